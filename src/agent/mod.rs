@@ -1,0 +1,83 @@
+//! Agents: whatever picks the moves when a policy is judged or shown.
+
+pub(crate) mod frame;
+pub(crate) mod play;
+
+use crate::base::error::Result;
+use crate::base::seed::{Rng, Stream};
+use crate::env::capability::{ILLEGAL, Policy, Rater};
+use crate::env::rules::{Action, Rules};
+use crate::env::simulator::{Env, Simulator};
+use crate::learn::explore;
+
+/// One player on one thread.
+pub(crate) trait Agent<R: Rules> {
+    /// Starts afresh, so that no episode depends on those played before it.
+    fn begin(&mut self, episode_seed: u64) -> Result<()>;
+
+    fn act(&mut self, env: &Simulator<R>) -> Result<Action>;
+
+    /// What each action was worth at the last [`act`](Self::act), if the agent knows.
+    fn action_values(&self) -> Option<&[f64]>;
+}
+
+/// A kind of agent, of which each thread makes its own.
+pub(crate) trait Strategy<R: Rules>: Send + Sync {
+    fn agent(&self) -> Box<dyn Agent<R> + '_>;
+}
+
+/// Takes the action that a policy values most.
+pub(crate) struct BestRated<'p, R>(pub Box<dyn Policy<R> + 'p>);
+
+impl<R: Rules> Strategy<R> for BestRated<'_, R> {
+    fn agent(&self) -> Box<dyn Agent<R> + '_> {
+        Box::new(RatingAgent::new(self.0.rater(), true))
+    }
+}
+
+/// Takes any legal action, uniformly.
+pub(crate) struct Random;
+
+impl<R: Rules> Strategy<R> for Random {
+    fn agent(&self) -> Box<dyn Agent<R> + '_> {
+        Box::new(RatingAgent::new(Box::new(Random), false))
+    }
+}
+
+impl<R: Rules> Rater<R> for Random {
+    fn rate(&mut self, rules: &R, state: &R::State, _: u64, values: &mut [f64]) {
+        rules.each_move(state, |action, _| values[action] = 0.0);
+    }
+}
+
+struct RatingAgent<'a, R> {
+    rater: Box<dyn Rater<R> + 'a>,
+    values: Vec<f64>,
+    values_mean_something: bool,
+    rng: Rng,
+}
+
+impl<'a, R> RatingAgent<'a, R> {
+    fn new(rater: Box<dyn Rater<R> + 'a>, values_mean_something: bool) -> Self {
+        Self { rater, values: Vec::new(), values_mean_something, rng: Stream::Choices.rng(0) }
+    }
+}
+
+impl<R: Rules> Agent<R> for RatingAgent<'_, R> {
+    fn begin(&mut self, episode_seed: u64) -> Result<()> {
+        self.rater.reset();
+        self.rng = Stream::Choices.rng(episode_seed);
+        Ok(())
+    }
+
+    fn act(&mut self, env: &Simulator<R>) -> Result<Action> {
+        self.values.clear();
+        self.values.resize(env.action_count(), ILLEGAL);
+        self.rater.rate(env.rules(), env.state(), env.steps_left(), &mut self.values);
+        explore::best(&self.values, &mut self.rng)
+    }
+
+    fn action_values(&self) -> Option<&[f64]> {
+        self.values_mean_something.then_some(&self.values)
+    }
+}

@@ -1,0 +1,126 @@
+//! The grid of styled characters that a board draws itself into.
+
+use std::fmt;
+use std::ops::Range;
+
+use ndarray::{Array2, s};
+
+/// Red, green and blue.
+pub type Rgb = [u8; 3];
+
+/// How a character looks. The default is the terminal's own colours.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Style {
+    pub(crate) ink: Option<Rgb>,
+    pub(crate) paper: Option<Rgb>,
+    pub(crate) bold: bool,
+}
+
+impl Style {
+    /// The terminal's own colours.
+    pub const PLAIN: Self = Self { ink: None, paper: None, bold: false };
+
+    /// Characters of colour `ink` on a background of colour `paper`.
+    pub const fn new(ink: Rgb, paper: Rgb) -> Self {
+        Self { ink: Some(ink), paper: Some(paper), bold: false }
+    }
+
+    /// The same style in bold.
+    #[must_use]
+    pub const fn bold(self) -> Self {
+        Self { bold: true, ..self }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Cell {
+    pub glyph: char,
+    pub style: Style,
+}
+
+/// A picture of a state. Its characters alone must tell the state, since pipes get no colour.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Canvas {
+    pub(crate) cells: Array2<Cell>,
+    focus: (usize, usize),
+}
+
+impl Canvas {
+    /// A blank canvas.
+    pub fn new(width: usize, height: usize) -> Self {
+        let blank = Cell { glyph: ' ', style: Style::PLAIN };
+        Self { cells: Array2::from_elem((height, width), blank), focus: (0, 0) }
+    }
+
+    /// A canvas that holds `text`, without colour.
+    pub fn from_text(text: &str) -> Self {
+        let width = text.lines().map(|line| line.chars().count()).max().unwrap_or(0);
+        let mut canvas = Self::new(width, text.lines().count());
+        for (y, line) in text.lines().enumerate() {
+            canvas.write(0, y, line, Style::PLAIN);
+        }
+        canvas
+    }
+
+    /// Writes `text` rightward from column `x` of row `y`. What does not fit is cut off.
+    pub fn write(&mut self, x: usize, y: usize, text: &str, style: Style) {
+        for (offset, glyph) in text.chars().enumerate() {
+            if let Some(cell) = self.cells.get_mut((y, x + offset)) {
+                *cell = Cell { glyph: if glyph.is_control() { '?' } else { glyph }, style };
+            }
+        }
+    }
+
+    /// Marks the spot that stays in view when the canvas is larger than the screen.
+    pub fn focus_on(&mut self, x: usize, y: usize) {
+        self.focus = (x, y);
+    }
+
+    /// The number of columns.
+    pub fn width(&self) -> usize {
+        self.cells.ncols()
+    }
+
+    /// The number of rows.
+    pub fn height(&self) -> usize {
+        self.cells.nrows()
+    }
+
+    /// The part around the focus that fits `width` by `height`.
+    pub(crate) fn cropped(&self, width: usize, height: usize) -> Self {
+        let columns = window(self.focus.0, width, self.width());
+        let rows = window(self.focus.1, height, self.height());
+        let focus = (self.focus.0 - columns.start, self.focus.1 - rows.start);
+        Self { cells: self.cells.slice(s![rows, columns]).to_owned(), focus }
+    }
+}
+
+/// At most `size` positions out of `total`, as nearly centred on `centre` as the ends allow.
+pub(crate) fn window(centre: usize, size: usize, total: usize) -> Range<usize> {
+    let size = size.min(total);
+    let start = centre.saturating_sub(size / 2).min(total - size);
+    start..start + size
+}
+
+/// The characters alone, a line per row.
+impl fmt::Display for Canvas {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.cells.rows().into_iter().try_for_each(|row| {
+            let line: String = row.iter().map(|cell| cell.glyph).collect();
+            writeln!(f, "{}", line.trim_end())
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cropping_keeps_the_focus_in_view() {
+        let mut canvas = Canvas::from_text("abcde\nfghij\nklmno");
+        canvas.focus_on(4, 2);
+        assert_eq!(canvas.cropped(2, 2).to_string(), "ij\nno\n");
+        assert_eq!(canvas.cropped(80, 24), canvas);
+    }
+}

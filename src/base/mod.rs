@@ -1,0 +1,9 @@
+//! What every other layer builds on: errors, seeds, settings and the drawing grid.
+
+pub(crate) mod canvas;
+pub(crate) mod deadline;
+pub(crate) mod error;
+pub(crate) mod names;
+pub(crate) mod seed;
+pub(crate) mod settings;
+pub(crate) mod text;

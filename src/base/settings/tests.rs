@@ -1,0 +1,62 @@
+use std::path::Path;
+
+use super::*;
+use crate::base::text::Text;
+
+fn file(toml: &str) -> Settings {
+    Settings::parse(&Text::new("a.toml", toml), Layer::File, Path::new("home")).unwrap()
+}
+
+fn set(settings: &mut Settings, assignment: &str) {
+    settings.set(assignment, &Place::whole("--set")).unwrap();
+}
+
+#[test]
+fn an_unknown_key_names_its_line_and_the_nearest_key() {
+    let env = file("[env]\n\npinguin = true").table("env").unwrap();
+    let error = env.allow(&[Key::new("penguin", ""), Key::new("map", "")]).unwrap_err().to_string();
+    assert!(error.starts_with("a.toml:3: unknown key `env.pinguin`"), "{error}");
+    assert!(error.contains("did you mean `penguin`?"), "{error}");
+}
+
+#[test]
+fn numbers_read_however_they_are_spelled() {
+    let mut settings = file("Max-Steps = 1e6\nalpha = 1\nhalf = 2.5\nbad = nan");
+    assert_eq!(settings.count("max_steps", 0, 0..=u64::MAX).unwrap(), 1_000_000);
+    assert_eq!(settings.number("alpha", 0.0, 0.0..=1.0).unwrap(), 1.0);
+    assert!(settings.count("half", 0, 0..=9).is_err());
+    assert!(settings.number("bad", 0.0, f64::MIN..=f64::MAX).is_err());
+}
+
+#[test]
+fn paths_are_relative_to_whoever_gave_them() {
+    let mut settings = file("a = 'm.txt'");
+    set(&mut settings, "b=m.txt");
+    assert_eq!(settings.path("a").unwrap().unwrap(), Path::new("home/m.txt"));
+    assert_eq!(settings.path("b").unwrap().unwrap(), Path::new("m.txt"));
+}
+
+#[test]
+fn defaults_fill_a_table_that_was_touched_but_not_one_written_whole() {
+    let defaults = Settings::defaults("[a]\nrate = { start = 3, end = 2 }").unwrap();
+    let start = |mut settings: Settings| {
+        settings.fill(&defaults);
+        settings.table("a").unwrap().table("rate").unwrap().count("start", 0, 0..=9).unwrap()
+    };
+    let mut touched = file("");
+    set(&mut touched, "a.rate.end=1");
+    assert_eq!(start(touched), 3);
+    assert_eq!(start(file("[a]\nrate = { end = 1 }")), 0);
+}
+
+#[test]
+fn a_spec_keeps_commas_in_quotes_and_text_as_typed() {
+    let spec = Spec::parse(r#"p:cmd=["a,b","c"],label=Bob's,moves=0044,note="x,\"y""#).unwrap();
+    let text = |key| spec.settings.text(key).unwrap().unwrap();
+    assert_eq!(spec.name, "p");
+    assert_eq!(spec.settings.array::<Vec<String>>("cmd", "").unwrap().unwrap(), ["a,b", "c"]);
+    assert_eq!([text("label"), text("moves"), text("note")], ["Bob's", "0044", "x,\"y"]);
+    assert_eq!(Spec::parse(r"C:\runs\a:label=b").unwrap().name, r"C:\runs\a");
+    assert!(Spec::parse("ice:penguin").is_err());
+    assert!(Spec::parse("road:view=1,view=2").is_err());
+}

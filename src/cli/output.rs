@@ -1,0 +1,112 @@
+//! Results to stdout, everything else to stderr, and the exit code.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use icelab::ErrorKind;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde::Serialize;
+
+pub type Done = Result<(), Failure>;
+
+pub enum Failure {
+    Lab(icelab::Error),
+    Stdout(io::Error),
+    /// The work is saved and reported; only the exit code is left to give.
+    Signal(u8),
+}
+
+impl From<icelab::Error> for Failure {
+    fn from(error: icelab::Error) -> Self {
+        Self::Lab(error)
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Stdout(error)
+    }
+}
+
+impl Failure {
+    pub fn report(self) -> ExitCode {
+        let (code, message) = match self {
+            Self::Signal(signal) => return (128 + signal).into(),
+            // A reader such as `head` has seen enough.
+            Self::Stdout(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                return ExitCode::SUCCESS;
+            }
+            Self::Stdout(error) => (1, format!("cannot write the result: {error}")),
+            Self::Lab(error) if matches!(error.kind(), ErrorKind::Input | ErrorKind::TooLarge) => {
+                (2, error.to_string())
+            }
+            Self::Lab(error) => (1, error.to_string()),
+        };
+        tell(console::style("error:").red().bold(), &message);
+        code.into()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Output {
+    pub json: bool,
+}
+
+impl Output {
+    pub fn result(self, result: &(impl Serialize + Display)) -> Done {
+        self.either(result, result)
+    }
+
+    pub fn either(self, json: &impl Serialize, text: &impl Display) -> Done {
+        let text = if self.json {
+            serde_json::to_string(json).map_err(io::Error::from)? + "\n"
+        } else {
+            text.to_string()
+        };
+        Ok(io::stdout().write_all(text.as_bytes())?)
+    }
+}
+
+pub fn notes(notes: &[String]) {
+    notes.iter().for_each(|note| tell(console::style("note:").yellow().bold(), note));
+}
+
+fn tell(heading: console::StyledObject<&str>, message: &str) {
+    let heading = if wants_colour() { heading.for_stderr() } else { heading.force_styling(false) };
+    // With stderr closed there is nobody left to tell.
+    let _ = writeln!(io::stderr(), "{heading} {message}");
+}
+
+pub fn wants_colour() -> bool {
+    std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
+/// A bar on stderr that clears itself when dropped. It is hidden without a terminal.
+pub fn progress_bar(length: u64, template: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(template)
+        .expect("the template is valid")
+        .progress_chars("=> ");
+    ProgressBar::new(length).with_style(style).with_finish(ProgressFinish::AndClear)
+}
+
+/// Shows a spinner during work that gives no progress.
+pub fn waiting<T>(doing: &'static str, work: impl FnOnce() -> T) -> T {
+    let spinner = progress_bar(0, "{spinner} {msg} {elapsed}").with_message(doing);
+    spinner.enable_steady_tick(Duration::from_millis(120));
+    let result = work();
+    spinner.finish_and_clear();
+    result
+}
+
+/// A path as it can be pasted into a command.
+pub fn quoted(path: &Path) -> String {
+    let text = path.display().to_string().replace(char::is_control, "?");
+    let is_plain = text.chars().all(|c| c.is_alphanumeric() || "-_./\\:".contains(c));
+    // A bare name could be taken for a built-in one.
+    let is_bare = !text.contains(['/', '\\', '.']);
+    let text = if is_bare { format!("./{text}") } else { text };
+    if is_plain { text } else { format!("\"{text}\"") }
+}

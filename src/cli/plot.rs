@@ -1,0 +1,60 @@
+use std::path::PathBuf;
+
+use icelab::{Lab, PlotOptions, Source, XAxis};
+
+use super::output::{self, Done, Output};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Run folders
+    #[arg(value_name = "RUN")]
+    runs: Vec<PathBuf>,
+    /// The PNG to write [default: curve.png]
+    #[arg(short, long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// What the x axis counts
+    #[arg(long, value_enum, default_value_t)]
+    x: XAxis,
+    /// A column of the log, such as mean_steps, epsilon or reach_2048 [default: mean_return]
+    #[arg(long, value_name = "COLUMN")]
+    y: Option<String>,
+    /// Which log to plot
+    #[arg(long, value_enum, default_value_t)]
+    source: Source,
+    /// Smooth over this many episodes, 0 for none [default: a twentieth of a training curve]
+    #[arg(long, value_name = "N", value_parser = super::parse_count)]
+    smooth: Option<u64>,
+    /// The heading
+    #[arg(long, value_name = "TEXT")]
+    title: Option<String>,
+    /// A run's name in the legend; give it once for each run, in order
+    #[arg(long, value_name = "TEXT")]
+    label: Vec<String>,
+    /// The picture's size in pixels [default: 1600x1000]
+    #[arg(long, value_name = "WxH", value_parser = parse_size)]
+    size: Option<(u32, u32)>,
+}
+
+impl Arguments {
+    pub fn run(self, lab: &Lab, output: Output) -> Done {
+        let mut options = PlotOptions::default();
+        options.out = self.out;
+        options.x = self.x;
+        options.y = self.y;
+        options.source = self.source;
+        options.smooth = self.smooth;
+        options.title = self.title;
+        options.labels = self.label;
+        options.size = self.size;
+        let plot = output::waiting("plotting", || lab.plot(&self.runs, &options))?;
+        output::notes(&plot.notes);
+        output.either(&plot, &format!("Wrote {}\n", output::quoted(&plot.file)))
+    }
+}
+
+fn parse_size(text: &str) -> Result<(u32, u32), String> {
+    let sides = text
+        .split_once(['x', 'X'])
+        .and_then(|(width, height)| width.parse().ok().zip(height.parse().ok()));
+    sides.ok_or_else(|| "write WIDTHxHEIGHT, as in 1600x1000".into())
+}

@@ -1,0 +1,117 @@
+//! What an environment can offer beyond its rules. Learners and searches name the capabilities
+//! they need, never an environment.
+
+use std::hash::Hash;
+
+use super::rules::{Move, Outcome, Rules};
+
+/// States can be rows of a table.
+pub trait Keyed: Rules {
+    /// `[u64; N]`, with as many words as a state needs.
+    type Key: Copy + Ord + Hash + Send + Sync + AsRef<[u64]> + for<'a> TryFrom<&'a [u64]>;
+
+    /// Equal for two states only if they are the same to the agent. Saved policies depend on it.
+    fn key(&self, state: &Self::State) -> Self::Key;
+
+    /// A number above the first word of every key, if all other words are always 0. A small
+    /// bound lets a table index its rows without hashing.
+    fn key_bound(&self) -> Option<u64> {
+        None
+    }
+}
+
+/// Every start and every outcome of chance can be listed, for exact solving and for search.
+pub trait Listable: Rules<State: Eq + Hash, After: Eq + Hash> {
+    /// Visits each first state with its probability.
+    fn each_start(&self, visit: impl FnMut(f64, Self::State));
+
+    /// Visits each outcome of [`Rules::chance`] with its probability.
+    fn each_outcome(&self, after: &Self::After, visit: impl FnMut(f64, Outcome<Self::State>));
+
+    /// About how many states there are, so that a hopeless solve is refused at once.
+    fn state_estimate(&self) -> f64;
+}
+
+/// Lists of cells whose contents together select one weight.
+pub type Tuples = Vec<Vec<usize>>;
+
+/// An afterstate is a row of cells, for n-tuple networks.
+pub trait Cells: Rules {
+    /// For each cell, how many values it can take: at most 256.
+    fn cell_ranges(&self) -> Vec<usize>;
+
+    /// Writes each cell's value into the front of `cells`.
+    fn read_cells(&self, after: &Self::After, cells: &mut [u8]);
+
+    /// The tuple sets that a config can name. The first is the default.
+    fn named_tuples(&self) -> Vec<(&'static str, Tuples)>;
+
+    /// The permutations of the cells that keep an afterstate's value, the identity among them.
+    fn symmetries(&self) -> Vec<Vec<usize>> {
+        vec![(0..self.cell_ranges().len()).collect()]
+    }
+}
+
+/// Gives each action a value, of which an agent takes the highest. Heuristics, learned policies,
+/// searches and exact solutions are all raters.
+pub trait Rater<R: Rules> {
+    /// Writes the value of each legal action into `values`, which holds minus infinity on entry.
+    fn rate(&mut self, rules: &R, state: &R::State, steps_left: u64, values: &mut [f64]);
+
+    /// Forgets the last episode.
+    fn reset(&mut self) {}
+}
+
+/// The value of an action that is not legal.
+pub(crate) const ILLEGAL: f64 = f64::NEG_INFINITY;
+
+/// The highest of some action values.
+#[inline]
+pub(crate) fn highest(values: &[f64]) -> f64 {
+    // Unlike f64::max, this compiles to one instruction.
+    values.iter().fold(ILLEGAL, |best, &value| if value > best { value } else { best })
+}
+
+/// Knowledge that threads share, each through a rater of its own.
+pub(crate) trait Policy<R: Rules>: Send + Sync {
+    fn rater(&self) -> Box<dyn Rater<R> + '_>;
+
+    /// How the values discount later rewards. A search over them must do the same.
+    fn gamma(&self) -> f64 {
+        1.0
+    }
+}
+
+impl<R: Rules, P: Policy<R> + ?Sized> Policy<R> for &P {
+    fn rater(&self) -> Box<dyn Rater<R> + '_> {
+        P::rater(self)
+    }
+
+    fn gamma(&self) -> f64 {
+        P::gamma(self)
+    }
+}
+
+/// A rater that needs nothing shared is its own policy: each thread gets a copy.
+pub(crate) struct Cloned<T>(pub T);
+
+impl<R: Rules, T: Rater<R> + Clone + Send + Sync> Policy<R> for Cloned<T> {
+    fn rater(&self) -> Box<dyn Rater<R> + '_> {
+        Box::new(self.0.clone())
+    }
+}
+
+/// Rates a move by its reward plus what a function makes of its afterstate.
+#[derive(Clone)]
+pub(crate) struct ByAfterstate<F>(pub F);
+
+impl<R: Rules, F: Fn(&R, &R::After) -> f64> Rater<R> for ByAfterstate<F> {
+    fn rate(&mut self, rules: &R, state: &R::State, _: u64, values: &mut [f64]) {
+        rules.each_move(state, |action, made| {
+            values[action] = match made {
+                Move::Continue(reward, after) => reward + (self.0)(rules, &after),
+                Move::End(reward, _) => reward,
+            };
+        });
+    }
+}

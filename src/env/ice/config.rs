@@ -1,0 +1,125 @@
+//! From settings to a checked map.
+
+use super::Ice;
+use super::generate::generate;
+use super::map::{MAX_SIDE, Map};
+use super::rink::Rink;
+use crate::base::error::{Error, Place, Result};
+use crate::base::names;
+use crate::base::settings::{Key, Settings};
+use crate::base::text::Text;
+
+pub(crate) const KEYS: &[Key] = &[
+    Key::new("map", "classic (the default), pond, detour, glacier, random, or a file"),
+    Key::new("layout", "a map written out in the config, instead of `map`"),
+    Key::new("name", "what results call a `layout`"),
+    Key::new(
+        "penguin",
+        "whether the penguin must be fetched first; default: if a map of yours has a P",
+    ),
+    Key::new("start", "[row, column] from 0, for a map without an S"),
+    Key::new("size", "of a random map, border included; default 12x12"),
+    Key::new("rocks", "the share of a random map that is rock; default 0.15"),
+    Key::new("seed", "which random map; default 0"),
+];
+
+const RANDOM_KEYS: [&str; 3] = ["size", "rocks", "seed"];
+
+const MAPS: [(&str, &str); 4] = [
+    ("classic", include_str!("maps/classic.txt")),
+    ("pond", include_str!("maps/pond.txt")),
+    ("detour", include_str!("maps/detour.txt")),
+    ("glacier", include_str!("maps/glacier.txt")),
+];
+
+impl Ice {
+    /// The ice slider on a map in the letter form. It has a penguin if the map has a `P`.
+    pub fn from_layout(layout: &str) -> Result<Self> {
+        let (map, start) = Map::parse(&Text::new("the layout", layout), None)?;
+        Self::checked(map, start)
+    }
+
+    pub(crate) fn from_settings(settings: &mut Settings) -> Result<Self> {
+        let inline = settings.either("map", "layout")? == Some("layout");
+        let given = settings.text(if inline { "name" } else { "map" })?;
+        let name = given.unwrap_or_else(|| if inline { "layout" } else { MAPS[0].0 }.to_owned());
+        let (name, map, start) = if !inline && names::same(&name, "random") {
+            random_map(settings)?
+        } else {
+            written_map(settings, inline, name)?
+        };
+        // The map is always written out, so that a run folder needs no other file.
+        settings.record("name", name);
+        settings.record("layout", map.to_string());
+        Self::checked(map, start)
+    }
+
+    fn checked(map: Map, start: Place) -> Result<Self> {
+        let rink = Rink::new(map);
+        let (mut opens, mut escapes) = (false, false);
+        rink.flood(|skater, _| {
+            for direction in 0..4 {
+                let stopped = rink.slide(skater, direction);
+                opens |= stopped.exit_open;
+                escapes |= rink.open_exit_ahead(stopped, direction).is_some();
+            }
+        });
+        let cause = match (escapes, opens, rink.map.penguin) {
+            (true, ..) => return Ok(Self { rink }),
+            (_, false, _) => "no route leads from the start to the penguin",
+            (_, _, Some(_)) => "no route leads from the start past the penguin to the exit",
+            (_, _, None) => "no route leads from the start to the exit",
+        };
+        Err(Error::input(cause)
+            .fix("add or move a rock: the skater can turn only where a slide stops")
+            .at(start))
+    }
+}
+
+fn random_map(settings: &mut Settings) -> Result<(String, Map, Place)> {
+    if settings.layer("start").is_some() {
+        return Err(settings.error("start", "does not apply to a random map").fix("remove it"));
+    }
+    // Read from a copy, since the resolved config holds the map itself and not its recipe.
+    let mut recipe = settings.clone();
+    let (width, height) = recipe.size("size", (12, 12), 5..=MAX_SIDE)?;
+    let rocks = recipe.number("rocks", 0.15, 0.0..=0.6)?;
+    let seed = recipe.count("seed", 0, 0..=u64::MAX)?;
+    let map = generate(width, height, rocks, settings.flag("penguin", false)?, seed);
+    Ok((format!("random-{width}x{height}-{seed}"), map, settings.place("map")))
+}
+
+fn written_map(
+    settings: &mut Settings,
+    inline: bool,
+    name: String,
+) -> Result<(String, Map, Place)> {
+    let source = settings.layer(if inline { "layout" } else { "map" });
+    if let Some(key) = RANDOM_KEYS
+        .into_iter()
+        .find(|key| settings.layer(key).is_some_and(|layer| Some(layer) >= source))
+    {
+        return Err(settings
+            .error(key, "applies only to a random map")
+            .fix("remove it, or set map = \"random\""));
+    }
+    let built_in = MAPS.iter().find(|map| !inline && names::same(map.0, &name));
+    let (name, text) = match (built_in, settings.block("layout")?) {
+        (Some(&(name, layout)), _) => (name.to_owned(), Text::new(format!("map {name}"), layout)),
+        (None, Some(layout)) if inline => (name, layout),
+        _ => {
+            let known: Vec<&str> = MAPS.iter().map(|map| map.0).chain(["random"]).collect();
+            let file_name = name.rsplit(['/', '\\']).next().unwrap_or_default();
+            (file_name.to_owned(), settings.file("map", &known)?)
+        }
+    };
+    let (mut map, start) = Map::parse(&text, settings.array("start", "[row, column]")?)?;
+    if !settings.flag("penguin", built_in.is_none() && map.penguin.is_some())? {
+        map.penguin = None;
+    } else if map.penguin.is_none() {
+        return Err(settings
+            .error("penguin", format!("is true, but the map `{name}` has no P"))
+            .fix("put a P on the map, or set env.penguin = false"));
+    }
+    Ok((name, map, start))
+}

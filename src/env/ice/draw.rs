@@ -1,0 +1,39 @@
+//! The rink as characters, two to a cell so that cells look square.
+
+use super::Skater;
+use super::map::{Map, Spot, Tile};
+use crate::base::canvas::{Canvas, Style, window};
+
+const ICE: Style = Style::new([135, 175, 215], [215, 255, 255]);
+const ROCK: Style = Style::new([108, 108, 108], [78, 78, 78]);
+const SKATER: Style = Style::new([255, 255, 255], [215, 0, 0]).bold();
+const PENGUIN: Style = Style::new([255, 255, 255], [0, 0, 135]).bold();
+const OPEN_EXIT: Style = Style::new([0, 0, 0], [0, 215, 95]).bold();
+const SHUT_EXIT: Style = Style::new([0, 0, 0], [255, 175, 0]).bold();
+
+/// No screen shows more cells a side, and a whole huge map would make each frame slow.
+const MAX_SHOWN: usize = 256;
+
+pub(super) fn draw(map: &Map, skater: Skater) -> Canvas {
+    let (skater_row, skater_column) = skater.position();
+    let rows = window(skater_row, MAX_SHOWN, map.height());
+    let columns = window(skater_column, MAX_SHOWN, map.width());
+    let carrying = skater.exit_open && map.penguin.is_some();
+    let mut canvas = Canvas::new(2 * columns.len(), rows.len());
+    for (y, row) in rows.clone().enumerate() {
+        for (x, column) in columns.clone().enumerate() {
+            let at = Spot::new(row, column);
+            let (text, style) = match map.tile(at) {
+                _ if at == skater.at => (if carrying { "@P" } else { "@ " }, SKATER),
+                Tile::Ice if map.penguin == Some(at) && !carrying => ("P ", PENGUIN),
+                Tile::Ice => (". ", ICE),
+                Tile::Rock => ("##", ROCK),
+                Tile::Exit if skater.exit_open => ("E ", OPEN_EXIT),
+                Tile::Exit => ("E#", SHUT_EXIT),
+            };
+            canvas.write(2 * x, y, text, style);
+        }
+    }
+    canvas.focus_on(2 * (skater_column - columns.start), skater_row - rows.start);
+    canvas
+}

@@ -1,0 +1,167 @@
+//! The ice slider: the skater slides until something is in the way, and must reach the exit.
+
+mod config;
+mod draw;
+mod generate;
+mod heuristic;
+mod map;
+mod rink;
+
+pub(crate) use config::KEYS;
+pub(crate) use heuristic::Seeker;
+
+use super::capability::{Cells, Keyed, Listable, Tuples};
+use super::grid::DIRECTION_NAMES;
+use super::rules::{Action, Move, Outcome, Rules};
+use crate::base::canvas::Canvas;
+use crate::base::seed::Rng;
+use map::Spot;
+use rink::Rink;
+
+/// The ice slider's rules, on one map.
+pub struct Ice {
+    rink: Rink,
+}
+
+/// Where the skater stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Skater {
+    at: Spot,
+    /// True once the penguin is carried, and from the start if there is none.
+    exit_open: bool,
+}
+
+impl Skater {
+    /// The row and the column, from 0.
+    pub fn position(&self) -> (usize, usize) {
+        (self.at.row.into(), self.at.column.into())
+    }
+
+    /// Whether the exit is open: the penguin is carried, or there is none.
+    pub fn exit_open(&self) -> bool {
+        self.exit_open
+    }
+}
+
+impl Ice {
+    /// Cells hold a byte, so on a larger map the row and the column take two each.
+    fn is_wide(&self) -> bool {
+        self.rink.map.width().max(self.rink.map.height()) > 256
+    }
+}
+
+impl Rules for Ice {
+    type State = Skater;
+    type After = Skater;
+
+    #[inline]
+    fn action_count(&self) -> usize {
+        DIRECTION_NAMES.len()
+    }
+
+    fn action_name(&self, action: Action) -> String {
+        DIRECTION_NAMES[action].to_owned()
+    }
+
+    fn default_step_limit(&self) -> u64 {
+        self.rink.map.tiles.len().max(100) as u64
+    }
+
+    #[inline]
+    fn start(&self, _: &mut Rng) -> Skater {
+        self.rink.first()
+    }
+
+    #[inline]
+    fn act(&self, skater: &Skater, action: Action) -> Option<Move<Self>> {
+        let stopped = self.rink.slide(*skater, action);
+        match self.rink.open_exit_ahead(stopped, action) {
+            Some(exit) => Some(Move::End(1.0, Skater { at: exit, ..stopped })),
+            None => (stopped.at != skater.at).then_some(Move::Continue(0.0, stopped)),
+        }
+    }
+
+    #[inline]
+    fn chance(&self, after: &Skater, _: &mut Rng) -> Outcome<Skater> {
+        Outcome::running(*after)
+    }
+
+    fn draw(&self, skater: &Skater) -> Canvas {
+        draw::draw(&self.rink.map, *skater)
+    }
+
+    fn in_between(&self, skater: &Skater, action: Action) -> Vec<Skater> {
+        let map = &self.rink.map;
+        let stop = self.rink.slide(*skater, action).at;
+        let glide = |from: &Skater| {
+            let at = map.neighbour(from.at, action).filter(|_| from.at != stop)?;
+            Some(Skater { at, exit_open: from.exit_open || map.penguin == Some(at) })
+        };
+        std::iter::successors(glide(skater), glide).collect()
+    }
+
+    fn metric_names(&self) -> Vec<String> {
+        vec!["success".to_owned()]
+    }
+
+    fn achieved(&self, _: usize, _: &Skater, terminated: bool) -> bool {
+        terminated
+    }
+}
+
+impl Keyed for Ice {
+    type Key = [u64; 1];
+
+    #[inline]
+    fn key(&self, skater: &Skater) -> [u64; 1] {
+        [self.rink.state_index(*skater) as u64]
+    }
+
+    fn key_bound(&self) -> Option<u64> {
+        Some(2 * self.rink.map.tiles.len() as u64)
+    }
+}
+
+impl Listable for Ice {
+    fn each_start(&self, mut visit: impl FnMut(f64, Skater)) {
+        visit(1.0, self.rink.first());
+    }
+
+    fn each_outcome(&self, after: &Skater, mut visit: impl FnMut(f64, Outcome<Skater>)) {
+        visit(1.0, Outcome::running(*after));
+    }
+
+    fn state_estimate(&self) -> f64 {
+        let mut states = 0.0;
+        self.rink.flood(|_, _| states += 1.0);
+        states
+    }
+}
+
+impl Cells for Ice {
+    fn cell_ranges(&self) -> Vec<usize> {
+        let (rows, columns) = self.rink.map.tiles.dim();
+        let mut ranges = vec![rows.min(256), columns.min(256), 2];
+        if self.is_wide() {
+            ranges.extend([rows.div_ceil(256), columns.div_ceil(256)]);
+        }
+        ranges
+    }
+
+    #[inline]
+    fn read_cells(&self, skater: &Skater, cells: &mut [u8]) {
+        let [row_low, row_high] = skater.at.row.to_le_bytes();
+        let [column_low, column_high] = skater.at.column.to_le_bytes();
+        cells[..3].copy_from_slice(&[row_low, column_low, skater.exit_open.into()]);
+        if self.is_wide() {
+            cells[3..5].copy_from_slice(&[row_high, column_high]);
+        }
+    }
+
+    fn named_tuples(&self) -> Vec<(&'static str, Tuples)> {
+        vec![("whole", vec![(0..self.cell_ranges().len()).collect()])]
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,87 @@
+//! Sliding: where each move stops, worked out once for the whole map.
+
+use std::collections::VecDeque;
+
+use super::Skater;
+use super::map::{Map, Spot, Tile};
+use crate::env::grid::{DOWN, LEFT, RIGHT, UP};
+use crate::env::rules::Action;
+
+pub(super) struct Rink {
+    pub map: Map,
+    /// For each cell and direction, the row or column where a slide stops if exits are walls.
+    stops: Vec<[u16; 4]>,
+}
+
+impl Rink {
+    pub fn new(map: Map) -> Self {
+        let mut stops = vec![[0; 4]; map.tiles.len()];
+        // A slide stops where the next cell's slide does, so that cell is worked out first.
+        let mut follow = |at: Spot, direction: Action| {
+            stops[map.index(at)][direction] = match map.neighbour(at, direction) {
+                Some(next) if map.tile(next) == Tile::Ice => stops[map.index(next)][direction],
+                _ if is_vertical(direction) => at.row,
+                _ => at.column,
+            };
+        };
+        map.spots().for_each(|at| [UP, LEFT].into_iter().for_each(|way| follow(at, way)));
+        map.spots().rev().for_each(|at| [DOWN, RIGHT].into_iter().for_each(|way| follow(at, way)));
+        Self { map, stops }
+    }
+
+    #[inline]
+    pub fn first(&self) -> Skater {
+        Skater { at: self.map.start, exit_open: self.map.penguin.is_none() }
+    }
+
+    #[inline]
+    pub fn state_index(&self, skater: Skater) -> usize {
+        2 * self.map.index(skater.at) + usize::from(skater.exit_open)
+    }
+
+    /// Slides up to the next rock, edge or exit, picking up the penguin on the way.
+    #[inline]
+    pub fn slide(&self, from: Skater, direction: Action) -> Skater {
+        let stop = self.stops[self.map.index(from.at)][direction];
+        let at = if is_vertical(direction) {
+            Spot { row: stop, ..from.at }
+        } else {
+            Spot { column: stop, ..from.at }
+        };
+        let between = |value: u16, a: u16, b: u16| a.min(b) <= value && value <= a.max(b);
+        let crosses = |penguin: Spot| {
+            between(penguin.row, from.at.row, at.row)
+                && between(penguin.column, from.at.column, at.column)
+        };
+        Skater { at, exit_open: from.exit_open || self.map.penguin.is_some_and(crosses) }
+    }
+
+    /// The exit that a skater who stopped here slides on into.
+    #[inline]
+    pub fn open_exit_ahead(&self, stopped: Skater, direction: Action) -> Option<Spot> {
+        let ahead = self.map.neighbour(stopped.at, direction)?;
+        (stopped.exit_open && self.map.tile(ahead) == Tile::Exit).then_some(ahead)
+    }
+
+    /// Visits every state that play can reach, nearest first, with the moves it takes.
+    pub fn flood(&self, mut visit: impl FnMut(Skater, usize)) {
+        let mut seen = vec![false; 2 * self.map.tiles.len()];
+        seen[self.state_index(self.first())] = true;
+        let mut queue = VecDeque::from([(self.first(), 0)]);
+        while let Some((skater, moves)) = queue.pop_front() {
+            visit(skater, moves);
+            for direction in 0..4 {
+                let next = self.slide(skater, direction);
+                let stays_on_ice = self.open_exit_ahead(next, direction).is_none();
+                if stays_on_ice && !std::mem::replace(&mut seen[self.state_index(next)], true) {
+                    queue.push_back((next, moves + 1));
+                }
+            }
+        }
+    }
+}
+
+#[inline]
+fn is_vertical(direction: Action) -> bool {
+    direction == UP || direction == DOWN
+}

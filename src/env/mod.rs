@@ -1,0 +1,12 @@
+//! One-player environments: the traits, and a module per environment.
+
+pub(crate) mod capability;
+pub(crate) mod grid;
+pub(crate) mod ice;
+pub(crate) mod road;
+pub(crate) mod rules;
+pub(crate) mod simulator;
+pub(crate) mod twenty48;
+
+#[cfg(test)]
+pub(crate) mod conformance;

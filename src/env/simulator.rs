@@ -1,0 +1,195 @@
+//! The Gym-like interface, and the wrapper that gives it to any [`Rules`].
+
+use std::sync::Arc;
+
+use rand::SeedableRng;
+
+use super::rules::{Action, Move, Outcome, Rules};
+use crate::base::canvas::Canvas;
+use crate::base::error::{Error, Result};
+use crate::base::seed::Rng;
+
+/// Where an episode stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    /// It goes on.
+    Running,
+    /// The rules ended it: nothing more can be earned.
+    Terminated,
+    /// The step limit cut it short: the last state still has a value.
+    Truncated,
+}
+
+/// What one step gave.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Step {
+    /// The reward of the move and of chance together.
+    pub reward: f64,
+    /// Where the episode stands now.
+    pub status: Status,
+}
+
+/// A headless environment in the manner of Gym: reset it with a seed, then step it.
+pub trait Env {
+    /// What the agent sees.
+    type State;
+
+    /// Starts an episode. The seed and the actions decide all that follows.
+    fn reset(&mut self, seed: u64) -> &Self::State;
+
+    /// Plays an action. It is an error if the action is out of range or the episode is over.
+    fn step(&mut self, action: Action) -> Result<Step>;
+
+    /// The current state.
+    fn state(&self) -> &Self::State;
+
+    /// How many actions there are, legal or not.
+    fn action_count(&self) -> usize;
+
+    /// The actions that are legal now, in order; none once the episode is over.
+    fn legal_actions(&self) -> impl Iterator<Item = Action>;
+
+    /// A picture of the current state.
+    fn render(&self) -> Canvas;
+}
+
+/// Runs episodes of some [`Rules`]: it holds the state, the generator and the step limit.
+pub struct Simulator<R: Rules> {
+    rules: Arc<R>,
+    step_limit: u64,
+    rng: Rng,
+    state: R::State,
+    status: Status,
+    steps: u64,
+    total_reward: f64,
+}
+
+impl<R: Rules> Simulator<R> {
+    /// A simulator with the rules' own step limit, as after `reset(0)`.
+    pub fn new(rules: impl Into<Arc<R>>) -> Self {
+        let rules = rules.into();
+        let mut rng = Rng::seed_from_u64(0);
+        let state = rules.start(&mut rng);
+        let step_limit = rules.default_step_limit();
+        Self { rules, step_limit, rng, state, status: Status::Running, steps: 0, total_reward: 0.0 }
+    }
+
+    /// Cuts episodes short after `steps` steps, and at least one.
+    #[must_use]
+    pub fn with_step_limit(self, steps: u64) -> Self {
+        Self { step_limit: steps, ..self }
+    }
+
+    /// The rules being played.
+    pub fn rules(&self) -> &R {
+        &self.rules
+    }
+
+    /// Where the episode stands.
+    pub fn status(&self) -> Status {
+        self.status
+    }
+
+    /// The steps taken in this episode.
+    pub fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    /// The undiscounted sum of this episode's rewards.
+    pub fn total_reward(&self) -> f64 {
+        self.total_reward
+    }
+
+    pub(crate) fn steps_left(&self) -> u64 {
+        self.step_limit.saturating_sub(self.steps)
+    }
+
+    /// Whether the episode that has just stopped achieved a metric.
+    pub(crate) fn achieved(&self, metric: usize) -> bool {
+        self.rules.achieved(metric, &self.state, self.status == Status::Terminated)
+    }
+
+    /// Completes a move from the current state, for a caller that has worked it out already.
+    /// The step's reward is chance's part alone.
+    #[inline]
+    pub(crate) fn complete(&mut self, made: &Move<R>) -> Step {
+        let outcome = match made {
+            Move::Continue(_, after) => self.rules.chance(after, &mut self.rng),
+            Move::End(_, state) => Outcome { state: state.clone(), reward: 0.0, ended: true },
+        };
+        self.state = outcome.state;
+        self.total_reward += made.reward() + outcome.reward;
+        Step { reward: outcome.reward, status: self.count_step(outcome.ended) }
+    }
+
+    #[inline]
+    fn count_step(&mut self, ended: bool) -> Status {
+        self.steps += 1;
+        // An ending on the last allowed step is an ending.
+        if ended {
+            self.status = Status::Terminated;
+        } else if self.steps >= self.step_limit {
+            self.status = Status::Truncated;
+        }
+        self.status
+    }
+
+    #[cold]
+    fn refusal(&self, action: Action) -> Error {
+        if self.status == Status::Running {
+            Error::input(format!("there is no action {action}")).fix(format!(
+                "actions are numbered from 0 to {}",
+                self.action_count().saturating_sub(1)
+            ))
+        } else {
+            Error::input("the episode is over").fix("call reset before the next step")
+        }
+    }
+}
+
+impl<R: Rules> Env for Simulator<R> {
+    type State = R::State;
+
+    #[inline]
+    fn reset(&mut self, seed: u64) -> &R::State {
+        self.rng = Rng::seed_from_u64(seed);
+        self.state = self.rules.start(&mut self.rng);
+        (self.status, self.steps, self.total_reward) = (Status::Running, 0, 0.0);
+        &self.state
+    }
+
+    #[inline]
+    fn step(&mut self, action: Action) -> Result<Step> {
+        if self.status != Status::Running || action >= self.action_count() {
+            return Err(self.refusal(action));
+        }
+        let fallback = || self.rules.act(&self.state, self.rules.fallback_action()?);
+        Ok(match self.rules.act(&self.state, action).or_else(fallback) {
+            Some(made) => {
+                let step = self.complete(&made);
+                Step { reward: made.reward() + step.reward, ..step }
+            }
+            None => Step { reward: 0.0, status: self.count_step(false) },
+        })
+    }
+
+    #[inline]
+    fn state(&self) -> &R::State {
+        &self.state
+    }
+
+    #[inline]
+    fn action_count(&self) -> usize {
+        self.rules.action_count()
+    }
+
+    fn legal_actions(&self) -> impl Iterator<Item = Action> {
+        let count = if self.status == Status::Running { self.action_count() } else { 0 };
+        (0..count).filter(|&action| self.rules.act(&self.state, action).is_some())
+    }
+
+    fn render(&self) -> Canvas {
+        self.rules.draw(&self.state)
+    }
+}

@@ -1,0 +1,154 @@
+//! From an agent's spec to what it is, and to the environment that some agents play in.
+
+use std::path::{Path, PathBuf};
+
+use super::Lab;
+use super::config::Config;
+use super::environment::Environment;
+use super::run::policy::SavedPolicy;
+use super::run::runs_near;
+use crate::agent::play::Player;
+use crate::base::error::{Error, Result};
+use crate::base::names;
+use crate::base::settings::{Key, Settings, Spec};
+
+/// Each level of expectimax costs some twenty times the last.
+const MAX_DEPTH: u64 = 8;
+
+pub(super) const LABEL: Key = Key::new("label", "what results call the agent");
+
+pub(crate) enum AgentKind {
+    Random,
+    Greedy,
+    Heuristic,
+    Optimal,
+    Expectimax { depth: usize, value: Option<SavedPolicy> },
+    Learned(SavedPolicy),
+}
+
+pub(super) struct BuiltIn {
+    pub name: &'static str,
+    pub about: &'static str,
+    pub keys: &'static [Key],
+    read: fn(&mut Settings) -> Result<AgentKind>,
+}
+
+pub(super) const BUILT_IN: &[BuiltIn] = &[
+    BuiltIn {
+        name: "random",
+        about: "any legal action",
+        keys: &[],
+        read: |_| Ok(AgentKind::Random),
+    },
+    BuiltIn {
+        name: "greedy",
+        about: "the best immediate reward",
+        keys: &[],
+        read: |_| Ok(AgentKind::Greedy),
+    },
+    BuiltIn {
+        name: "heuristic",
+        about: "the environment's own rule of thumb",
+        keys: &[],
+        read: |_| Ok(AgentKind::Heuristic),
+    },
+    BuiltIn {
+        name: "expectimax",
+        about: "looks ahead over its own moves and chance",
+        keys: &[
+            Key::new("depth", "its own moves; 1 is no look-ahead; default 2"),
+            Key::new("value", "a run whose values replace the written evaluation"),
+        ],
+        read: |settings| {
+            let depth = settings.count("depth", 2, 1..=MAX_DEPTH)? as usize;
+            let value = settings.path("value")?.map(|run| SavedPolicy::read(&run)).transpose()?;
+            Ok(AgentKind::Expectimax { depth, value })
+        },
+    },
+    BuiltIn {
+        name: "optimal",
+        about: "perfect play, where the states can be listed",
+        keys: &[],
+        read: |_| Ok(AgentKind::Optimal),
+    },
+];
+
+/// An agent that someone named.
+pub(super) struct Entrant {
+    pub label: String,
+    kind: AgentKind,
+}
+
+impl Entrant {
+    pub fn parse(text: &str) -> Result<Self> {
+        let built_in = |name: &str| BUILT_IN.iter().find(|agent| names::same(agent.name, name));
+        // A folder's own name may hold a colon.
+        if built_in(text).is_none() && Path::new(text).is_dir() {
+            return Ok(Self {
+                label: text.to_owned(),
+                kind: AgentKind::Learned(SavedPolicy::read(Path::new(text))?),
+            });
+        }
+        let Spec { name, mut settings } = Spec::parse(text)?;
+        let folder = PathBuf::from(&name);
+        let kind = if let Some(agent) = built_in(&name) {
+            settings.allow(&[agent.keys, &[LABEL]].concat())?;
+            (agent.read)(&mut settings)?
+        } else if folder.is_dir() {
+            settings.allow(&[LABEL])?;
+            AgentKind::Learned(SavedPolicy::read(&folder)?)
+        } else {
+            let known: Vec<&str> = BUILT_IN.iter().map(|agent| agent.name).collect();
+            return Err(Error::input(format!("`{name}` is neither an agent nor a run folder"))
+                .fix(format!("{}; {}", names::suggestion(&name, &known), runs_near(&folder))));
+        };
+        Ok(Self { label: settings.text("label")?.unwrap_or_else(|| text.to_owned()), kind })
+    }
+
+    fn policy(&self) -> Option<&SavedPolicy> {
+        match &self.kind {
+            AgentKind::Learned(policy) => Some(policy),
+            AgentKind::Expectimax { value, .. } => value.as_ref(),
+            _ => None,
+        }
+    }
+
+    pub fn player(&self, environment: &Environment<'_>) -> Result<Box<dyn Player>> {
+        self.policy().map_or(Ok(()), |policy| policy.check_fit(environment))?;
+        environment.problem.player(environment.step_limit, &self.kind)
+    }
+}
+
+impl Lab {
+    /// The environment that was `named`, or else the one that all the entrants' runs share.
+    pub(super) fn environment_for(
+        &self,
+        entrants: &[Entrant],
+        named: Option<&str>,
+    ) -> Result<Environment<'_>> {
+        if let Some(named) = named {
+            return self.environment(named);
+        }
+        let mut runs = entrants.iter().filter_map(Entrant::policy).map(|policy| &policy.folder);
+        let Some(first_run) = runs.next() else {
+            let known: Vec<&str> = self.entries.iter().map(|entry| entry.name).collect();
+            return Err(Error::input(
+                "no environment is named, and no agent is a run that carries one",
+            )
+            .fix(format!("add --env with one of: {}", known.join(", "))));
+        };
+        let first = self.environment_of(&Config::read(first_run)?)?;
+        for run in runs {
+            let other = self.environment_of(&Config::read(run)?)?;
+            if !first.same_as(&other) {
+                let cause = format!(
+                    "the runs disagree: {} is on {first}, but {} is on {other}",
+                    first_run.display(),
+                    run.display()
+                );
+                return Err(Error::input(cause).fix("name one environment for all with --env"));
+            }
+        }
+        Ok(first)
+    }
+}

@@ -1,0 +1,81 @@
+//! The built-in environments: what each can do, and defaults with which it learns.
+
+use super::Entry;
+use super::problem::{AnyProblem, Problem};
+use crate::env::ice::{self, Ice, Seeker};
+use crate::env::road::{self, Road};
+use crate::env::twenty48::{self, Geometry, Twenty48};
+
+pub(in crate::lab) fn built_in() -> Vec<Entry> {
+    vec![ice(), road(), twenty48()]
+}
+
+fn ice() -> Entry {
+    // Nothing here is random, so a value can be taken whole. Optimism drives the skater to
+    // every untried move, which chance alone never does in a long maze.
+    const DEFAULTS: &str = "
+        learner = { alpha = 1.0, gamma = 0.99, init = 1.0 }
+        exploration.epsilon = { start = 1.0, end = 0.0, over = 0.8 }
+        train.episodes = 2000
+        eval.episodes = 10";
+    let entry = Entry::new(
+        "ice",
+        "slide over ice to the exit, perhaps by way of a penguin",
+        ice::KEYS,
+        |settings| {
+            let problem = Problem::new(Ice::from_settings(settings)?);
+            Ok(problem
+                .tabular(DEFAULTS)
+                .ntuple(DEFAULTS)
+                .shortest_route()
+                .heuristic(Seeker::new)
+                .into())
+        },
+    );
+    Entry { name_shown_as: "map", ..entry }
+}
+
+fn road() -> Entry {
+    const DEFAULTS: &str = "
+        learner = { alpha = { start = 0.2, end = 0.005, decay = 'exponential' }, gamma = 0.95, init = 20.0 }
+        exploration.epsilon = { start = 0.05, end = 0.0, over = 0.5 }
+        train.steps = 20e6";
+    Entry::new(
+        "road",
+        "steer between roadworks that follow a Markov chain",
+        road::KEYS,
+        |settings| {
+            let problem = Problem::new(Road::from_settings(settings)?);
+            Ok(problem
+                .tabular(DEFAULTS)
+                .ntuple(DEFAULTS)
+                .listable()
+                .evaluation(Road::evaluate)
+                .into())
+        },
+    )
+    .policy_ignores(&["table"])
+}
+
+fn twenty48() -> Entry {
+    const TABULAR: &str = "
+        learner = { alpha = { start = 0.2, end = 0.01, decay = 'exponential' }, gamma = 1.0 }
+        exploration.epsilon = { start = 0.5, end = 0.0, over = 0.8 }
+        train.episodes = 50000";
+    const NTUPLE: &str = "
+        learner = { alpha = 0.1, gamma = 1.0 }
+        exploration.epsilon = 0.0
+        train.episodes = 20000";
+    fn problem<G: Geometry>(rules: Twenty48<G>) -> AnyProblem {
+        Problem::new(rules)
+            .tabular(TABULAR)
+            .ntuple(NTUPLE)
+            .listable()
+            .evaluation(Twenty48::evaluate)
+            .into()
+    }
+    Entry::new("2048", "slide and merge tiles", twenty48::KEYS, |settings| {
+        let any_size = Twenty48::from_settings(settings)?;
+        Ok(if any_size.size() == (4, 4) { problem(Twenty48::default()) } else { problem(any_size) })
+    })
+}

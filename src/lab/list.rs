@@ -1,0 +1,115 @@
+//! What the lab knows: environments, learners, agents, presets, and their keys.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::config::FIXED_SECTIONS;
+use super::presets::PRESETS;
+use super::{Lab, agents};
+use crate::base::settings::Key;
+use crate::learn;
+use crate::view::table::Table;
+
+/// Everything that can be named.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Listing {
+    /// The kinds of `[env]`.
+    pub environments: Vec<Listed>,
+    /// The kinds of `[learner]`, with the keys that are theirs alone.
+    pub learners: Vec<Listed>,
+    /// The built-in agents.
+    pub agents: Vec<Listed>,
+    /// The built-in configs.
+    pub presets: Vec<Listed>,
+    /// The tables of a config, with the keys that always apply.
+    pub sections: Vec<Listed>,
+}
+
+/// One thing that can be named.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Listed {
+    /// Its name.
+    pub name: &'static str,
+    /// What it is, in one line.
+    pub about: &'static str,
+    /// The keys it takes.
+    pub keys: Vec<Key>,
+    /// For an environment, the learners and agents that work on it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub offers: Vec<&'static str>,
+}
+
+impl Listed {
+    fn new(name: &'static str, about: &'static str, keys: &[Key]) -> Self {
+        Self { name, about, keys: keys.to_vec(), offers: Vec::new() }
+    }
+}
+
+impl Lab {
+    /// Everything that can be named in a config or a spec.
+    pub fn list(&self) -> Listing {
+        let environments = self.entries.iter().map(|entry| {
+            let mut listed = Listed::new(entry.name, entry.about, &entry.all_keys()[1..]);
+            // What an environment offers is known only once it is built, which its defaults may not allow.
+            if let Ok(environment) = self.environment(entry.name) {
+                let learners = learn::kinds()
+                    .filter(|kind| environment.problem.learner_defaults(kind.family).is_some());
+                listed.offers = learners
+                    .map(|kind| kind.name)
+                    .chain(environment.problem.agent_names())
+                    .collect();
+            }
+            listed
+        });
+        let first_comment =
+            |text: &'static str| text.lines().next().unwrap_or_default().trim_start_matches("# ");
+        Listing {
+            environments: environments.collect(),
+            learners: learn::kinds()
+                .map(|kind| Listed::new(kind.name, kind.about, kind.keys))
+                .collect(),
+            agents: agents::BUILT_IN
+                .iter()
+                .map(|agent| Listed::new(agent.name, agent.about, agent.keys))
+                .collect(),
+            presets: PRESETS
+                .iter()
+                .map(|&(name, text)| Listed::new(name, first_comment(text), &[]))
+                .collect(),
+            sections: FIXED_SECTIONS
+                .iter()
+                .map(|&(name, keys)| Listed::new(name, "", keys))
+                .collect(),
+        }
+    }
+}
+
+impl fmt::Display for Listing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let groups = [
+            ("Environments (env.kind, or NAME:key=value,... after --env)", &self.environments),
+            ("Learners (learner.kind)", &self.learners),
+            ("Agents (or a run folder; any takes label=TEXT)", &self.agents),
+            ("Presets (icelab train NAME, icelab init NAME)", &self.presets),
+            ("Config tables (`seed` goes above them)", &self.sections),
+        ];
+        for (index, (heading, group)) in groups.into_iter().enumerate() {
+            let mut table = Table::new(2);
+            for listed in group {
+                table.push([&format!("  {}", listed.name), listed.about]);
+                listed
+                    .keys
+                    .iter()
+                    .for_each(|key| table.push([&format!("      {}", key.name), key.about]));
+                if !listed.offers.is_empty() {
+                    table.push(["    works with", &listed.offers.join(", ")]);
+                }
+            }
+            write!(f, "{}{heading}\n{table}", if index == 0 { "" } else { "\n" })?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,184 @@
+//! From a config to a checked experiment: environment, learner, schedules and budget.
+
+use super::Lab;
+use super::config::{Config, check_keys, read_learner_kind};
+use super::environment::Environment;
+use super::trainer::Trainer;
+use crate::base::error::Result;
+use crate::base::settings::{Key, Layer, Settings};
+use crate::learn::explore::Exploration;
+use crate::learn::schedule::{Counts, Horizon, Schedule, Unit};
+use crate::learn::{self, Rates};
+
+pub(super) const EXPLORATION_KEYS: &[Key] =
+    &[Key::new("epsilon", "the chance of a random action: a number or a schedule")];
+
+pub(super) const TRAIN_KEYS: &[Key] = &[
+    Key::new("episodes", "stop after this many episodes"),
+    Key::new("steps", "stop at the end of the episode that reaches this many steps"),
+    Key::new("seconds", "stop at the end of the episode that reaches this much training time"),
+    Key::new("log_every", "episodes to a row of curve.csv; 0 lets rows grow with the run"),
+];
+
+pub(super) const EVAL_KEYS: &[Key] = &[
+    Key::new("episodes", "episodes in each evaluation during training; 0 for none"),
+    Key::new("every", "how often to evaluate; default: a twentieth of the budget"),
+    Key::new("per", "episode or step: what `every` counts"),
+];
+
+/// For what neither the config nor the environment sets.
+const DEFAULTS: &str = "exploration.epsilon = { start = 1.0, end = 0.05, over = 0.8 }";
+const DEFAULT_EPISODES: u64 = 10_000;
+/// An evaluation keeps a few words for each episode.
+pub(super) const MAX_EVAL_EPISODES: u64 = 100_000_000;
+
+/// When a run stops: at whichever limit comes first. An unset count is `u64::MAX`.
+#[derive(Clone, Copy)]
+pub(super) struct Budget {
+    pub counts: Counts,
+    pub seconds: f64,
+}
+
+impl Budget {
+    pub fn is_counted_out(&self, done: Counts) -> bool {
+        done.episodes >= self.counts.episodes || done.steps >= self.counts.steps
+    }
+
+    /// How much is used, from 0 to 1.
+    pub fn share_used(&self, done: Counts, seconds: f64) -> f64 {
+        let share = |unit: Unit| unit.of(done) as f64 / unit.of(self.counts) as f64;
+        share(Unit::Episode).max(share(Unit::Step)).max(seconds / self.seconds).min(1.0)
+    }
+}
+
+pub(super) struct Plan {
+    pub seed: u64,
+    alpha: Schedule,
+    epsilon: Schedule,
+    pub budget: Budget,
+    pub log_every: u64,
+    pub eval_episodes: u64,
+    pub eval_every: u64,
+    pub eval_unit: Unit,
+}
+
+impl Plan {
+    #[inline]
+    pub fn rates(&self, done: Counts) -> Rates {
+        Rates {
+            alpha: self.alpha.at(done),
+            exploration: Exploration::EpsilonGreedy(self.epsilon.at(done)),
+        }
+    }
+
+    /// The scheduled values by name, for the log.
+    pub fn scheduled(&self, done: Counts) -> [(&'static str, f64); 2] {
+        [("epsilon", self.epsilon.at(done)), ("alpha", self.alpha.at(done))]
+    }
+}
+
+pub(super) struct Experiment<'lab> {
+    pub environment: Environment<'lab>,
+    pub learner: &'static learn::Kind,
+    pub trainer: Box<dyn Trainer>,
+    pub plan: Plan,
+    /// Every setting, as the run's config.toml holds it.
+    pub resolved: toml::Table,
+}
+
+impl Lab {
+    /// Checks all of a config, and writes nothing.
+    pub(super) fn experiment(&self, config: &Config) -> Result<Experiment<'_>> {
+        let environment = self.environment_of(config)?;
+        let mut learner = config.section("learner")?;
+        let kind = read_learner_kind(&mut learner)?;
+        let Some(defaults) = environment.problem.learner_defaults(kind.family) else {
+            let able = learn::kinds()
+                .filter(|kind| environment.problem.learner_defaults(kind.family).is_some());
+            return Err(learner
+                .error(
+                    "kind",
+                    format!(
+                        "is `{}`, which cannot train on `{}`",
+                        kind.name, environment.entry.name
+                    ),
+                )
+                .fix(format!(
+                    "learners that can: {}",
+                    able.map(|kind| kind.name).collect::<Vec<_>>().join(", ")
+                )));
+        };
+        let mut all = config.settings.clone();
+        for defaults in [Settings::defaults(defaults)?, Settings::defaults(DEFAULTS)?] {
+            learner.fill(&defaults.table("learner")?);
+            all.fill(&defaults);
+        }
+        let section = |name: &str, keys: &[Key]| {
+            all.table(name).and_then(|table| check_keys(&table, keys).map(|()| table))
+        };
+        let mut exploration = section("exploration", EXPLORATION_KEYS)?;
+        let (mut train, mut eval) = (section("train", TRAIN_KEYS)?, section("eval", EVAL_KEYS)?);
+
+        let seed = all.count("seed", 0, 0..=u64::MAX)?;
+        let horizon = read_horizon(&train)?;
+        let budget = read_budget(&mut train)?;
+        let eval_episodes = eval.count("episodes", 100, 0..=MAX_EVAL_EPISODES)?;
+        let eval_every = eval.count("every", horizon.count.div_ceil(20), 1..=u64::MAX)?;
+        let plan = Plan {
+            seed,
+            alpha: Schedule::read(&mut learner, "alpha", 0.1, 0.0..=1.0, horizon)?,
+            epsilon: Schedule::read(&mut exploration, "epsilon", 0.1, 0.0..=1.0, horizon)?,
+            budget,
+            log_every: train.count("log_every", 0, 0..=u64::MAX)?,
+            eval_episodes,
+            eval_every,
+            eval_unit: Unit::read(&mut eval, horizon.unit)?,
+        };
+        let trainer =
+            environment.problem.trainer(environment.step_limit, kind, &mut learner, seed)?;
+
+        all.record("env", environment.resolved.clone());
+        for (name, section) in
+            [("learner", learner), ("exploration", exploration), ("train", train), ("eval", eval)]
+        {
+            all.record(name, section.into_resolved());
+        }
+        Ok(Experiment { environment, learner: kind, trainer, plan, resolved: all.into_resolved() })
+    }
+}
+
+/// The latest layer that sets any budget sets all of it.
+fn budget_layer(train: &Settings) -> Option<Layer> {
+    ["episodes", "steps", "seconds"].iter().filter_map(|key| train.layer(key)).max()
+}
+
+fn read_budget(train: &mut Settings) -> Result<Budget> {
+    let latest = budget_layer(train);
+    let [episodes, steps, seconds] =
+        ["episodes", "steps", "seconds"].map(|key| train.layer(key) == latest);
+    let mut budget =
+        Budget { counts: Counts { episodes: u64::MAX, steps: u64::MAX }, seconds: f64::INFINITY };
+    if episodes {
+        budget.counts.episodes = train.count("episodes", DEFAULT_EPISODES, 1..=u64::MAX)?;
+    }
+    if steps && latest.is_some() {
+        budget.counts.steps = train.count("steps", 1, 1..=u64::MAX)?;
+    }
+    if seconds && latest.is_some() {
+        budget.seconds = train.number("seconds", 1.0, 0.001..=f64::MAX)?;
+    }
+    Ok(budget)
+}
+
+/// The latest count that any layer gives, even if a later time budget replaced it.
+fn read_horizon(train: &Settings) -> Result<Horizon> {
+    let by_steps = train.layer("steps") > train.layer("episodes");
+    let (key, unit) = if by_steps { ("steps", Unit::Step) } else { ("episodes", Unit::Episode) };
+    let count = train.clone().count(key, DEFAULT_EPISODES, 1..=u64::MAX)?;
+    let by_user = |layer: Option<Layer>| layer > Some(Layer::Default);
+    Ok(Horizon {
+        unit,
+        count,
+        is_guess: by_user(budget_layer(train)) && !by_user(train.layer(key)),
+    })
+}

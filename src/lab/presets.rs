@@ -1,0 +1,31 @@
+//! The files of `configs/`, built into the program.
+
+use std::path::Path;
+
+use super::Lab;
+use super::run::files;
+use crate::base::error::{Error, Result};
+use crate::base::names;
+
+/// Each preset's name and text, listed by the build script.
+pub(super) const PRESETS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/presets.rs"));
+
+pub(super) fn find(name: &str) -> Option<(&'static str, &'static str)> {
+    PRESETS.iter().copied().find(|preset| names::same(preset.0, name))
+}
+
+pub(super) fn names() -> Vec<&'static str> {
+    PRESETS.iter().map(|preset| preset.0).collect()
+}
+
+impl Lab {
+    /// Writes a preset, comments and all, to a file that must not exist yet.
+    pub fn init(&self, preset: &str, file: &Path) -> Result<()> {
+        let (_, text) = find(preset).ok_or_else(|| names::unknown("preset", preset, &names()))?;
+        if file.exists() {
+            return Err(Error::input(format!("{} exists already", file.display()))
+                .fix("name another file, or remove that one"));
+        }
+        files::write_whole(file, &[text.as_bytes()])
+    }
+}

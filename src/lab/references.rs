@@ -1,0 +1,101 @@
+//! The levels that a learning curve is measured against: random, heuristic and optimal play.
+
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::agents::AgentKind;
+use super::environment::Environment;
+use super::evaluate::Evaluation;
+use crate::agent::play::Series;
+use crate::base::deadline::Deadline;
+use crate::base::error::{ErrorKind, Result};
+use crate::base::seed::Stream;
+
+/// A plot should not keep anyone waiting, so a level that takes longer is skipped.
+const TIME_LIMIT: Duration = Duration::from_secs(2);
+/// The same episodes as `icelab eval` plays by default, so that the two agree.
+const EPISODES: u64 = 1000;
+
+/// In the order in which their lines are styled.
+pub(super) const NAMES: [&str; 3] = ["random", "heuristic", "optimal"];
+
+/// How a built-in agent does on a run's environment.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Baseline {
+    /// `random`, `heuristic` or `optimal`.
+    pub agent: &'static str,
+    /// Its mean return; exact for `optimal`.
+    pub mean_return: f64,
+    /// Its mean steps; for `optimal`, only in a maze.
+    pub mean_steps: Option<f64>,
+    #[serde(skip)]
+    metrics: Vec<(String, f64)>,
+}
+
+impl Baseline {
+    /// Its level in a column of the logs, if it has one.
+    pub(super) fn level(&self, column: &str) -> Option<f64> {
+        match column {
+            "mean_return" => Some(self.mean_return),
+            "mean_steps" => self.mean_steps,
+            _ => self.metrics.iter().find(|metric| metric.0 == column).map(|metric| metric.1),
+        }
+    }
+}
+
+/// The baselines that the environment offers, with a note for each that is skipped.
+pub(super) fn measure(
+    environment: &Environment<'_>,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Baseline>> {
+    let offered = environment.problem.agent_names();
+    let mut baselines = Vec::new();
+    for agent in NAMES.into_iter().filter(|agent| offered.contains(agent)) {
+        let deadline = Deadline::after(TIME_LIMIT);
+        let measured = match agent {
+            "random" => played(environment, agent, &AgentKind::Random, deadline),
+            "heuristic" => played(environment, agent, &AgentKind::Heuristic, deadline),
+            _ => environment.problem.solve(environment.step_limit, deadline).map(|optimum| {
+                Baseline {
+                    agent,
+                    mean_return: optimum.expected_return,
+                    mean_steps: optimum.route.map(|route| route.len() as f64),
+                    metrics: Vec::new(),
+                }
+            }),
+        };
+        match measured {
+            Ok(baseline) => baselines.push(baseline),
+            Err(error) if matches!(error.kind(), ErrorKind::OutOfTime | ErrorKind::TooLarge) => {
+                notes.push(format!(
+                    "the plot has no line for `{agent}`: it would take over {} s",
+                    TIME_LIMIT.as_secs()
+                ));
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(baselines)
+}
+
+fn played(
+    environment: &Environment<'_>,
+    agent: &'static str,
+    kind: &AgentKind,
+    deadline: Deadline,
+) -> Result<Baseline> {
+    let series = Series {
+        stream: Stream::EvaluationEpisode,
+        seed: 0,
+        episodes: EPISODES,
+        threads: 1,
+        deadline,
+        on_episode: &|| {},
+    };
+    let played = environment.problem.player(environment.step_limit, kind)?.play(series)?;
+    let Evaluation { mean_return, mean_steps, metrics, .. } =
+        Evaluation::of(&played, environment, agent, 0);
+    Ok(Baseline { agent, mean_return, mean_steps: Some(mean_steps), metrics })
+}

@@ -1,0 +1,103 @@
+//! Learners, and the exploration and schedules that drive them.
+
+pub(crate) mod explore;
+pub(crate) mod initial;
+pub(crate) mod ntuple;
+pub(crate) mod schedule;
+pub(crate) mod tabular;
+pub(crate) mod tensor;
+
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::seed::Rng;
+use crate::base::settings::{Key, Settings};
+use crate::env::capability::Policy;
+use crate::env::rules::Rules;
+use crate::env::simulator::Simulator;
+use explore::Exploration;
+use initial::Initial;
+use tensor::Tensors;
+
+/// The keys that every learner takes.
+pub(crate) const KEYS: &[Key] = &[
+    Key::new("kind", "which learner"),
+    Key::new("alpha", "the step size, from 0 to 1: a number or a schedule"),
+    Key::new("gamma", "the discount, from 0 to 1"),
+    Key::new(
+        "init",
+        "the value of what was never tried: a number, or { low, high } for random values",
+    ),
+    Key::new("max_memory_mb", "the most memory that the learned values may take"),
+];
+
+/// Learners that need the same of an environment, and share its defaults.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Family {
+    Tabular,
+    Ntuple,
+}
+
+/// A learner as configs name it.
+pub(crate) struct Kind {
+    pub name: &'static str,
+    pub about: &'static str,
+    pub family: Family,
+    /// Those beyond [`KEYS`].
+    pub keys: &'static [Key],
+}
+
+pub(crate) fn kinds() -> impl Iterator<Item = &'static Kind> {
+    tabular::KINDS.iter().chain([&ntuple::KIND])
+}
+
+/// Makes a learner of one family for some rules, reading the keys of its kind.
+pub(crate) type Build<R> = fn(&R, &Kind, Basics, &mut Settings) -> Result<Box<dyn Learner<R>>>;
+
+/// What the schedules say for one episode.
+#[derive(Clone, Copy)]
+pub(crate) struct Rates {
+    pub alpha: f64,
+    pub exploration: Exploration,
+}
+
+/// Something that improves a policy from experience.
+pub(crate) trait Learner<R: Rules>: Policy<R> {
+    /// Plays the episode that `env` was just reset to, and learns from it.
+    fn learn_episode(&mut self, env: &mut Simulator<R>, rates: Rates, rng: &mut Rng) -> Result<()>;
+
+    /// All that playing needs.
+    fn save(&self) -> Tensors;
+
+    /// Takes over what a learner with the same settings saved.
+    fn load(&mut self, tensors: &Tensors) -> Result<()>;
+}
+
+/// The settings that every learner has, apart from its schedules.
+#[derive(Clone, Copy)]
+pub(crate) struct Basics {
+    pub gamma: f64,
+    pub initial: Initial,
+    pub max_memory_mb: u64,
+}
+
+impl Basics {
+    pub fn read(settings: &mut Settings, seed: u64) -> Result<Self> {
+        Ok(Self {
+            gamma: settings.number("gamma", 0.99, 0.0..=1.0)?,
+            initial: Initial::read(settings, seed)?,
+            max_memory_mb: settings.count("max_memory_mb", 2048, 1..=1 << 24)?,
+        })
+    }
+
+    pub fn max_bytes(&self) -> u64 {
+        self.max_memory_mb << 20
+    }
+}
+
+#[cold]
+fn diverged() -> Error {
+    Error::new(ErrorKind::Diverged, "a learned value became infinite or NaN")
+        .fix("lower `learner.alpha` or `learner.gamma`, or bring `learner.init` nearer to the real returns")
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,154 @@
+//! Action values, with a row for each state that was met and none for the rest.
+
+use ndarray::{Array2, aview1};
+use rustc_hash::FxHashMap;
+
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::env::capability::{ILLEGAL, Keyed, Rater};
+use crate::env::rules::no_legal_action;
+use crate::learn::Basics;
+use crate::learn::tensor::{Tensor, Tensors, misfit};
+
+/// Up to this many keys, an array of row numbers is faster than hashing and still small.
+const MAX_DIRECT_KEYS: u64 = 1 << 24;
+
+enum Index<K> {
+    /// By key: the row's number plus one, or 0. Zeroed memory costs nothing until it is used.
+    Direct(Vec<u32>),
+    Hashed(FxHashMap<K, u32>),
+}
+
+pub(super) struct Table<R: Keyed> {
+    index: Index<R::Key>,
+    keys: Vec<R::Key>,
+    /// Illegal actions hold minus infinity, which keeps them out of choices and targets alike.
+    values: Array2<f64>,
+    basics: Basics,
+    max_rows: usize,
+    fresh_row: Vec<f64>,
+}
+
+impl<R: Keyed> Table<R> {
+    pub fn new(rules: &R, basics: Basics) -> Self {
+        let actions = rules.action_count();
+        let index = match rules.key_bound() {
+            Some(bound @ ..=MAX_DIRECT_KEYS) if 8 * bound <= basics.max_bytes() => {
+                Index::Direct(vec![0; bound as usize])
+            }
+            _ => Index::Hashed(FxHashMap::default()),
+        };
+        // A row is copied once for saving. A hash map that is growing holds its old and its new
+        // slots, up to 3.5 for each entry.
+        let row_bytes =
+            2 * (8 * actions + size_of::<R::Key>()) + 7 * (size_of::<(R::Key, u32)>() + 1) / 2;
+        let max_rows =
+            (basics.max_bytes() / row_bytes as u64).min(u64::from(u32::MAX - 1)) as usize;
+        Self {
+            index,
+            keys: Vec::new(),
+            values: Array2::zeros((0, actions)),
+            basics,
+            max_rows,
+            fresh_row: vec![0.0; actions],
+        }
+    }
+
+    #[inline]
+    pub fn values(&self, row: usize) -> &[f64] {
+        self.values.row(row).to_slice().expect("rows are contiguous")
+    }
+
+    #[inline]
+    pub fn values_mut(&mut self, row: usize) -> &mut [f64] {
+        self.values.row_mut(row).into_slice().expect("rows are contiguous")
+    }
+
+    /// The row of a state, which is added at its first visit.
+    #[inline]
+    pub fn row_of(&mut self, rules: &R, state: &R::State) -> Result<usize> {
+        match self.find(&rules.key(state)) {
+            Some(row) => Ok(row),
+            None => self.add_row(rules, state),
+        }
+    }
+
+    #[inline]
+    fn find(&self, key: &R::Key) -> Option<usize> {
+        let row = match &self.index {
+            Index::Direct(rows) => rows.get(key.as_ref()[0] as usize)?.checked_sub(1)?,
+            Index::Hashed(rows) => *rows.get(key)?,
+        };
+        Some(row as usize)
+    }
+
+    #[inline(never)]
+    fn add_row(&mut self, rules: &R, state: &R::State) -> Result<usize> {
+        if self.keys.len() >= self.max_rows {
+            let cause = format!(
+                "the table reached its limit of {} MB at {} states",
+                self.basics.max_memory_mb,
+                self.keys.len()
+            );
+            return Err(Error::new(ErrorKind::MemoryLimit, cause)
+                .fix("raise `learner.max_memory_mb`, or use learner.kind = \"td-ntuple\", which needs no row for each state"));
+        }
+        self.fresh_row.fill(ILLEGAL);
+        write_initial(rules, state, &self.basics, &mut self.fresh_row);
+        if self.fresh_row.iter().all(|&value| value == ILLEGAL) {
+            return Err(no_legal_action());
+        }
+        self.values.push_row(aview1(&self.fresh_row)).expect("the row has a value for each action");
+        self.add_key(rules.key(state))
+            .ok_or_else(|| Error::new(ErrorKind::Rules, "a state's key is not below `key_bound`"))
+    }
+
+    fn add_key(&mut self, key: R::Key) -> Option<usize> {
+        let row = self.keys.len();
+        match &mut self.index {
+            Index::Direct(rows) => *rows.get_mut(key.as_ref()[0] as usize)? = row as u32 + 1,
+            Index::Hashed(rows) => drop(rows.insert(key, row as u32)),
+        }
+        self.keys.push(key);
+        Some(row)
+    }
+
+    fn key_words() -> usize {
+        size_of::<R::Key>() / size_of::<u64>()
+    }
+
+    pub fn save(&self) -> Tensors {
+        let words: Vec<u64> = self.keys.iter().flat_map(|key| key.as_ref()).copied().collect();
+        Tensors::default()
+            .with("keys", Tensor::new(&[self.keys.len(), Self::key_words()], words))
+            .with("values", Tensor::new(self.values.shape(), self.values.iter().copied().collect()))
+    }
+
+    pub fn load(&mut self, tensors: &Tensors) -> Result<()> {
+        for words in tensors.get::<u64>("keys")?.chunks(Self::key_words()) {
+            R::Key::try_from(words)
+                .ok()
+                .and_then(|key| self.add_key(key))
+                .ok_or_else(|| misfit("keys"))?;
+        }
+        let shape = (self.keys.len(), self.values.ncols());
+        self.values =
+            Array2::from_shape_vec(shape, tensors.get("values")?).map_err(|_| misfit("values"))?;
+        Ok(())
+    }
+}
+
+fn write_initial<R: Keyed>(rules: &R, state: &R::State, basics: &Basics, values: &mut [f64]) {
+    let key = rules.key(state);
+    rules.each_move(state, |action, _| {
+        values[action] = basics.initial.value(key.as_ref().iter().copied().chain([action as u64]));
+    });
+}
+
+impl<R: Keyed> Rater<R> for &Table<R> {
+    fn rate(&mut self, rules: &R, state: &R::State, _: u64, values: &mut [f64]) {
+        match self.find(&rules.key(state)) {
+            Some(row) => values.copy_from_slice(self.values(row)),
+            None => write_initial(rules, state, &self.basics, values),
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! A reinforcement-learning lab for small games.
+//!
+//! [`Lab`] does all that the `icelab` command does. It prints nothing and returns typed errors.
+//!
+//! ```
+//! use icelab::{Config, EvalOptions, Lab, TrainOptions};
+//!
+//! # let scratch = tempfile::tempdir().unwrap();
+//! let lab = Lab::new();
+//! let mut options = TrainOptions::default();
+//! # options.out = Some(scratch.path().join("run"));
+//! let report = lab.train(&Config::load("ice-penguin")?.set("seed=7")?, &options)?;
+//!
+//! let evaluation = lab.evaluate(&report.run.to_string_lossy(), &EvalOptions::default())?;
+//! assert_eq!(evaluation.mean_steps, 8.0);
+//! # Ok::<(), icelab::Error>(())
+//! ```
+//!
+//! An environment can also be stepped directly, through the Gym-like [`Env`]:
+//!
+//! ```
+//! use icelab::envs::Twenty48;
+//! use icelab::{Env, Simulator, Status};
+//!
+//! let mut env = Simulator::new(Twenty48::default());
+//! env.reset(1);
+//! while env.status() == Status::Running {
+//!     let action = env.legal_actions().next().expect("a running game has a move");
+//!     env.step(action)?;
+//! }
+//! println!("{}score {}", env.render(), env.total_reward());
+//! # Ok::<(), icelab::Error>(())
+//! ```
+//!
+//! To add an environment, implement [`Rules`] and the capabilities it has ([`Keyed`],
+//! [`Listable`], [`Cells`]), and give the lab an [`Entry`] that builds its [`Problem`].
+
+// A layer imports only from those before it.
+mod base;
+
+mod stats;
+
+mod env;
+
+mod learn;
+
+mod search;
+
+mod agent;
+
+mod view;
+
+mod lab;
+
+/// The version of `rand` that [`Rng`] comes from.
+pub use rand;
+
+pub use agent::frame::{ActionValue, Frame, Moment};
+pub use base::canvas::{Canvas, Rgb, Style};
+pub use base::error::{Error, ErrorKind, Result};
+pub use base::seed::Rng;
+pub use base::settings::{Key, Settings};
+pub use env::capability::{Cells, Keyed, Listable, Rater, Tuples};
+pub use env::rules::{Action, Move, Outcome, Rules};
+pub use env::simulator::{Env, Simulator, Status, Step};
+pub use lab::Lab;
+pub use lab::catalog::Entry;
+pub use lab::catalog::problem::{AnyProblem, Problem};
+pub use lab::compare::{Comparison, Pair};
+pub use lab::config::Config;
+pub use lab::evaluate::{EvalOptions, EvalProgress, Evaluation};
+pub use lab::list::{Listed, Listing};
+pub use lab::plot::{Plot, PlotOptions, Source, XAxis};
+pub use lab::references::Baseline;
+pub use lab::replay::Replay;
+pub use lab::solve::Solution;
+pub use lab::train::report::{Progress, Stop, TrainReport};
+pub use lab::train::{TrainOptions, TrainProgress};
+pub use stats::interval::Verdict;
+
+/// The rules of the built-in environments, for use with a [`Simulator`].
+pub mod envs {
+    pub use crate::env::ice::{Ice, Skater};
+    pub use crate::env::road::{Road, Traffic};
+    pub use crate::env::twenty48::{AnySize, Packed, Twenty48};
+}

@@ -1,0 +1,236 @@
+//! Exact solutions: the best expected return within the step limit, or the shortest route.
+
+use std::collections::VecDeque;
+use std::time::Instant;
+
+use ndarray::Array1;
+use rustc_hash::FxHashMap;
+
+use super::graph::{END, Graph, too_large};
+use crate::base::deadline::Deadline;
+use crate::base::error::Result;
+use crate::env::capability::{ILLEGAL, Listable, Policy, Rater, highest};
+use crate::env::rules::{Action, Move};
+
+/// About a minute of work.
+const MAX_BACKUPS: f64 = 3e10;
+/// 2 GB of values.
+const MAX_KEPT_VALUES: usize = 1 << 28;
+
+/// What to solve for.
+#[derive(Clone, Copy)]
+pub(crate) struct Request {
+    pub step_limit: u64,
+    pub deadline: Deadline,
+    /// Whether the solution will be played, which takes far more memory than its value alone.
+    pub playable: bool,
+}
+
+/// The best that can be done.
+#[derive(Clone, Debug)]
+pub(crate) struct Optimum {
+    pub expected_return: f64,
+    pub states: usize,
+    /// A shortest route, for a problem that is solved by one within the step limit.
+    pub route: Option<Vec<Action>>,
+}
+
+pub(crate) type Solved<R> = (Optimum, Box<dyn Policy<R>>);
+
+/// The exact values of afterstates.
+struct Solution<R: Listable> {
+    after_numbers: FxHashMap<R::After, u32>,
+    /// Layer `n` holds the values with `n` steps left after the move; the last serves for more.
+    layers: Vec<Array1<f64>>,
+    /// If set, a move is worth -1 instead of its reward, so that values count moves.
+    counts_moves: bool,
+}
+
+impl<R: Listable> Rater<R> for &Solution<R> {
+    fn rate(&mut self, rules: &R, state: &R::State, steps_left: u64, values: &mut [f64]) {
+        let layer =
+            &self.layers[steps_left.saturating_sub(1).min(self.layers.len() as u64 - 1) as usize];
+        rules.each_move(state, |action, made| {
+            let reward = if self.counts_moves { -1.0 } else { made.reward() };
+            values[action] = match &made {
+                Move::Continue(_, after) => {
+                    reward
+                        + self.after_numbers.get(after).map_or(0.0, |&after| layer[after as usize])
+                }
+                Move::End(..) => reward,
+            };
+        });
+    }
+}
+
+impl<R: Listable> Policy<R> for Solution<R> {
+    fn rater(&self) -> Box<dyn Rater<R> + '_> {
+        Box::new(self)
+    }
+}
+
+/// Backward induction (Bellman, 1957): the values with `n` steps left give those with `n + 1`.
+pub(crate) fn best_return<R: Listable>(rules: &R, request: Request) -> Result<Solved<R>> {
+    let graph = Graph::list(rules, request.deadline)?;
+    let backups_per_layer = (graph.choices.item_count() + graph.chances.item_count()) as f64;
+    let mut state_values = Array1::zeros(graph.choices.len());
+    let mut layers: Vec<Array1<f64>> = Vec::new();
+    let mut progress = Growth::default();
+    let started = Instant::now();
+    for done in 1..=request.step_limit {
+        let layer = after_values(&graph, &state_values);
+        let next_values = best_values(&graph, &layer);
+        let changed = next_values.iter().zip(&state_values).filter(|(new, old)| new != old).count();
+        state_values = next_values;
+        if !request.playable {
+            layers.clear();
+        }
+        layers.push(layer);
+        if changed == 0 {
+            break;
+        }
+        let ahead = progress.layers_ahead(changed, request.step_limit - done);
+        check_work(
+            done + ahead,
+            backups_per_layer,
+            if request.playable { graph.chances.len() } else { 0 },
+        )?;
+        request
+            .deadline
+            .check_room_for(started.elapsed().mul_f64((ahead as f64 / done as f64).min(1e6)))?;
+    }
+    let expected_return =
+        graph.starts.iter().map(|&(chance, state)| chance * state_values[state as usize]).sum();
+    let optimum = Optimum { expected_return, states: graph.choices.len(), route: None };
+    Ok((
+        optimum,
+        Box::new(Solution::<R> { after_numbers: graph.after_numbers, layers, counts_moves: false }),
+    ))
+}
+
+/// Tells values that are settling, as in a game that must end, from values that grow with every
+/// further step, as on an endless road. Only for those is the work ahead known.
+#[derive(Default)]
+struct Growth {
+    changed: usize,
+    steady_layers: u64,
+}
+
+impl Growth {
+    const STEADY: u64 = 20;
+
+    fn layers_ahead(&mut self, changed: usize, steps_left: u64) -> u64 {
+        // A small problem may settle at any time, and costs little to wait for.
+        let is_steady = changed == self.changed && changed > 5000;
+        self.steady_layers = if is_steady { self.steady_layers + 1 } else { 0 };
+        self.changed = changed;
+        if self.steady_layers >= Self::STEADY { steps_left } else { 0 }
+    }
+}
+
+fn check_work(layers: u64, backups_per_layer: f64, kept_per_layer: usize) -> Result<()> {
+    // Each layer has a cost of its own, which in a tiny problem outweighs its values.
+    let too_slow = layers as f64 * (backups_per_layer + 200.0) > MAX_BACKUPS;
+    let too_big =
+        kept_per_layer > 0 && layers as f64 * (kept_per_layer + 16) as f64 > MAX_KEPT_VALUES as f64;
+    if too_slow || too_big {
+        let cost = if too_slow { "minutes" } else { "more than 2 GB" };
+        return Err(too_large(format!("its states over all of `max_steps` would take {cost}")));
+    }
+    Ok(())
+}
+
+fn after_values<R: Listable>(graph: &Graph<R>, state_values: &Array1<f64>) -> Array1<f64> {
+    Array1::from_shape_fn(graph.chances.len(), |after| {
+        let outcomes = graph.chances.get(after).iter();
+        outcomes
+            .map(|chance| {
+                chance.probability * (chance.reward + value_of(chance.state, state_values))
+            })
+            .sum()
+    })
+}
+
+fn best_values<R: Listable>(graph: &Graph<R>, after_values: &Array1<f64>) -> Array1<f64> {
+    Array1::from_shape_fn(graph.choices.len(), |state| {
+        let moves = graph.choices.get(state).iter();
+        moves
+            .map(|choice| choice.reward + value_of(choice.after, after_values))
+            .fold(ILLEGAL, f64::max)
+    })
+}
+
+/// Nothing follows [`END`], which is past every array.
+#[inline]
+fn value_of(number: u32, values: &Array1<f64>) -> f64 {
+    values.get(number as usize).copied().unwrap_or(0.0)
+}
+
+/// Breadth-first search back from the ending moves, for rules with one start and no chance.
+/// An action's value is minus the number of moves that it leaves to make, itself included.
+pub(crate) fn shortest_route<R: Listable>(rules: &R, request: Request) -> Result<Solved<R>> {
+    let graph = Graph::list(rules, request.deadline)?;
+    let states = graph.choices.len();
+    let state_after =
+        |after: u32| if after == END { END } else { graph.chances.get(after as usize)[0].state };
+    // Pairs of a state and one that leads to it, sorted so that a state's pairs are together.
+    let leading = |from: usize| {
+        graph.choices.get(from).iter().map(move |choice| (state_after(choice.after), from as u32))
+    };
+    let mut entries: Vec<(u32, u32)> = (0..states).flat_map(leading).collect();
+    entries.sort_unstable();
+    // From a trap the way is longer than any real one, but moves there are still legal.
+    let trapped = states as f64 + 1.0;
+    let mut distances = Array1::from_elem(states, trapped);
+    let mut queue = VecDeque::from([(END, 0.0)]);
+    while let Some((state, distance)) = queue.pop_front() {
+        let first = entries.partition_point(|entry| entry.0 < state);
+        for &(_, from) in entries[first..].iter().take_while(|entry| entry.0 == state) {
+            if distances[from as usize] == trapped {
+                distances[from as usize] = distance + 1.0;
+                queue.push_back((from, distance + 1.0));
+            }
+        }
+    }
+    let layer = Array1::from_shape_fn(graph.chances.len(), |after| {
+        -value_of(state_after(after as u32), &distances)
+    });
+    let solution = Solution::<R> {
+        after_numbers: graph.after_numbers,
+        layers: vec![layer],
+        counts_moves: true,
+    };
+    let walk = walk(rules, &solution, request.step_limit.min(states as u64));
+    let (route, expected_return) =
+        walk.map_or((None, 0.0), |(route, reward)| (Some(route), reward));
+    Ok((Optimum { expected_return, states, route }, Box::new(solution)))
+}
+
+/// Follows the best actions to the end, and gives them with their total reward.
+fn walk<R: Listable>(
+    rules: &R,
+    mut solution: &Solution<R>,
+    step_limit: u64,
+) -> Option<(Vec<Action>, f64)> {
+    let mut next = None;
+    rules.each_start(|_, start| next = Some(start));
+    let (mut route, mut total) = (Vec::new(), 0.0);
+    while let Some(state) = next.take() {
+        if route.len() as u64 == step_limit {
+            return None;
+        }
+        let mut values = vec![ILLEGAL; rules.action_count()];
+        solution.rate(rules, &state, 1, &mut values);
+        let action = values.iter().position(|&value| value == highest(&values))?;
+        route.push(action);
+        let made = rules.act(&state, action)?;
+        total += made.reward();
+        if let Move::Continue(_, after) = made {
+            rules.each_outcome(&after, |_, outcome| {
+                total += outcome.reward;
+                next = (!outcome.ended).then_some(outcome.state);
+            });
+        }
+    }
+    Some((route, total))
+}

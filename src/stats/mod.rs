@@ -1,0 +1,4 @@
+//! Statistics: numbers in, numbers out.
+
+pub(crate) mod interval;
+pub(crate) mod smooth;

@@ -1,0 +1,190 @@
+//! Learning curves: panels that share an x axis, with reference lines and a legend.
+
+use plotters::prelude::*;
+
+use super::axis::Axis;
+use super::sheet::{Area, Drawn, GRID, INK, PALETTE, Page, Pen, Pixel, SOFT_INK, shortened};
+use crate::base::error::Result;
+use crate::view::number;
+
+/// Once the colours run out they repeat with these dashes.
+const CURVE_DASHES: [&[f64]; 3] = [&[], &[8.0, 5.0], &[0.5, 4.5]];
+const REFERENCE_DASHES: [&[f64]; 3] = [&[0.3, 3.5], &[7.0, 4.0, 0.3, 4.0], &[7.0, 4.5]];
+const CURVE_WIDTH: f64 = 2.2;
+/// With more curves than this, their unsmoothed data would hide them.
+const MAX_RAW_CURVES: usize = 4;
+/// A curve with no more points than this marks each one.
+const MAX_MARKED_POINTS: usize = 40;
+const LEGEND_ROW: f64 = 19.0;
+
+pub(crate) struct Curve {
+    pub points: Vec<(f64, f64)>,
+    /// The data before smoothing, drawn faintly; empty if `points` is that data.
+    pub raw: Vec<(f64, f64)>,
+}
+
+/// A level to measure the curves against.
+pub(crate) struct Reference {
+    pub name: &'static str,
+    pub value: f64,
+    /// Picks the dashes, so that a name looks the same in every chart.
+    pub style: usize,
+}
+
+pub(crate) struct Panel {
+    pub y_label: String,
+    pub logarithmic: bool,
+    /// One for each label of the chart.
+    pub curves: Vec<Curve>,
+    pub references: Vec<Reference>,
+}
+
+pub(crate) struct CurveChart {
+    pub page: Page,
+    pub x_label: String,
+    pub x_is_whole: bool,
+    pub labels: Vec<String>,
+    pub panels: Vec<Panel>,
+}
+
+impl CurveChart {
+    pub fn png(&self) -> Result<Vec<u8>> {
+        let legend_rows = self.labels.len().div_ceil(3) as f64;
+        self.page.render(
+            230.0 + 150.0 * self.panels.len() as f64 + LEGEND_ROW * legend_rows,
+            |area, pen| {
+                let below_legend = area.margin(self.draw_legend(area, pen)?, 0, 0, 0);
+                let xs = self
+                    .panels
+                    .iter()
+                    .flat_map(|panel| &panel.curves)
+                    .flat_map(|curve| &curve.points);
+                let x_axis = Axis::tight(xs.map(|point| point.0), self.x_is_whole);
+                let label_room = pen.px(20.0);
+                let height =
+                    (below_legend.dim_in_pixel().1 as i32 - label_room) / self.panels.len() as i32;
+                let mut rest = below_legend;
+                for (index, panel) in self.panels.iter().enumerate() {
+                    let x_label = (index + 1 == self.panels.len()).then_some(self.x_label.as_str());
+                    let (own, below) =
+                        rest.split_vertically(height + x_label.map_or(0, |_| label_room));
+                    panel.draw(&own, pen, x_axis.clone(), x_label)?;
+                    rest = below;
+                }
+                Ok(())
+            },
+        )
+    }
+
+    /// Above the panels, where it can hide no data. Gives the height it took.
+    fn draw_legend(&self, area: &Area<'_>, pen: Pen) -> Drawn<i32> {
+        let (font, room) = (pen.font(14.5, INK), area.dim_in_pixel().0 as i32);
+        let (mut x, mut y) = (0, pen.px(LEGEND_ROW / 2.0));
+        for (index, label) in self.labels.iter().enumerate() {
+            let label = shortened(
+                area,
+                label,
+                &font,
+                (room / self.labels.len().min(3) as i32 - pen.px(48.0)) as u32,
+            )?;
+            let width = pen.px(32.0) + area.estimate_text_size(&label, &font)?.0 as i32;
+            if x + width > room {
+                (x, y) = (0, y + pen.px(LEGEND_ROW));
+            }
+            draw_curve(area, pen, &[(x + pen.px(2.0), y), (x + pen.px(25.0), y)], index)?;
+            area.draw_text(&label, &font, (x + pen.px(32.0), y))?;
+            x += width + pen.px(16.0);
+        }
+        Ok(y + pen.px(LEGEND_ROW / 2.0))
+    }
+}
+
+impl Panel {
+    fn draw(&self, area: &Area<'_>, pen: Pen, x_axis: Axis, x_label: Option<&str>) -> Drawn {
+        let ys = self.curves.iter().flat_map(|curve| &curve.points).map(|point| point.1);
+        let ys = ys.chain(self.references.iter().map(|reference| reference.value));
+        let y_axis = if self.logarithmic { Axis::logarithmic(ys) } else { Axis::padded(ys) };
+        let mut chart = ChartBuilder::on(area)
+            .margin_top(pen.px(10.0))
+            .margin_right(pen.px(if self.references.is_empty() { 24.0 } else { 108.0 }))
+            .x_label_area_size(pen.px(if x_label.is_some() { 44.0 } else { 24.0 }))
+            .y_label_area_size(pen.px(74.0))
+            .build_cartesian_2d(x_axis.clone(), y_axis)?;
+        chart
+            .configure_mesh()
+            .bold_line_style(pen.thin(GRID))
+            .axis_style(pen.thin(INK))
+            .set_all_tick_mark_size(pen.px(4.0))
+            .label_style(pen.font(14.0, INK))
+            .axis_desc_style(pen.font(15.5, INK))
+            .x_desc(x_label.unwrap_or_default())
+            .y_desc(&self.y_label)
+            .draw()?;
+        let origin = area.get_base_pixel();
+        let pixel = |point: &(f64, f64)| {
+            let (x, y) = chart.backend_coord(point);
+            (x - origin.0, y - origin.1)
+        };
+        let pixels = |points: &[(f64, f64)]| points.iter().map(pixel).collect::<Vec<Pixel>>();
+        for (index, curve) in
+            self.curves.iter().enumerate().filter(|_| self.curves.len() <= MAX_RAW_CURVES)
+        {
+            pen.line(area, &pixels(&curve.raw), 0.8, faded(PALETTE[index]))?;
+        }
+        for (index, curve) in self.curves.iter().enumerate() {
+            let points = pixels(&curve.points);
+            draw_curve(area, pen, &points, index)?;
+            for &point in points.iter().filter(|_| points.len() <= MAX_MARKED_POINTS) {
+                area.draw(&Circle::new(
+                    point,
+                    pen.px(3.0),
+                    PALETTE[index % PALETTE.len()].filled(),
+                ))?;
+            }
+        }
+        self.draw_references(area, pen, |value| {
+            [pixel(&(x_axis.low, value)), pixel(&(x_axis.high, value))]
+        })
+    }
+
+    /// Each line is named at its right end. Names that would collide are moved apart.
+    fn draw_references(
+        &self,
+        area: &Area<'_>,
+        pen: Pen,
+        ends: impl Fn(f64) -> [Pixel; 2],
+    ) -> Drawn {
+        let mut references: Vec<&Reference> = self.references.iter().collect();
+        references.sort_by(|a, b| b.value.total_cmp(&a.value).then(b.style.cmp(&a.style)));
+        let spacing = pen.px(15.0);
+        let floor = ends(f64::MIN)[1].1;
+        let mut free_from = i32::MIN;
+        for (index, reference) in references.iter().enumerate() {
+            let [left, right] = ends(reference.value);
+            pen.dashed(area, &[left, right], REFERENCE_DASHES[reference.style], 1.2, SOFT_INK)?;
+            let names_below = (references.len() - 1 - index) as i32;
+            let y = right.1.max(free_from).min(floor - names_below * spacing);
+            free_from = y + spacing;
+            pen.line(
+                area,
+                &[(right.0 + pen.px(2.0), right.1), (right.0 + pen.px(9.0), y)],
+                0.7,
+                SOFT_INK,
+            )?;
+            let name = format!("{} {}", reference.name, number::short(reference.value));
+            area.draw_text(&name, &pen.font(13.0, SOFT_INK), (right.0 + pen.px(12.0), y))?;
+        }
+        Ok(())
+    }
+}
+
+fn draw_curve(area: &Area<'_>, pen: Pen, points: &[Pixel], index: usize) -> Drawn {
+    let dashes = CURVE_DASHES[index / PALETTE.len() % CURVE_DASHES.len()];
+    pen.dashed(area, points, dashes, CURVE_WIDTH, PALETTE[index % PALETTE.len()])
+}
+
+/// Mixed with white beforehand, since see-through strokes darken where they overlap.
+fn faded(RGBColor(red, green, blue): RGBColor) -> RGBColor {
+    let fade = |channel: u8| 255 - (255 - channel) / 5;
+    RGBColor(fade(red), fade(green), fade(blue))
+}

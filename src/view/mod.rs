@@ -1,0 +1,6 @@
+//! Pictures and text, from plain data.
+
+pub(crate) mod chart;
+pub(crate) mod frame;
+pub(crate) mod number;
+pub(crate) mod table;
