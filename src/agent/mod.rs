@@ -8,7 +8,7 @@ use crate::base::seed::{Rng, Stream};
 use crate::env::capability::{ILLEGAL, Policy, Rater};
 use crate::env::rules::{Action, Rules};
 use crate::env::simulator::{Env, Simulator};
-use crate::learn::explore;
+use crate::learn::explore::Best;
 
 /// One player on one thread.
 pub(crate) trait Agent<R: Rules> {
@@ -74,7 +74,7 @@ impl<R: Rules> Agent<R> for RatingAgent<'_, R> {
         self.values.clear();
         self.values.resize(env.action_count(), ILLEGAL);
         self.rater.rate(env.rules(), env.state(), env.steps_left(), &mut self.values);
-        explore::best(&self.values, &mut self.rng)
+        Best::of(&self.values).action(&self.values, &mut self.rng)
     }
 
     fn action_values(&self) -> Option<&[f64]> {

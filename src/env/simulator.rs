@@ -136,6 +136,11 @@ impl<R: Rules> Simulator<R> {
     }
 
     #[cold]
+    fn fallback_move(&self) -> Option<Move<R>> {
+        self.rules.act(&self.state, self.rules.fallback_action()?)
+    }
+
+    #[cold]
     fn refusal(&self, action: Action) -> Error {
         if self.status == Status::Running {
             Error::input(format!("there is no action {action}")).fix(format!(
@@ -159,13 +164,12 @@ impl<R: Rules> Env for Simulator<R> {
         &self.state
     }
 
-    #[inline]
+    #[inline(always)]
     fn step(&mut self, action: Action) -> Result<Step> {
         if self.status != Status::Running || action >= self.action_count() {
             return Err(self.refusal(action));
         }
-        let fallback = || self.rules.act(&self.state, self.rules.fallback_action()?);
-        Ok(match self.rules.act(&self.state, action).or_else(fallback) {
+        Ok(match self.rules.act(&self.state, action).or_else(|| self.fallback_move()) {
             Some(made) => {
                 let step = self.complete(&made);
                 Step { reward: made.reward() + step.reward, ..step }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use ndarray::Array1;
+use ndarray::{Array1, ArrayView1};
 use serde::Serialize;
 
 use super::Lab;
@@ -187,16 +187,18 @@ fn default_window(logs: &[Log], source: Source) -> Result<u64> {
 
 fn curve(log: &Log, x_column: &str, y_column: &str, window: u64) -> Result<Curve> {
     let (xs, ys) = (log.running_total(x_column)?, log.column(y_column)?);
-    let raw = xs.iter().copied().zip(ys.iter().copied()).collect();
+    let points = |ys: ArrayView1<'_, f64>| xs.iter().copied().zip(ys.iter().copied()).collect();
     if !smooths(window) {
-        return Ok(Curve { points: raw, raw: Vec::new() });
+        return Ok(Curve { points: points(ys), raw: Vec::new() });
     }
     let episodes = log.running_total("episodes")?;
     let block_sizes = Array1::from_shape_fn(episodes.len(), |row| {
         episodes[row] - row.checked_sub(1).map_or(0.0, |row| episodes[row])
     });
-    let smoothed = smooth(episodes, ys, block_sizes.view(), window as f64);
-    Ok(Curve { points: xs.iter().copied().zip(smoothed).collect(), raw })
+    let smoothed = |width: f64| points(smooth(episodes, ys, block_sizes.view(), width).view());
+    // Early rows hold fewer episodes than late ones, and would look noisier for that alone.
+    let largest_block = block_sizes.fold(0.0, |largest, &size| size.max(largest));
+    Ok(Curve { points: smoothed(window as f64), raw: smoothed(largest_block) })
 }
 
 /// A narrower window holds one episode.

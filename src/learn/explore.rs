@@ -4,7 +4,7 @@ use rand::RngExt;
 
 use crate::base::error::Result;
 use crate::base::seed::Rng;
-use crate::env::capability::{ILLEGAL, highest};
+use crate::env::capability::ILLEGAL;
 use crate::env::rules::{Action, no_legal_action};
 
 /// How a learner strays from what it believes best.
@@ -15,49 +15,65 @@ pub(crate) enum Exploration {
 }
 
 impl Exploration {
-    #[inline]
-    pub fn choose(self, values: &[f64], rng: &mut Rng) -> Result<Action> {
+    /// `best` must be [`Best::of`] these `values`. Learners have it at hand from their target.
+    #[inline(always)]
+    pub fn choose(self, values: &[f64], best: Best, rng: &mut Rng) -> Result<Action> {
         match self {
             Self::EpsilonGreedy(epsilon) if epsilon > 0.0 && rng.random::<f64>() < epsilon => {
-                any_legal(values, rng)
+                uniform_among(values, |value| value != ILLEGAL, rng)
             }
-            Self::EpsilonGreedy(_) => best(values, rng),
+            Self::EpsilonGreedy(_) => best.action(values, rng),
         }
     }
 }
 
-/// An action of the highest value. Ties break uniformly: always taking the first would walk a
-/// fresh agent into the same corner for ever.
-#[inline]
-pub(crate) fn best(values: &[f64], rng: &mut Rng) -> Result<Action> {
-    let top = highest(values);
-    if top == ILLEGAL {
-        return Err(no_legal_action());
-    }
-    uniform_among(values, |value| value == top, rng)
+/// The highest of a state's action values.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Best {
+    pub value: f64,
+    first: Action,
+    is_tied: bool,
 }
 
-#[inline]
-pub(crate) fn any_legal(values: &[f64], rng: &mut Rng) -> Result<Action> {
-    uniform_among(values, |value| value != ILLEGAL, rng)
+impl Best {
+    #[inline(always)]
+    pub fn of(values: &[f64]) -> Self {
+        let mut best = Self { value: ILLEGAL, first: 0, is_tied: true };
+        for (action, &value) in values.iter().enumerate() {
+            if value > best.value {
+                best = Self { value, first: action, is_tied: false };
+            } else if value == best.value {
+                best.is_tied = true;
+            }
+        }
+        best
+    }
+
+    /// An action of that value. Ties break uniformly: always taking the first would walk a fresh
+    /// agent into the same corner for ever.
+    #[inline(always)]
+    pub fn action(self, values: &[f64], rng: &mut Rng) -> Result<Action> {
+        if self.is_tied {
+            return uniform_among(values, |value| value == self.value && value != ILLEGAL, rng);
+        }
+        Ok(self.first)
+    }
 }
 
 #[inline]
 fn uniform_among(values: &[f64], eligible: impl Fn(f64) -> bool, rng: &mut Rng) -> Result<Action> {
-    // No branch depends on the values, which a processor could not predict.
-    let (mut count, mut last) = (0u32, 0);
-    for (action, &value) in values.iter().enumerate() {
-        count += u32::from(eligible(value));
-        last = std::hint::select_unpredictable(eligible(value), action, last);
+    let count = values.iter().filter(|&&value| eligible(value)).count() as u32;
+    if count == 0 {
+        return Err(no_legal_action());
     }
-    match count {
-        0 => Err(no_legal_action()),
-        1 => Ok(last),
-        _ => {
-            let mut actions = (0..values.len()).filter(|&action| eligible(values[action]));
-            Ok(actions.nth(rng.random_range(0..count) as usize).unwrap_or(last))
-        }
+    // Counted without a branch, since the draw cannot be predicted.
+    let draw = rng.random_range(0..count);
+    let (mut seen, mut action) = (0, 0);
+    for &value in values {
+        seen += u32::from(eligible(value));
+        action += usize::from(seen <= draw);
     }
+    Ok(action)
 }
 
 #[cfg(test)]
@@ -69,7 +85,8 @@ mod tests {
         let mut rng = Rng::seed_from_u64(1);
         let mut shares = [0.0; 4];
         for _ in 0..40_000 {
-            shares[exploration.choose(&values, &mut rng).unwrap()] += 1.0 / 40_000.0;
+            shares[exploration.choose(&values, Best::of(&values), &mut rng).unwrap()] +=
+                1.0 / 40_000.0;
         }
         for (found, expected) in shares.into_iter().zip(expected) {
             assert!((found - expected).abs() <= 0.05 * expected, "{shares:?}");
@@ -98,7 +115,11 @@ mod tests {
     fn no_legal_action_is_an_error() {
         for epsilon in [0.0, 1.0] {
             let mut rng = Rng::seed_from_u64(1);
-            assert!(Exploration::EpsilonGreedy(epsilon).choose(&[ILLEGAL; 2], &mut rng).is_err());
+            assert!(
+                Exploration::EpsilonGreedy(epsilon)
+                    .choose(&[ILLEGAL; 2], Best::of(&[ILLEGAL; 2]), &mut rng)
+                    .is_err()
+            );
         }
     }
 }

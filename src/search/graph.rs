@@ -9,8 +9,6 @@ use crate::base::error::{Error, ErrorKind, Result};
 use crate::env::capability::Listable;
 use crate::env::rules::{Move, no_legal_action};
 
-/// With their moves and chances, this many states take about 4 GB.
-const MAX_STATES: f64 = 2e7;
 /// In place of a number, where the episode ends.
 pub(super) const END: u32 = u32::MAX;
 
@@ -85,8 +83,8 @@ impl<T: Clone + Eq + Hash> Numbering<T> {
 }
 
 impl<R: Listable> Graph<R> {
-    pub fn list(rules: &R, deadline: Deadline) -> Result<Self> {
-        check_size(rules.state_estimate())?;
+    pub fn list(rules: &R, max_states: f64, deadline: Deadline) -> Result<Self> {
+        check_size(rules.state_estimate(), max_states)?;
         let (mut states, mut afters) = (Numbering::new(), Numbering::new());
         let (mut starts, mut choices, mut chances) = (Vec::new(), Lists::new(), Lists::new());
         rules.each_start(|probability, state| starts.push((probability, states.number(state))));
@@ -109,7 +107,7 @@ impl<R: Listable> Graph<R> {
                 chances.end_list();
             }
             if choices.len() % 4096 == 0 {
-                check_size(states.values.len() as f64)?;
+                check_size(states.values.len() as f64, max_states)?;
                 deadline.check()?;
             }
         }
@@ -117,10 +115,10 @@ impl<R: Listable> Graph<R> {
     }
 }
 
-fn check_size(states: f64) -> Result<()> {
-    if states > MAX_STATES {
+fn check_size(states: f64, max_states: f64) -> Result<()> {
+    if states > max_states {
         return Err(too_large(format!(
-            "it has on the order of {states:.0e} states, and the limit is {MAX_STATES:.0e}"
+            "it has on the order of {states:.0e} states, and the limit is {max_states:.0e}"
         )));
     }
     Ok(())

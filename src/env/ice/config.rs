@@ -43,6 +43,8 @@ impl Ice {
         let inline = settings.either("map", "layout")? == Some("layout");
         let given = settings.text(if inline { "name" } else { "map" })?;
         let name = given.unwrap_or_else(|| if inline { "layout" } else { MAPS[0].0 }.to_owned());
+        // Recorded now so that it comes first, and again once it is known.
+        settings.record("name", "");
         let (name, map, start) = if !inline && names::same(&name, "random") {
             random_map(settings)?
         } else {

@@ -72,7 +72,7 @@ impl Rules for Ice {
         self.rink.first()
     }
 
-    #[inline]
+    #[inline(always)]
     fn act(&self, skater: &Skater, action: Action) -> Option<Move<Self>> {
         let stopped = self.rink.slide(*skater, action);
         match self.rink.open_exit_ahead(stopped, action) {

@@ -3,6 +3,7 @@
 use super::network::Network;
 use crate::env::capability::{Cells, ILLEGAL};
 use crate::env::rules::{Action, Move};
+use crate::learn::explore::Best;
 
 pub(super) struct Lookahead<R: Cells> {
     moves: Vec<Option<Move<R>>>,
@@ -25,7 +26,7 @@ impl<R: Cells> Lookahead<R> {
 
     /// Finds all weights before it sums any, so that their loads from memory overlap.
     #[inline]
-    pub fn survey(&mut self, rules: &R, state: &R::State, network: &Network) {
+    pub fn survey(&mut self, rules: &R, state: &R::State, network: &Network) -> Best {
         let len = network.features.padded_len();
         self.moves.iter_mut().for_each(|made| *made = None);
         rules.each_move(state, |action, made| {
@@ -44,6 +45,7 @@ impl<R: Cells> Lookahead<R> {
                 None => ILLEGAL,
             };
         }
+        Best::of(&self.values)
     }
 
     #[inline]

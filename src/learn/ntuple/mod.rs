@@ -15,7 +15,7 @@ use super::{Basics, Family, Kind, Learner, Rates, diverged};
 use crate::base::error::Result;
 use crate::base::seed::Rng;
 use crate::base::settings::{Key, Settings};
-use crate::env::capability::{Cells, Policy, Rater, highest};
+use crate::env::capability::{Cells, Policy, Rater};
 use crate::env::rules::Move;
 use crate::env::simulator::{Env, Simulator, Status};
 use features::Features;
@@ -67,9 +67,9 @@ impl<R: Cells> AfterstateTd<R> {
 
 impl<R: Cells> Learner<R> for AfterstateTd<R> {
     fn learn_episode(&mut self, env: &mut Simulator<R>, rates: Rates, rng: &mut Rng) -> Result<()> {
-        self.lookahead.survey(env.rules(), env.state(), &self.network);
+        let mut best = self.lookahead.survey(env.rules(), env.state(), &self.network);
         while env.status() == Status::Running {
-            let action = rates.exploration.choose(self.lookahead.values(), rng)?;
+            let action = rates.exploration.choose(self.lookahead.values(), best, rng)?;
             let (made, weights) = self.lookahead.chosen(action);
             let step = env.complete(made);
             if let Move::End(..) = made {
@@ -81,8 +81,8 @@ impl<R: Cells> Learner<R> for AfterstateTd<R> {
             let future = if step.status == Status::Terminated {
                 0.0
             } else {
-                self.lookahead.survey(env.rules(), env.state(), &self.network);
-                highest(self.lookahead.values())
+                best = self.lookahead.survey(env.rules(), env.state(), &self.network);
+                best.value
             };
             self.update(step.reward + self.gamma * future, rates.alpha)?;
         }

@@ -2,12 +2,13 @@
 
 mod table;
 
+use super::explore::Best;
 use super::tensor::Tensors;
-use super::{Basics, Family, Kind, Learner, Rates, diverged};
+use super::{Basics, Family, Kind, Learner, Rates};
 use crate::base::error::Result;
 use crate::base::seed::Rng;
 use crate::base::settings::Settings;
-use crate::env::capability::{Keyed, Policy, Rater, highest};
+use crate::env::capability::{Keyed, Policy, Rater};
 use crate::env::simulator::{Env, Simulator, Status};
 use table::Table;
 
@@ -35,24 +36,25 @@ pub(crate) fn build<R: Keyed>(
 impl<R: Keyed> Learner<R> for Tabular<R> {
     fn learn_episode(&mut self, env: &mut Simulator<R>, rates: Rates, rng: &mut Rng) -> Result<()> {
         let mut row = self.table.row_of(env.rules(), env.state())?;
-        while env.status() == Status::Running {
-            let action = rates.exploration.choose(self.table.values(row), rng)?;
+        let mut best = Best::of(self.table.values(row));
+        loop {
+            let action = rates.exploration.choose(self.table.values(row), best, rng)?;
             let step = env.step(action)?;
+            if step.status == Status::Terminated {
+                return self.table.nudge(row, action, step.reward, rates.alpha);
+            }
             // A time-out is not an ending: the state it stops in keeps its value.
-            let (next_row, future) = if step.status == Status::Terminated {
-                (row, 0.0)
-            } else {
-                let next_row = self.table.row_of(env.rules(), env.state())?;
-                (next_row, highest(self.table.values(next_row)))
-            };
-            let value = &mut self.table.values_mut(row)[action];
-            *value += rates.alpha * (step.reward + self.gamma * future - *value);
-            if !value.is_finite() {
-                return Err(diverged());
+            let next_row = self.table.row_of(env.rules(), env.state())?;
+            best = Best::of(self.table.values(next_row));
+            self.table.nudge(row, action, step.reward + self.gamma * best.value, rates.alpha)?;
+            if step.status == Status::Truncated {
+                return Ok(());
+            }
+            if next_row == row {
+                best = Best::of(self.table.values(row));
             }
             row = next_row;
         }
-        Ok(())
     }
 
     fn save(&self) -> Tensors {

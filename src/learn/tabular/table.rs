@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::env::capability::{ILLEGAL, Keyed, Rater};
-use crate::env::rules::no_legal_action;
-use crate::learn::Basics;
+use crate::env::rules::{Action, no_legal_action};
 use crate::learn::tensor::{Tensor, Tensors, misfit};
+use crate::learn::{Basics, diverged};
 
 /// Up to this many keys, an array of row numbers is faster than hashing and still small.
 const MAX_DIRECT_KEYS: u64 = 1 << 24;
@@ -58,9 +58,12 @@ impl<R: Keyed> Table<R> {
         self.values.row(row).to_slice().expect("rows are contiguous")
     }
 
+    /// Moves a value the share `alpha` of the way to `target`.
     #[inline]
-    pub fn values_mut(&mut self, row: usize) -> &mut [f64] {
-        self.values.row_mut(row).into_slice().expect("rows are contiguous")
+    pub fn nudge(&mut self, row: usize, action: Action, target: f64, alpha: f64) -> Result<()> {
+        let value = &mut self.values[(row, action)];
+        *value += alpha * (target - *value);
+        if value.is_finite() { Ok(()) } else { Err(diverged()) }
     }
 
     /// The row of a state, which is added at its first visit.

@@ -61,6 +61,10 @@ impl Axis {
         Self { low: 0.0, high, ticks: Vec::new(), logarithmic: false }
     }
 
+    pub fn labelled_ticks(&self) -> impl Iterator<Item = (f64, String)> {
+        self.ticks.iter().map(|tick| (*tick, self.format_ext(tick)))
+    }
+
     fn linear(low: f64, high: f64, least_step: f64) -> Self {
         let rough = (high - low) / 7.0;
         let power = 10f64.powf(rough.log10().floor());

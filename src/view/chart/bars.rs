@@ -50,7 +50,7 @@ impl BarChart {
             labels
                 .iter()
                 .zip(rows)
-                .try_for_each(|(label, y)| Ok(area.draw_text(label, &font, (widest, y))?))
+                .try_for_each(|(label, y)| pen.write(area, label, &font, (widest, y)))
         })
     }
 }
@@ -102,7 +102,8 @@ impl BarPanel {
                 }
             }
             let (x, y) = pixel(ends(bar)[1].max(0.0), 0.0);
-            area.draw_text(
+            pen.write(
+                area,
                 &number::with_interval(bar.mean, bar.interval).0,
                 &pen.font(14.0, INK),
                 (x + pen.px(7.0), y),

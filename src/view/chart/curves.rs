@@ -1,6 +1,7 @@
 //! Learning curves: panels that share an x axis, with reference lines and a legend.
 
 use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::axis::Axis;
 use super::sheet::{Area, Drawn, GRID, INK, PALETTE, Page, Pen, Pixel, SOFT_INK, shortened};
@@ -92,7 +93,7 @@ impl CurveChart {
                 (x, y) = (0, y + pen.px(LEGEND_ROW));
             }
             draw_curve(area, pen, &[(x + pen.px(2.0), y), (x + pen.px(25.0), y)], index)?;
-            area.draw_text(&label, &font, (x + pen.px(32.0), y))?;
+            pen.write(area, &label, &font, (x + pen.px(32.0), y))?;
             x += width + pen.px(16.0);
         }
         Ok(y + pen.px(LEGEND_ROW / 2.0))
@@ -109,7 +110,7 @@ impl Panel {
             .margin_right(pen.px(if self.references.is_empty() { 24.0 } else { 108.0 }))
             .x_label_area_size(pen.px(if x_label.is_some() { 44.0 } else { 24.0 }))
             .y_label_area_size(pen.px(74.0))
-            .build_cartesian_2d(x_axis.clone(), y_axis)?;
+            .build_cartesian_2d(x_axis.clone(), y_axis.clone())?;
         chart
             .configure_mesh()
             .bold_line_style(pen.thin(GRID))
@@ -117,6 +118,7 @@ impl Panel {
             .set_all_tick_mark_size(pen.px(4.0))
             .label_style(pen.font(14.0, INK))
             .axis_desc_style(pen.font(15.5, INK))
+            .y_label_formatter(&|_| String::new())
             .x_desc(x_label.unwrap_or_default())
             .y_desc(&self.y_label)
             .draw()?;
@@ -125,12 +127,20 @@ impl Panel {
             let (x, y) = chart.backend_coord(point);
             (x - origin.0, y - origin.1)
         };
+        let tick_font = pen.font(14.0, INK).pos(Pos::new(HPos::Right, VPos::Center));
+        for (tick, label) in y_axis.labelled_ticks() {
+            let (x, y) = pixel(&(x_axis.low, tick));
+            pen.write(area, &label, &tick_font, (x - pen.px(8.0), y))?;
+        }
         let pixels = |points: &[(f64, f64)]| points.iter().map(pixel).collect::<Vec<Pixel>>();
         for (index, curve) in
             self.curves.iter().enumerate().filter(|_| self.curves.len() <= MAX_RAW_CURVES)
         {
             pen.line(area, &pixels(&curve.raw), 0.8, faded(PALETTE[index]))?;
         }
+        self.draw_references(area, pen, |value| {
+            [pixel(&(x_axis.low, value)), pixel(&(x_axis.high, value))]
+        })?;
         for (index, curve) in self.curves.iter().enumerate() {
             let points = pixels(&curve.points);
             draw_curve(area, pen, &points, index)?;
@@ -142,9 +152,7 @@ impl Panel {
                 ))?;
             }
         }
-        self.draw_references(area, pen, |value| {
-            [pixel(&(x_axis.low, value)), pixel(&(x_axis.high, value))]
-        })
+        Ok(())
     }
 
     /// Each line is named at its right end. Names that would collide are moved apart.
@@ -172,7 +180,7 @@ impl Panel {
                 SOFT_INK,
             )?;
             let name = format!("{} {}", reference.name, number::short(reference.value));
-            area.draw_text(&name, &pen.font(13.0, SOFT_INK), (right.0 + pen.px(12.0), y))?;
+            pen.write(area, &name, &pen.font(13.0, SOFT_INK), (right.0 + pen.px(12.0), y))?;
         }
         Ok(())
     }

@@ -111,6 +111,11 @@ impl Pen {
         (FONT, size * self.scale).into_font().color(&colour).pos(Pos::new(HPos::Left, VPos::Center))
     }
 
+    /// Writes text whose digits, rather than its line box, are centred on `y`.
+    pub fn write(self, area: &Area<'_>, text: &str, font: &TextStyle<'_>, (x, y): Pixel) -> Drawn {
+        Ok(area.draw_text(text, font, (x, y + (0.15 * font.font.get_size()) as i32))?)
+    }
+
     pub fn thin(self, colour: RGBColor) -> ShapeStyle {
         colour.stroke_width(self.px(0.9).max(1) as u32)
     }
