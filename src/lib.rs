@@ -52,6 +52,9 @@ mod view;
 
 mod lab;
 
+#[cfg(test)]
+mod testing;
+
 /// The version of `rand` that [`Rng`] comes from.
 pub use rand;
 

@@ -1,1 +1,206 @@
+//! Every learner on problems whose right values can be worked out by hand.
 
+use rand::SeedableRng;
+
+use super::*;
+use crate::base::canvas::Canvas;
+use crate::env::capability::{Cells, ILLEGAL, Keyed, Tuples};
+use crate::env::rules::{Action, Move, Outcome};
+use crate::env::simulator::Env;
+use crate::testing::settings;
+
+/// By state and action: the reward and the next state, `END`, or `None` if it is illegal.
+struct Script(Vec<[Option<(f64, u8)>; 2]>);
+
+const END: u8 = u8::MAX;
+
+impl Rules for Script {
+    type State = u8;
+    type After = u8;
+
+    fn action_count(&self) -> usize {
+        2
+    }
+    fn action_name(&self, action: Action) -> String {
+        action.to_string()
+    }
+    fn default_step_limit(&self) -> u64 {
+        5
+    }
+    fn start(&self, _: &mut Rng) -> u8 {
+        0
+    }
+    fn act(&self, &state: &u8, action: Action) -> Option<Move<Self>> {
+        let (reward, next) = self.0[usize::from(state)][action]?;
+        Some(if next == END { Move::End(reward, state) } else { Move::Continue(reward, next) })
+    }
+    fn chance(&self, &after: &u8, _: &mut Rng) -> Outcome<u8> {
+        Outcome::running(after)
+    }
+    fn draw(&self, state: &u8) -> Canvas {
+        Canvas::from_text(&state.to_string())
+    }
+}
+
+impl Keyed for Script {
+    type Key = [u64; 1];
+
+    fn key(&self, &state: &u8) -> [u64; 1] {
+        [state.into()]
+    }
+}
+
+impl Cells for Script {
+    fn cell_ranges(&self) -> Vec<usize> {
+        vec![self.0.len()]
+    }
+    fn read_cells(&self, &after: &u8, cells: &mut [u8]) {
+        cells[0] = after;
+    }
+    fn named_tuples(&self) -> Vec<(&'static str, Tuples)> {
+        vec![("whole", vec![vec![0]])]
+    }
+}
+
+struct Trial {
+    env: Simulator<Script>,
+    learner: Box<dyn Learner<Script>>,
+    rng: Rng,
+}
+
+impl Trial {
+    fn new(kind: &str, script: &[[Option<(f64, u8)>; 2]], list: &str) -> Self {
+        let kind = kinds().find(|known| known.name == kind).unwrap();
+        let build: Build<Script> =
+            if kind.family == Family::Tabular { tabular::build } else { ntuple::build };
+        let (env, mut settings) = (Simulator::new(Script(script.to_vec())), settings(list));
+        let learner =
+            build(env.rules(), kind, Basics::read(&mut settings, 1).unwrap(), &mut settings)
+                .unwrap();
+        Self { env, learner, rng: Rng::seed_from_u64(1) }
+    }
+
+    fn train(&mut self, episodes: u64, alpha: f64, epsilon: f64) -> Result<()> {
+        let rates = Rates { alpha, exploration: Exploration::EpsilonGreedy(epsilon) };
+        (0..episodes).try_for_each(|seed| {
+            self.env.reset(seed);
+            self.learner.learn_episode(&mut self.env, rates, &mut self.rng)
+        })
+    }
+
+    fn values(&self, state: u8) -> [f64; 2] {
+        let mut values = [ILLEGAL; 2];
+        self.learner.rater().rate(self.env.rules(), &state, 5, &mut values);
+        values
+    }
+
+    #[track_caller]
+    fn assert_value(&self, state: u8, action: Action, expected: f64) {
+        let found = self.values(state)[action];
+        assert!((found - expected).abs() < 1e-3, "{found}, not {expected}");
+    }
+}
+
+fn names() -> impl Iterator<Item = &'static str> {
+    kinds().map(|kind| kind.name)
+}
+
+#[test]
+fn a_time_out_is_not_an_ending() {
+    for kind in names() {
+        let mut trial = Trial::new(kind, &[[Some((1.0, 0)), None]], "gamma=0.9");
+        trial.train(2000, 0.1, 0.0).unwrap();
+        trial.assert_value(0, 0, 10.0);
+    }
+}
+
+#[test]
+fn an_ending_on_the_last_allowed_step_is_an_ending() {
+    let script: Vec<_> =
+        (1..=5).map(|next| [Some(if next < 5 { (0.0, next) } else { (1.0, END) }), None]).collect();
+    for kind in names() {
+        let mut trial = Trial::new(kind, &script, "gamma=0.5,init=7");
+        trial.train(1000, 0.2, 0.0).unwrap();
+        trial.assert_value(4, 0, 1.0);
+        trial.assert_value(0, 0, 0.0625);
+    }
+}
+
+#[test]
+fn illegal_actions_stay_out_of_the_target() {
+    for kind in names() {
+        let mut trial = Trial::new(
+            kind,
+            &[[Some((0.0, 1)), None], [None, Some((-3.0, END))]],
+            "gamma=1,init=50",
+        );
+        trial.train(1000, 0.2, 0.5).unwrap();
+        trial.assert_value(0, 0, -3.0);
+        assert_eq!(trial.values(0)[1], ILLEGAL);
+    }
+}
+
+#[test]
+fn q_learning_follows_the_worked_example() {
+    let mut trial = Trial::new(
+        "q-learning",
+        &[[Some((1.0, 1)), None], [Some((4.0, END)), None]],
+        "gamma=0.5,init=2",
+    );
+    trial.train(2, 0.25, 0.0).unwrap();
+    // 2 -> 2 -> 2 + (1 + 2.5 / 2 - 2) / 4, and 2 -> 2.5 -> 2.875.
+    assert_eq!([trial.values(0)[0], trial.values(1)[0]], [2.0625, 2.875]);
+}
+
+#[test]
+fn off_policy_learners_value_the_best_action_while_playing_at_random() {
+    for kind in ["q-learning", "td-ntuple"] {
+        let mut trial = Trial::new(
+            kind,
+            &[[Some((0.0, 1)), None], [Some((1.0, END)), Some((-9.0, END))]],
+            "gamma=1",
+        );
+        trial.train(500, 0.2, 1.0).unwrap();
+        trial.assert_value(0, 0, 1.0);
+    }
+}
+
+#[test]
+fn values_that_overflow_stop_the_run_and_name_a_key() {
+    for kind in names() {
+        let error = Trial::new(kind, &[[Some((1e308, 0)), None]], "gamma=1")
+            .train(10, 1.0, 0.0)
+            .unwrap_err();
+        assert!(
+            error.kind() == ErrorKind::Diverged && error.to_string().contains("learner.alpha"),
+            "{error}"
+        );
+    }
+}
+
+#[test]
+fn rules_with_no_legal_action_are_an_error() {
+    for kind in names() {
+        let error = Trial::new(kind, &[[Some((0.0, 1)), None], [None, None]], "")
+            .train(1, 0.1, 0.0)
+            .unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Rules, "{kind}");
+    }
+}
+
+#[test]
+fn random_initial_values_lie_in_their_range_and_survive_saving() {
+    let script: Vec<_> =
+        (0..100).map(|state| [Some((0.0, (state + 1) % 100)), Some((0.0, state))]).collect();
+    for kind in names() {
+        let new = || Trial::new(kind, &script, "init={low=2,high=3}");
+        let (mut trained, mut loaded) = (new(), new());
+        let fresh: Vec<f64> = (0..100).flat_map(|state| trained.values(state)).collect();
+        assert!(fresh.iter().all(|value| (2.0..=3.0).contains(value)));
+        assert!(fresh.iter().any(|&value| value < 2.2) && fresh.iter().any(|&value| value > 2.8));
+        trained.train(20, 0.5, 0.5).unwrap();
+        loaded.learner.load(&trained.learner.save()).unwrap();
+        assert_ne!(trained.values(0), new().values(0));
+        assert!((0..100).all(|state| loaded.values(state) == trained.values(state)), "{kind}");
+    }
+}

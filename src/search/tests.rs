@@ -1,1 +1,108 @@
+use std::time::Duration;
 
+use super::exact::{Request, best_return, shortest_route};
+use super::expectimax::Expectimax;
+use crate::base::deadline::Deadline;
+use crate::base::error::ErrorKind;
+use crate::env::capability::{ByAfterstate, Cloned, ILLEGAL, Listable, Policy, highest};
+use crate::env::ice::Ice;
+use crate::env::road::Road;
+use crate::env::rules::{Move, Rules};
+use crate::env::twenty48::Twenty48;
+use crate::testing::settings;
+
+fn request(step_limit: u64) -> Request {
+    Request { step_limit, deadline: Deadline::NONE, playable: true }
+}
+
+fn optimum<R: Listable>(rules: &R, step_limit: u64) -> f64 {
+    best_return(rules, request(step_limit)).unwrap().0.expected_return
+}
+
+fn values<R: Rules>(
+    policy: &dyn Policy<R>,
+    rules: &R,
+    state: &R::State,
+    steps_left: u64,
+) -> Vec<f64> {
+    let mut values = vec![ILLEGAL; rules.action_count()];
+    policy.rater().rate(rules, state, steps_left, &mut values);
+    values
+}
+
+/// The best expected return by the definition, with no table.
+fn naive<R: Listable>(rules: &R, state: &R::State, steps: u64) -> f64 {
+    let worth = |made: Move<R>| {
+        let mut total = made.reward();
+        if let (Move::Continue(_, after), 2..) = (made, steps) {
+            rules.each_outcome(&after, |p, next| {
+                total += if next.ended { 0.0 } else { p * naive(rules, &next.state, steps - 1) }
+            });
+        }
+        total
+    };
+    (0..rules.action_count())
+        .filter_map(|action| rules.act(state, action))
+        .map(worth)
+        .fold(ILLEGAL, f64::max)
+}
+
+#[test]
+fn optima_equal_the_published_values() {
+    for (view, expected) in [(1, 69.230739), (2, 537.928094), (5, 999.310802)] {
+        assert!((optimum(&Road::new(view).unwrap(), 1000) - expected).abs() < 1e-6);
+    }
+    assert!((optimum(&Twenty48::with_size(2, 2).unwrap(), 1_000_000) - 66.964149).abs() < 1e-6);
+    assert!(
+        (optimum(&Road::from_settings(&mut settings("view=1,steer=any")).unwrap(), 1000) - 1000.0)
+            .abs()
+            < 1e-6
+    );
+}
+
+#[test]
+fn the_solver_and_expectimax_equal_the_definition_at_every_horizon() {
+    let rules = Twenty48::with_size(2, 2).unwrap();
+    let solution = best_return(&rules, request(5)).unwrap().1;
+    for steps in 1..=5 {
+        let search =
+            Expectimax::over(Box::new(Cloned(ByAfterstate(|_: &_, _: &_| 0.0))), steps as usize);
+        rules.each_start(|_, start| {
+            let expected = naive(&rules, &start, steps);
+            assert!((highest(&values(&*solution, &rules, &start, steps)) - expected).abs() < 1e-9);
+            assert!((highest(&values(&*search, &rules, &start, 99)) - expected).abs() < 1e-9);
+        });
+    }
+}
+
+#[test]
+fn routes_are_the_known_shortest_ones() {
+    let route = |list: &str, limit| {
+        let optimum =
+            shortest_route(&Ice::from_settings(&mut settings(list)).unwrap(), request(limit))
+                .unwrap()
+                .0;
+        assert_eq!(optimum.expected_return, f64::from(optimum.route.is_some()));
+        optimum.route.map(|route| {
+            route.into_iter().map(|action| ['U', 'R', 'D', 'L'][action]).collect::<String>()
+        })
+    };
+    assert_eq!(route("", 7).unwrap(), "URDRULU");
+    assert_eq!(route("penguin=true", 100).unwrap(), "ULRDRULU");
+    assert_eq!(route("map=detour,penguin=true", 100).unwrap().len(), 12);
+    assert_eq!(route("layout=SE", 100).unwrap(), "R");
+    assert_eq!(route("", 6), None);
+}
+
+#[test]
+fn hopeless_problems_are_refused() {
+    let kind = |error: Option<crate::Error>| error.unwrap().kind();
+    assert_eq!(kind(best_return(&Twenty48::default(), request(10)).err()), ErrorKind::TooLarge);
+    assert_eq!(kind(best_return(&Road::new(12).unwrap(), request(10)).err()), ErrorKind::TooLarge);
+    assert_eq!(
+        kind(best_return(&Road::new(5).unwrap(), request(1 << 40)).err()),
+        ErrorKind::TooLarge
+    );
+    let late = Request { deadline: Deadline::after(Duration::ZERO), ..request(1000) };
+    assert_eq!(kind(best_return(&Road::new(2).unwrap(), late).err()), ErrorKind::OutOfTime);
+}

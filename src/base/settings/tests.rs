@@ -60,3 +60,17 @@ fn a_spec_keeps_commas_in_quotes_and_text_as_typed() {
     assert!(Spec::parse("ice:penguin").is_err());
     assert!(Spec::parse("road:view=1,view=2").is_err());
 }
+
+proptest::proptest! {
+    #![proptest_config(crate::testing::seeded(2000))]
+
+    #[test]
+    fn any_text_is_settings_or_an_error_with_a_place(text in r#"[a1=:,.\[\]{}"'\\/ é\n#]{0,24}"#) {
+        if let Err(error) = Settings::parse(&Text::new("a.toml", &text), Layer::File, Path::new("")) {
+            assert!(error.to_string().starts_with("a.toml"), "{error}");
+        }
+        if let Ok(spec) = Spec::parse(&text) {
+            assert!(text.starts_with(&spec.name));
+        }
+    }
+}

@@ -16,9 +16,11 @@ pub(super) fn named(size: (usize, usize)) -> Vec<(&'static str, Tuples)> {
     let standard = STANDARD.iter().filter(|_| size == (4, 4));
     let mut sets: Vec<_> =
         standard.map(|(name, tuples)| (*name, tuples.split(' ').map(cells).collect())).collect();
-    // Six-cell blocks take 64 MB each, and larger boards have too many of them.
+    // A tiny board fits one tuple. Otherwise small blocks learn early and large ones late, but
+    // six-cell blocks take 64 MB each and a large board has too many of them.
     let shapes: &[(usize, usize)] = match size.0 * size.1 {
-        5..=16 => &[(3, 2), (2, 3)],
+        ..=6 => &[size],
+        7..=16 => &[(3, 2), (2, 3), (2, 2), (3, 1), (1, 3)],
         _ => &[(2, 2), (4, 1), (1, 4)],
     };
     sets.push(("blocks", blocks(size, shapes)));
@@ -37,7 +39,8 @@ fn blocks((width, height): (usize, usize), shapes: &[(usize, usize)]) -> Tuples 
                 .map(|cell| corner + cell / across * width + cell % across)
                 .collect();
             let covers = |tuple: &Vec<usize>, symmetry: &Vec<usize>| {
-                block.iter().all(|&cell| tuple.contains(&symmetry[cell]))
+                tuple.len() == block.len()
+                    && block.iter().all(|&cell| tuple.contains(&symmetry[cell]))
             };
             if !tuples.iter().any(|tuple| symmetries.iter().any(|symmetry| covers(tuple, symmetry)))
             {

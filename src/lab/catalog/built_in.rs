@@ -66,10 +66,17 @@ fn twenty48() -> Entry {
         learner = { alpha = 0.1, gamma = 1.0 }
         exploration.epsilon = 0.0
         train.episodes = 20000";
+    // Few boards come up, so the random tiles alone do not explore: optimism has to.
+    const SMALL_BOARD: &str = "
+        learner = { alpha = { start = 0.5, end = 0.02, decay = 'exponential' }, gamma = 1.0, init = 500.0 }
+        exploration.epsilon = 0.0
+        train.episodes = 200000";
     fn problem<G: Geometry>(rules: Twenty48<G>) -> AnyProblem {
+        let is_small = rules.size().0 * rules.size().1 <= 6;
+        let [tabular, ntuple] = if is_small { [SMALL_BOARD; 2] } else { [TABULAR, NTUPLE] };
         Problem::new(rules)
-            .tabular(TABULAR)
-            .ntuple(NTUPLE)
+            .tabular(tabular)
+            .ntuple(ntuple)
             .listable()
             .evaluation(Twenty48::evaluate)
             .into()

@@ -15,8 +15,8 @@ use super::{Basics, Family, Kind, Learner, Rates, diverged};
 use crate::base::error::Result;
 use crate::base::seed::Rng;
 use crate::base::settings::{Key, Settings};
-use crate::env::capability::{Cells, Policy, Rater};
-use crate::env::rules::Move;
+use crate::env::capability::{Cells, ILLEGAL, Policy, Rater};
+use crate::env::rules::{Move, no_legal_action};
 use crate::env::simulator::{Env, Simulator, Status};
 use features::Features;
 use lookahead::Lookahead;
@@ -82,6 +82,9 @@ impl<R: Cells> Learner<R> for AfterstateTd<R> {
                 0.0
             } else {
                 best = self.lookahead.survey(env.rules(), env.state(), &self.network);
+                if best.value == ILLEGAL {
+                    return Err(no_legal_action());
+                }
                 best.value
             };
             self.update(step.reward + self.gamma * future, rates.alpha)?;

@@ -1,0 +1,8 @@
+//! The real binary, used as a person or a script would. One test crate, so that it links once.
+
+mod bad_input;
+mod judging;
+mod learning;
+mod pictures;
+mod runs;
+mod sandbox;
