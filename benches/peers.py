@@ -92,10 +92,11 @@ def main() -> None:
     ours = str(arguments.icelab.resolve())
     # The peer's own constant rates, and enough steps for ten seconds or more.
     tabular = ["learner.alpha=0.1", "learner.gamma=0.99", "exploration.epsilon=0.1"]
-    tabular.append("train.steps=3e8")
+    tabular.append("train.steps=5e8")
 
     benchmarks: dict[str, Callable[[], tuple[Measure, Measure]]] = {
         "ice": lambda: (icelab(ours, "ice-penguin", *tabular), gymnasium()),
+        "lake": lambda: (icelab(ours, "frozen-lake", "env.map=8x8", *tabular), gymnasium()),
     }
     if arguments.tdl:
         peer = str(arguments.tdl.resolve())

@@ -34,6 +34,7 @@
 //!
 //! To add an environment, implement [`Rules`] and the capabilities it has ([`Keyed`],
 //! [`Listable`], [`Cells`]), and give the lab an [`Entry`] that builds its [`Problem`].
+//! `examples/windy.rs` does so in under 100 lines.
 
 // A layer imports only from those before it.
 mod base;
@@ -83,6 +84,7 @@ pub use stats::interval::Verdict;
 
 /// The rules of the built-in environments, for use with a [`Simulator`].
 pub mod envs {
+    pub use crate::env::finite::Finite;
     pub use crate::env::ice::{Ice, Skater};
     pub use crate::env::road::{Road, Traffic};
     pub use crate::env::twenty48::{AnySize, Packed, Twenty48};

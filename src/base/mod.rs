@@ -6,4 +6,5 @@ pub(crate) mod error;
 pub(crate) mod names;
 pub(crate) mod seed;
 pub(crate) mod settings;
+pub(crate) mod sheet;
 pub(crate) mod text;

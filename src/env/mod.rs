@@ -1,8 +1,10 @@
 //! One-player environments: the traits, and a module per environment.
 
 pub(crate) mod capability;
+pub(crate) mod finite;
 pub(crate) mod grid;
 pub(crate) mod ice;
+mod layout;
 pub(crate) mod road;
 pub(crate) mod rules;
 pub(crate) mod simulator;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::plan::{EVAL_KEYS, EXPLORATION_KEYS, TRAIN_KEYS};
+use super::plan::{EVAL_KEYS, TRAIN_KEYS};
 use super::presets;
 use super::run::CONFIG_FILE;
 use crate::base::error::{Error, Place, Result};
@@ -23,7 +23,7 @@ const TOP_KEYS: &[Key] = &[
 /// The tables whose keys are the same for every environment and learner.
 pub(super) const FIXED_SECTIONS: [(&str, &[Key]); 4] = [
     ("learner", learn::KEYS),
-    ("exploration", EXPLORATION_KEYS),
+    ("exploration", learn::explore_plan::KEYS),
     ("train", TRAIN_KEYS),
     ("eval", EVAL_KEYS),
 ];

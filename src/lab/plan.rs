@@ -6,12 +6,9 @@ use super::environment::Environment;
 use super::trainer::Trainer;
 use crate::base::error::Result;
 use crate::base::settings::{Key, Layer, Settings};
-use crate::learn::explore::Exploration;
+use crate::learn::explore_plan::{self, ExplorationPlan};
 use crate::learn::schedule::{Counts, Horizon, Schedule, Unit};
 use crate::learn::{self, Rates};
-
-pub(super) const EXPLORATION_KEYS: &[Key] =
-    &[Key::new("epsilon", "the chance of a random action: a number or a schedule")];
 
 pub(super) const TRAIN_KEYS: &[Key] = &[
     Key::new("episodes", "stop after this many episodes"),
@@ -54,7 +51,7 @@ impl Budget {
 pub(super) struct Plan {
     pub seed: u64,
     alpha: Schedule,
-    epsilon: Schedule,
+    exploration: ExplorationPlan,
     pub budget: Budget,
     pub log_every: u64,
     pub eval_episodes: u64,
@@ -65,15 +62,12 @@ pub(super) struct Plan {
 impl Plan {
     #[inline]
     pub fn rates(&self, done: Counts) -> Rates {
-        Rates {
-            alpha: self.alpha.at(done),
-            exploration: Exploration::EpsilonGreedy(self.epsilon.at(done)),
-        }
+        Rates { alpha: self.alpha.at(done), exploration: self.exploration.at(done) }
     }
 
     /// The scheduled values by name, for the log.
     pub fn scheduled(&self, done: Counts) -> [(&'static str, f64); 2] {
-        [("epsilon", self.epsilon.at(done)), ("alpha", self.alpha.at(done))]
+        [self.exploration.named_rate(done), ("alpha", self.alpha.at(done))]
     }
 }
 
@@ -109,6 +103,7 @@ impl Lab {
                 )));
         };
         let mut all = config.settings.clone();
+        learner.fill(&Settings::defaults(kind.defaults)?);
         for defaults in [Settings::defaults(defaults)?, Settings::defaults(DEFAULTS)?] {
             learner.fill(&defaults.table("learner")?);
             all.fill(&defaults);
@@ -116,7 +111,7 @@ impl Lab {
         let section = |name: &str, keys: &[Key]| {
             all.table(name).and_then(|table| check_keys(&table, keys).map(|()| table))
         };
-        let mut exploration = section("exploration", EXPLORATION_KEYS)?;
+        let mut exploration = section("exploration", explore_plan::KEYS)?;
         let (mut train, mut eval) = (section("train", TRAIN_KEYS)?, section("eval", EVAL_KEYS)?);
 
         let seed = all.count("seed", 0, 0..=u64::MAX)?;
@@ -127,7 +122,7 @@ impl Lab {
         let plan = Plan {
             seed,
             alpha: Schedule::read(&mut learner, "alpha", 0.1, 0.0..=1.0, horizon)?,
-            epsilon: Schedule::read(&mut exploration, "epsilon", 0.1, 0.0..=1.0, horizon)?,
+            exploration: ExplorationPlan::read(&mut exploration, horizon)?,
             budget,
             log_every: train.count("log_every", 0, 0..=u64::MAX)?,
             eval_episodes,

@@ -12,6 +12,8 @@ use crate::env::rules::{Action, no_legal_action};
 pub(crate) enum Exploration {
     /// With this probability, any legal action; otherwise a best one.
     EpsilonGreedy(f64),
+    /// Each action in proportion to exp(value / temperature), for this temperature above 0.
+    Softmax(f64),
 }
 
 impl Exploration {
@@ -23,8 +25,57 @@ impl Exploration {
                 uniform_among(values, |value| value != ILLEGAL, rng)
             }
             Self::EpsilonGreedy(_) => best.action(values, rng),
+            Self::Softmax(temperature) => {
+                draw_by_weight(softmax_weights(values, best, temperature), rng.random())
+            }
         }
     }
+
+    /// The mean of `values` over the actions that [`choose`](Self::choose) gives.
+    #[inline]
+    pub fn expectation(self, values: &[f64], best: Best) -> f64 {
+        let legal = || values.iter().copied().filter(|&value| value != ILLEGAL);
+        match self {
+            Self::EpsilonGreedy(epsilon) => {
+                epsilon * legal().sum::<f64>() / legal().count() as f64
+                    + (1.0 - epsilon) * best.value
+            }
+            Self::Softmax(temperature) => {
+                let weighted = softmax_weights(values, best, temperature);
+                let (sum, total) = weighted.fold((0.0, 0.0), |(sum, total), (action, weight)| {
+                    (sum + weight * values[action], total + weight)
+                });
+                sum / total
+            }
+        }
+    }
+}
+
+/// The actions that have a chance, with their weights. The best weighs 1, so that none overflows.
+fn softmax_weights(
+    values: &[f64],
+    best: Best,
+    temperature: f64,
+) -> impl Iterator<Item = (Action, f64)> + Clone {
+    let weights = values.iter().map(move |value| libm::exp((value - best.value) / temperature));
+    weights.enumerate().filter(|&(_, weight)| weight > 0.0)
+}
+
+/// `share` is a uniform draw below 1.
+#[inline(never)]
+fn draw_by_weight(
+    weights: impl Iterator<Item = (Action, f64)> + Clone,
+    share: f64,
+) -> Result<Action> {
+    let mut left = share * weights.clone().map(|(_, weight)| weight).sum::<f64>();
+    let mut chosen = None;
+    for (action, weight) in weights {
+        (chosen, left) = (Some(action), left - weight);
+        if left < 0.0 {
+            break;
+        }
+    }
+    chosen.ok_or_else(no_legal_action)
 }
 
 /// The highest of a state's action values.
@@ -88,6 +139,9 @@ mod tests {
             shares[exploration.choose(&values, Best::of(&values), &mut rng).unwrap()] +=
                 1.0 / 40_000.0;
         }
+        let pairs = expected.iter().zip(values).filter(|(share, _)| **share > 0.0);
+        let mean: f64 = pairs.map(|(share, value)| share * value).sum();
+        assert!((exploration.expectation(&values, Best::of(&values)) - mean).abs() < 1e-6);
         for (found, expected) in shares.into_iter().zip(expected) {
             assert!((found - expected).abs() <= 0.05 * expected, "{shares:?}");
         }
@@ -112,14 +166,18 @@ mod tests {
     }
 
     #[test]
+    fn softmax_weighs_by_the_exponential_at_any_scale() {
+        let (low, high) = (1e6, 1e6 + 2.0 * 3f64.ln());
+        assert_shares(Exploration::Softmax(2.0), [low, high, ILLEGAL, low], [0.2, 0.6, 0.0, 0.2]);
+        assert_shares(Exploration::Softmax(1e-300), [1.0, 5.0, 5.0, 0.0], [0.0, 0.5, 0.5, 0.0]);
+    }
+
+    #[test]
     fn no_legal_action_is_an_error() {
-        for epsilon in [0.0, 1.0] {
+        use Exploration::{EpsilonGreedy, Softmax};
+        for exploration in [EpsilonGreedy(0.0), EpsilonGreedy(1.0), Softmax(1.0)] {
             let mut rng = Rng::seed_from_u64(1);
-            assert!(
-                Exploration::EpsilonGreedy(epsilon)
-                    .choose(&[ILLEGAL; 2], Best::of(&[ILLEGAL; 2]), &mut rng)
-                    .is_err()
-            );
+            assert!(exploration.choose(&[ILLEGAL; 2], Best::of(&[ILLEGAL; 2]), &mut rng).is_err());
         }
     }
 }

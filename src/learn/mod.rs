@@ -1,6 +1,7 @@
 //! Learners, and the exploration and schedules that drive them.
 
 pub(crate) mod explore;
+pub(crate) mod explore_plan;
 pub(crate) mod initial;
 pub(crate) mod ntuple;
 pub(crate) mod schedule;
@@ -43,6 +44,8 @@ pub(crate) struct Kind {
     pub family: Family,
     /// Those beyond [`KEYS`].
     pub keys: &'static [Key],
+    /// TOML for `[learner]`, which wins over the environment's defaults.
+    pub defaults: &'static str,
 }
 
 pub(crate) fn kinds() -> impl Iterator<Item = &'static Kind> {

@@ -116,10 +116,8 @@ fn a_time_out_is_not_an_ending() {
 
 #[test]
 fn an_ending_on_the_last_allowed_step_is_an_ending() {
-    let script: Vec<_> =
-        (1..=5).map(|next| [Some(if next < 5 { (0.0, next) } else { (1.0, END) }), None]).collect();
     for kind in names() {
-        let mut trial = Trial::new(kind, &script, "gamma=0.5,init=7");
+        let mut trial = Trial::new(kind, &corridor(), "gamma=0.5,init=7");
         trial.train(1000, 0.2, 0.0).unwrap();
         trial.assert_value(4, 0, 1.0);
         trial.assert_value(0, 0, 0.0625);
@@ -154,12 +152,8 @@ fn q_learning_follows_the_worked_example() {
 
 #[test]
 fn off_policy_learners_value_the_best_action_while_playing_at_random() {
-    for kind in ["q-learning", "td-ntuple"] {
-        let mut trial = Trial::new(
-            kind,
-            &[[Some((0.0, 1)), None], [Some((1.0, END)), Some((-9.0, END))]],
-            "gamma=1",
-        );
+    for kind in ["q-learning", "double-q", "prioritized-sweeping", "td-ntuple"] {
+        let mut trial = Trial::new(kind, &FORK, "gamma=1");
         trial.train(500, 0.2, 1.0).unwrap();
         trial.assert_value(0, 0, 1.0);
     }
@@ -203,4 +197,66 @@ fn random_initial_values_lie_in_their_range_and_survive_saving() {
         assert_ne!(trained.values(0), new().values(0));
         assert!((0..100).all(|state| loaded.values(state) == trained.values(state)), "{kind}");
     }
+}
+
+/// One step to a state where the first action pays 1 and the second -9.
+const FORK: [[Option<(f64, u8)>; 2]; 2] =
+    [[Some((0.0, 1)), None], [Some((1.0, END)), Some((-9.0, END))]];
+
+#[test]
+fn on_policy_learners_value_their_own_exploring() {
+    for (kind, tolerance) in [("sarsa", 0.3), ("expected-sarsa", 1e-6)] {
+        let mut trial = Trial::new(kind, &FORK, "gamma=1");
+        trial.train(50_000, 0.002, 0.4).unwrap();
+        let (found, expected) = (trial.values(0)[0], 0.8 * 1.0 + 0.2 * -9.0);
+        assert!((found - expected).abs() < tolerance, "{kind}: {found}");
+    }
+}
+
+/// Five steps in a row, of which the last pays 1.
+fn corridor() -> Vec<[Option<(f64, u8)>; 2]> {
+    (1..=5).map(|next| [Some(if next < 5 { (0.0, next) } else { (1.0, END) }), None]).collect()
+}
+
+#[test]
+fn traces_carry_a_reward_back_through_one_episode() {
+    for kind in ["q-learning", "sarsa", "expected-sarsa"] {
+        let mut trial = Trial::new(kind, &corridor(), "gamma=0.5,lambda=0.8");
+        trial.train(1, 0.5, 0.0).unwrap();
+        (0..5).for_each(|state| {
+            trial.assert_value(state, 0, 0.5 * 0.4f64.powi(4 - i32::from(state)))
+        });
+    }
+}
+
+#[test]
+fn a_second_visit_replaces_or_adds_to_a_trace() {
+    // Five errors of 1 each, with traces of 1, or of 1, 1.5, 1.75 and so on.
+    for (trace, shares) in [("replacing", 5.0), ("accumulating", 8.0625)] {
+        let list = format!("gamma=1,lambda=0.5,trace={trace}");
+        let mut trial = Trial::new("sarsa", &[[Some((1.0, 0)), None]], &list);
+        trial.train(1, 0.1, 0.0).unwrap();
+        trial.assert_value(0, 0, 0.1 * shares);
+    }
+}
+
+#[test]
+fn q_learning_cuts_its_traces_when_it_explores() {
+    let mut trial = Trial::new("q-learning", &FORK, "gamma=1,lambda=1");
+    let mut lowest = f64::MAX;
+    trial.train(200, 0.2, 1.0).unwrap();
+    for _ in 0..50 {
+        // A change in the bad action's worth must not reach the state before it.
+        trial.env = Simulator::new(Script(vec![FORK[0], [FORK[1][0], Some((-900.0, END))]]));
+        trial.train(1, 0.2, 1.0).unwrap();
+        lowest = lowest.min(trial.values(0)[0]);
+    }
+    assert!(trial.values(1)[1] < -800.0 && lowest > 0.99, "{lowest}");
+}
+
+#[test]
+fn sweeping_carries_a_reward_back_as_far_as_it_may_plan() {
+    let mut trial = Trial::new("prioritized-sweeping", &corridor(), "gamma=0.5,planning_steps=3");
+    trial.train(1, 1.0, 0.0).unwrap();
+    assert_eq!([0, 1, 2, 3, 4].map(|state| trial.values(state)[0]), [0.0, 0.125, 0.25, 0.5, 1.0]);
 }

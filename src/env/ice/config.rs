@@ -8,11 +8,12 @@ use crate::base::error::{Error, Place, Result};
 use crate::base::names;
 use crate::base::settings::{Key, Settings};
 use crate::base::text::Text;
+use crate::env::layout::{self, Source};
 
 pub(crate) const KEYS: &[Key] = &[
     Key::new("map", "classic (the default), pond, detour, glacier, random, or a file"),
-    Key::new("layout", "a map written out in the config, instead of `map`"),
-    Key::new("name", "what results call a `layout`"),
+    layout::INLINE,
+    layout::NAME,
     Key::new(
         "penguin",
         "whether the penguin must be fetched first; default: if a map of yours has a P",
@@ -40,16 +41,12 @@ impl Ice {
     }
 
     pub(crate) fn from_settings(settings: &mut Settings) -> Result<Self> {
-        let inline = settings.either("map", "layout")? == Some("layout");
-        let given = settings.text(if inline { "name" } else { "map" })?;
-        let name = given.unwrap_or_else(|| if inline { "layout" } else { MAPS[0].0 }.to_owned());
+        let is_random = settings.either("map", "layout")? == Some("map")
+            && settings.text("map")?.is_some_and(|name| names::same(&name, "random"));
         // Recorded now so that it comes first, and again once it is known.
         settings.record("name", "");
-        let (name, map, start) = if !inline && names::same(&name, "random") {
-            random_map(settings)?
-        } else {
-            written_map(settings, inline, name)?
-        };
+        let (name, map, start) =
+            if is_random { random_map(settings)? } else { written_map(settings)? };
         // The map is always written out, so that a run folder needs no other file.
         settings.record("name", name);
         settings.record("layout", map.to_string());
@@ -91,12 +88,8 @@ fn random_map(settings: &mut Settings) -> Result<(String, Map, Place)> {
     Ok((format!("random-{width}x{height}-{seed}"), map, settings.place("map")))
 }
 
-fn written_map(
-    settings: &mut Settings,
-    inline: bool,
-    name: String,
-) -> Result<(String, Map, Place)> {
-    let source = settings.layer(if inline { "layout" } else { "map" });
+fn written_map(settings: &mut Settings) -> Result<(String, Map, Place)> {
+    let source = settings.layer("layout").max(settings.layer("map"));
     if let Some(key) = RANDOM_KEYS
         .into_iter()
         .find(|key| settings.layer(key).is_some_and(|layer| Some(layer) >= source))
@@ -105,18 +98,10 @@ fn written_map(
             .error(key, "applies only to a random map")
             .fix("remove it, or set map = \"random\""));
     }
-    let built_in = MAPS.iter().find(|map| !inline && names::same(map.0, &name));
-    let (name, text) = match (built_in, settings.block("layout")?) {
-        (Some(&(name, layout)), _) => (name.to_owned(), Text::new(format!("map {name}"), layout)),
-        (None, Some(layout)) if inline => (name, layout),
-        _ => {
-            let known: Vec<&str> = MAPS.iter().map(|map| map.0).chain(["random"]).collect();
-            let file_name = name.rsplit(['/', '\\']).next().unwrap_or_default();
-            (file_name.to_owned(), settings.file("map", &known)?)
-        }
-    };
+    let Source { name, text, is_built_in } =
+        Source::read(settings, ["map", "layout"], &MAPS, &["random"])?;
     let (mut map, start) = Map::parse(&text, settings.array("start", "[row, column]")?)?;
-    if !settings.flag("penguin", built_in.is_none() && map.penguin.is_some())? {
+    if !settings.flag("penguin", !is_built_in && map.penguin.is_some())? {
         map.penguin = None;
     } else if map.penguin.is_none() {
         return Err(settings

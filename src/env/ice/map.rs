@@ -6,6 +6,7 @@ use ndarray::Array2;
 
 use crate::base::error::{Error, Place, Result};
 use crate::base::text::Text;
+use crate::env::layout;
 use crate::env::rules::Action;
 
 /// Rows and columns are stored in 16 bits, and a map this large takes about 700 MB.
@@ -101,11 +102,7 @@ impl Map {
             let cells = reader.read_row(row, line_index, line)?;
             width = if row == 0 { cells } else { width };
             if cells != width {
-                return Err(Error::input(format!(
-                    "this row has {cells} cells, but the first has {width}"
-                ))
-                .fix("make every row the same length")
-                .at(text.place(line_index, None)));
+                return Err(layout::ragged(cells, width).at(text.place(line_index, None)));
             }
         }
         let tiles =
@@ -173,10 +170,7 @@ impl Reader<'_> {
             let place = || self.text.place(line_index, Some(offset));
             let refuse = |cause: String, fix: &str| Err(Error::input(cause).fix(fix).at(place()));
             if row >= MAX_SIDE || cells >= MAX_SIDE {
-                return refuse(
-                    format!("the map is larger than {MAX_SIDE} cells a side"),
-                    "use a smaller map",
-                );
+                return Err(layout::too_large(MAX_SIDE).at(place()));
             }
             // Otherwise spaces that stand for ice would be dropped without a word.
             if is_spaced && previous.replace(offset).is_some_and(|previous| previous + 1 == offset)

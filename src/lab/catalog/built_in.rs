@@ -2,12 +2,13 @@
 
 use super::Entry;
 use super::problem::{AnyProblem, Problem};
+use crate::env::finite::{Finite, cliff, lake, table};
 use crate::env::ice::{self, Ice, Seeker};
 use crate::env::road::{self, Road};
 use crate::env::twenty48::{self, Geometry, Twenty48};
 
 pub(in crate::lab) fn built_in() -> Vec<Entry> {
-    vec![ice(), road(), twenty48()]
+    vec![ice(), road(), twenty48(), frozen_lake(), cliff(), taxi(), table()]
 }
 
 fn ice() -> Entry {
@@ -85,4 +86,59 @@ fn twenty48() -> Entry {
         let any_size = Twenty48::from_settings(settings)?;
         Ok(if any_size.size() == (4, 4) { problem(Twenty48::default()) } else { problem(any_size) })
     })
+}
+
+fn textbook(rules: Finite, defaults: &'static str) -> AnyProblem {
+    Problem::new(rules).tabular(defaults).listable().evaluation(Finite::evaluate).into()
+}
+
+fn frozen_lake() -> Entry {
+    const DEFAULTS: &str = "
+        learner = { alpha = { start = 0.2, end = 0.002, decay = 'exponential' }, gamma = 0.995, init = 1.0 }
+        exploration.epsilon = { start = 0.2, end = 0.0, over = 0.9 }
+        train.episodes = 200000
+        eval.episodes = 1000";
+    let about = "cross slippery ice between holes, as in Gymnasium";
+    let entry = Entry::new("frozen-lake", about, lake::KEYS, |settings| {
+        Ok(textbook(lake::from_settings(settings)?, DEFAULTS))
+    });
+    Entry { name_shown_as: "map", ..entry.policy_ignores(&["slippery"]) }
+}
+
+fn cliff() -> Entry {
+    const DEFAULTS: &str = "
+        learner = { alpha = { start = 0.5, end = 0.05, decay = 'exponential' }, gamma = 1.0 }
+        exploration.epsilon = 0.1
+        train.episodes = 2000";
+    Entry::new(
+        "cliff",
+        "walk along a cliff to the goal, as in Gymnasium",
+        cliff::KEYS,
+        |settings| Ok(textbook(cliff::from_settings(settings)?, DEFAULTS)),
+    )
+    .policy_ignores(&["slippery"])
+}
+
+fn taxi() -> Entry {
+    const DEFAULTS: &str = "
+        learner = { alpha = 0.5, gamma = 0.99 }
+        exploration.epsilon = { start = 0.2, end = 0.0, over = 0.5 }
+        train.episodes = 30000
+        eval.episodes = 1000";
+    Entry::new("taxi", "fetch a passenger and drive them home, as in Gymnasium", &[], |_| {
+        Ok(textbook(Finite::taxi(), DEFAULTS))
+    })
+}
+
+fn table() -> Entry {
+    const DEFAULTS: &str = "
+        learner = { alpha = { start = 0.5, end = 0.002, decay = 'exponential' }, gamma = 0.99 }
+        exploration.epsilon = { start = 1.0, end = 0.05, over = 0.8 }
+        train.episodes = 50000
+        eval.episodes = 1000";
+    let about = "any finite problem, from its transition table";
+    let entry = Entry::new("table", about, table::KEYS, |settings| {
+        Ok(Problem::new(table::from_settings(settings)?).tabular(DEFAULTS).listable().into())
+    });
+    Entry { name_shown_as: "file", ..entry.policy_ignores(&["start"]) }
 }

@@ -41,6 +41,8 @@ pub struct Problem<R: Rules> {
     rules: Arc<R>,
     objective: Objective,
     learners: Vec<LearnerOffer<R>>,
+    /// What chance pays on average, for `greedy`; 0 where its outcomes cannot be listed.
+    chance_reward: fn(&R, &R::After) -> f64,
     heuristic: Option<MakePolicy<R>>,
     /// Whether the heuristic's values are comparable across states, as a search needs.
     heuristic_is_value: bool,
@@ -55,6 +57,7 @@ impl<R: Rules> Problem<R> {
             rules: Arc::new(rules),
             objective: Objective::Return,
             learners: Vec::new(),
+            chance_reward: |_, _| 0.0,
             heuristic: None,
             heuristic_is_value: false,
             solver: None,
@@ -97,7 +100,17 @@ impl<R: Rules> Problem<R> {
     where
         R: Listable,
     {
-        Self { solver: Some(exact::best_return), search: Some(Expectimax::over), ..self }
+        let chance_reward = |rules: &R, after: &R::After| {
+            let mut mean = 0.0;
+            rules.each_outcome(after, |probability, outcome| mean += probability * outcome.reward);
+            mean
+        };
+        Self {
+            solver: Some(exact::best_return),
+            search: Some(Expectimax::over),
+            chance_reward,
+            ..self
+        }
     }
 
     /// As [`listable`](Self::listable), for a maze: one start, no chance, and only a successful
@@ -254,7 +267,7 @@ impl<R: Rules> Erased for Problem<R> {
         let arena = self.arena(step_limit);
         let policy: Box<dyn Policy<R>> = match agent {
             AgentKind::Random => return Ok(arena.player(Random)),
-            AgentKind::Greedy => Box::new(Cloned(ByAfterstate(|_: &R, _: &R::After| 0.0))),
+            AgentKind::Greedy => Box::new(Cloned(ByAfterstate(self.chance_reward))),
             AgentKind::Heuristic => self.written_heuristic().ok_or_else(|| lacks("heuristic"))?,
             AgentKind::Optimal => {
                 self.solved(Request { step_limit, deadline: Deadline::NONE, playable: true })?.1

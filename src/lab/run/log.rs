@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use ndarray::{Array2, ArrayView1};
 
-use crate::base::error::{Error, Place, Result};
+use crate::base::error::{Error, Result};
 use crate::base::names;
+use crate::base::sheet::Sheet;
 use crate::base::text::Text;
 use crate::lab::trainer::Tally;
 use crate::learn::schedule::Counts;
@@ -60,11 +61,8 @@ impl LogWriter {
 
 /// A log's numbers, by row and column. A cell that holds no number is NaN.
 pub(in crate::lab) struct Log {
-    text: Text,
-    columns: Vec<String>,
+    sheet: Sheet,
     values: Array2<f64>,
-    /// The line of each row, from 0.
-    lines: Vec<usize>,
 }
 
 impl Log {
@@ -74,75 +72,28 @@ impl Log {
     }
 
     fn parse(text: Text) -> Result<Self> {
-        let is_header = |line: &str| {
-            line.to_lowercase().contains("episodes") && line.to_lowercase().contains("steps")
-        };
-        let Some((header_line, header)) =
-            text.content.lines().enumerate().find(|(_, line)| is_header(line))
-        else {
-            return Err(Error::input("no line names the columns")
-                .fix(format!("start the file with {}", COLUMNS.join(",")))
-                .at(Place::whole(&text.start.source)));
-        };
-        let delimiter = [b',', b';', b'\t', b'|']
-            .into_iter()
-            .max_by_key(|&mark| header.matches(char::from(mark)).count())
-            .unwrap_or(b',');
-        let body: String = text.content.split_inclusive('\n').skip(header_line).collect();
-        let mut reader = csv::ReaderBuilder::new()
-            .delimiter(delimiter)
-            .flexible(true)
-            .trim(csv::Trim::All)
-            .from_reader(body.as_bytes());
-        let unreadable = |error: csv::Error| {
-            Error::input(format!("this is not CSV: {error}")).at(Place::whole(&text.start.source))
-        };
-        let headers = reader.headers().map_err(unreadable)?.clone();
-        let mut records = reader.records().collect::<csv::Result<Vec<_>>>().map_err(unreadable)?;
+        let mut sheet = Sheet::parse(&text, &["episodes", "steps"], &COLUMNS.join(","))?;
         // A run that is still going may be in the middle of a row.
-        if !body.ends_with('\n') && records.last().is_some_and(|last| last.len() < headers.len()) {
-            records.pop();
+        if !text.content.ends_with('\n') {
+            sheet.rows.pop_if(|last| last.1.len() < sheet.headers.len());
         }
-        records.retain(|record| record.iter().any(|cell| !cell.is_empty()) && *record != headers);
-        let line_of = |record: &csv::StringRecord| {
-            header_line + record.position().map_or(0, |at| at.line() as usize - 1)
-        };
-        if let Some(long) = records
-            .iter()
-            .find(|record| record.iter().skip(headers.len()).any(|cell| !cell.is_empty()))
-        {
-            return Err(Error::input(format!(
-                "this row has {} cells for {} columns",
-                long.len(),
-                headers.len()
-            ))
-            .fix("write numbers with a decimal point and no commas")
-            .at(text.place(line_of(long), None)));
-        }
-        // Where commas do not part the cells they are decimal commas, unless points are about.
-        let decimal_comma =
-            delimiter != b',' && !records.iter().flatten().any(|cell| cell.contains('.'));
-        let number = |cell: &str| {
-            if decimal_comma { cell.replace(',', ".").parse() } else { cell.parse() }.ok()
-        };
-        let values = Array2::from_shape_fn((records.len(), headers.len()), |(row, column)| {
-            records[row].get(column).and_then(number).unwrap_or(f64::NAN)
+        let shape = (sheet.rows.len(), sheet.headers.len());
+        let values = Array2::from_shape_fn(shape, |(row, column)| {
+            let cell = sheet.rows[row].1.get(column).unwrap_or_default();
+            sheet.numeral(cell).parse().unwrap_or(f64::NAN)
         });
-        let lines = records.iter().map(line_of).collect();
-        Ok(Self { columns: headers.iter().map(str::to_owned).collect(), values, lines, text })
+        Ok(Self { sheet, values })
     }
 
     pub fn is_empty(&self) -> bool {
-        self.lines.is_empty()
+        self.sheet.rows.is_empty()
     }
 
     /// A column that holds nothing but numbers.
     pub fn column(&self, name: &str) -> Result<ArrayView1<'_, f64>> {
-        let Some(index) = self.columns.iter().position(|column| names::same(column, name)) else {
-            let known: Vec<&str> = self.columns.iter().map(String::as_str).collect();
-            return Err(
-                names::unknown("column", name, &known).at(Place::whole(&self.text.start.source))
-            );
+        let Some(index) = self.sheet.column(&[name]) else {
+            let known: Vec<&str> = self.sheet.headers.iter().collect();
+            return Err(names::unknown("column", name, &known).at(self.sheet.header_place.clone()));
         };
         let column = self.values.column(index);
         match column.iter().position(|value| !value.is_finite() || value.abs() > 1e100) {
@@ -169,7 +120,7 @@ impl Log {
     }
 
     fn fault(&self, row: usize, cause: String, fix: &str) -> Error {
-        Error::input(cause).fix(fix).at(self.text.place(self.lines[row], None))
+        Error::input(cause).fix(fix).at(self.sheet.rows[row].0.clone())
     }
 }
 

@@ -30,6 +30,7 @@ pub(crate) const KIND: Kind = Kind {
         "tuples",
         "a named set such as \"4x6\", or lists of cells such as [[0, 1, 2, 3], [4, 5, 6, 7]]",
     )],
+    defaults: "",
 };
 
 struct AfterstateTd<R: Cells> {

@@ -1,57 +1,155 @@
-//! Q-learning (Watkins, 1989): a value for each state and action.
+//! The tabular learners. They share the table and the loop, and differ in their [`Method`].
 
+mod double;
+mod one_step;
+mod sweeping;
 mod table;
+mod traces;
 
-use super::explore::Best;
+use super::explore::{Best, Exploration};
 use super::tensor::Tensors;
 use super::{Basics, Family, Kind, Learner, Rates};
 use crate::base::error::Result;
 use crate::base::seed::Rng;
-use crate::base::settings::Settings;
+use crate::base::settings::{Key, Settings};
 use crate::env::capability::{Keyed, Policy, Rater};
+use crate::env::rules::Action;
 use crate::env::simulator::{Env, Simulator, Status};
+use one_step::{ExpectedSarsa, OneStep, QLearning, Sarsa, Target};
 use table::Table;
 
-pub(crate) const KINDS: &[Kind] = &[Kind {
-    name: "q-learning",
-    about: "a table of action values, moved toward the best next action",
-    family: Family::Tabular,
-    keys: &[],
-}];
-
-struct Tabular<R: Keyed> {
-    table: Table<R>,
-    gamma: f64,
+const fn kind(name: &'static str, about: &'static str, keys: &'static [Key]) -> Kind {
+    Kind { name, about, family: Family::Tabular, keys, defaults: "" }
 }
+
+pub(crate) const KINDS: &[Kind] = &[
+    kind("q-learning", "action values, moved toward the best next action", traces::KEYS),
+    kind("sarsa", "action values, moved toward the next action taken", traces::KEYS),
+    kind("expected-sarsa", "action values, moved toward the mean next action", traces::KEYS),
+    kind("double-q", "Q-learning with two tables, free of its upward bias", &[]),
+    Kind {
+        // The model does the averaging that a small step would.
+        defaults: "alpha = 1.0",
+        ..kind("prioritized-sweeping", "learns a model, and plans with it", sweeping::KEYS)
+    },
+];
 
 pub(crate) fn build<R: Keyed>(
     rules: &R,
-    _: &Kind,
+    kind: &Kind,
     basics: Basics,
-    _: &mut Settings,
+    settings: &mut Settings,
 ) -> Result<Box<dyn Learner<R>>> {
-    Ok(Box::new(Tabular { table: Table::new(rules, basics), gamma: basics.gamma }))
+    match kind.name {
+        "sarsa" => temporal_difference(rules, basics, Sarsa, settings),
+        "expected-sarsa" => temporal_difference(rules, basics, ExpectedSarsa, settings),
+        "double-q" => Ok(learner(rules, basics, double::DoubleQ::default())),
+        "prioritized-sweeping" => Ok(learner(rules, basics, sweeping::Sweeping::read(settings)?)),
+        _ => temporal_difference(rules, basics, QLearning, settings),
+    }
 }
 
-impl<R: Keyed> Learner<R> for Tabular<R> {
+fn temporal_difference<R: Keyed>(
+    rules: &R,
+    basics: Basics,
+    target: impl Target,
+    settings: &mut Settings,
+) -> Result<Box<dyn Learner<R>>> {
+    let traces = traces::Traces::read(target, settings)?;
+    Ok(match traces {
+        Some(traces) => learner(rules, basics, traces),
+        None => learner(rules, basics, OneStep(target)),
+    })
+}
+
+fn learner<R: Keyed, M: Method>(rules: &R, basics: Basics, method: M) -> Box<dyn Learner<R>> {
+    let table = Table::new(rules, basics, M::BYTES_PER_VALUE);
+    Box::new(Tabular { table, method, gamma: basics.gamma })
+}
+
+/// One step, and the rates at which to learn from it.
+#[derive(Clone, Copy)]
+struct Experience {
+    /// The table's entry for the state and the action.
+    entry: usize,
+    reward: f64,
+    /// `None` if the episode ended. A time-out is not an ending: its state keeps its value.
+    next: Option<Next>,
+    alpha: f64,
+    gamma: f64,
+    exploration: Exploration,
+}
+
+#[derive(Clone, Copy)]
+struct Next {
+    row: usize,
+    best: Best,
+    /// The action that will be taken there, if the method [chooses first](Method::CHOOSES_FIRST).
+    action: Option<Action>,
+}
+
+/// An update rule.
+trait Method: Send + Sync + 'static {
+    /// Whether the next action is chosen before the update, which depends on it.
+    const CHOOSES_FIRST: bool = false;
+    /// Whether an update changes the entry of its step alone.
+    const IS_LOCAL: bool = true;
+    /// What the method keeps beside each value of the table.
+    const BYTES_PER_VALUE: usize = 0;
+
+    fn begin_episode(&mut self) {}
+
+    fn learn<R: Keyed>(
+        &mut self,
+        table: &mut Table<R>,
+        step: Experience,
+        rng: &mut Rng,
+    ) -> Result<()>;
+}
+
+struct Tabular<R: Keyed, M> {
+    table: Table<R>,
+    method: M,
+    gamma: f64,
+}
+
+impl<R: Keyed, M: Method> Learner<R> for Tabular<R, M> {
     fn learn_episode(&mut self, env: &mut Simulator<R>, rates: Rates, rng: &mut Rng) -> Result<()> {
-        let mut row = self.table.row_of(env.rules(), env.state())?;
-        let mut best = Best::of(self.table.values(row));
+        let Self { table, method, gamma } = self;
+        let Rates { alpha, exploration } = rates;
+        method.begin_episode();
+        let mut row = table.row_of(env.rules(), env.state())?;
+        let (mut best, mut chosen) = (Best::of(table.values(row)), None);
         loop {
-            let action = rates.exploration.choose(self.table.values(row), best, rng)?;
+            let action = match chosen {
+                Some(action) => action,
+                None => exploration.choose(table.values(row), best, rng)?,
+            };
             let step = env.step(action)?;
+            let entry = table.entry(row, action);
+            let experience = Experience {
+                entry,
+                reward: step.reward,
+                next: None,
+                alpha,
+                gamma: *gamma,
+                exploration,
+            };
             if step.status == Status::Terminated {
-                return self.table.nudge(row, action, step.reward, rates.alpha);
+                return method.learn(table, experience, rng);
             }
-            // A time-out is not an ending: the state it stops in keeps its value.
-            let next_row = self.table.row_of(env.rules(), env.state())?;
-            best = Best::of(self.table.values(next_row));
-            self.table.nudge(row, action, step.reward + self.gamma * best.value, rates.alpha)?;
+            let next_row = table.row_of(env.rules(), env.state())?;
+            best = Best::of(table.values(next_row));
+            if M::CHOOSES_FIRST {
+                chosen = Some(exploration.choose(table.values(next_row), best, rng)?);
+            }
+            let next = Some(Next { row: next_row, best, action: chosen });
+            method.learn(table, Experience { next, ..experience }, rng)?;
             if step.status == Status::Truncated {
                 return Ok(());
             }
-            if next_row == row {
-                best = Best::of(self.table.values(row));
+            if !M::CHOOSES_FIRST && (next_row == row || !M::IS_LOCAL) {
+                best = Best::of(table.values(next_row));
             }
             row = next_row;
         }
@@ -66,7 +164,7 @@ impl<R: Keyed> Learner<R> for Tabular<R> {
     }
 }
 
-impl<R: Keyed> Policy<R> for Tabular<R> {
+impl<R: Keyed, M: Method> Policy<R> for Tabular<R, M> {
     fn rater(&self) -> Box<dyn Rater<R> + '_> {
         Box::new(&self.table)
     }

@@ -11,6 +11,7 @@ use crate::learn::{Basics, diverged};
 
 /// Up to this many keys, an array of row numbers is faster than hashing and still small.
 const MAX_DIRECT_KEYS: u64 = 1 << 24;
+const MAX_ROWS: usize = u32::MAX as usize - 1;
 
 enum Index<K> {
     /// By key: the row's number plus one, or 0. Zeroed memory costs nothing until it is used.
@@ -24,12 +25,14 @@ pub(super) struct Table<R: Keyed> {
     /// Illegal actions hold minus infinity, which keeps them out of choices and targets alike.
     values: Array2<f64>,
     basics: Basics,
-    max_rows: usize,
+    row_bytes: u64,
+    bytes_left: u64,
     fresh_row: Vec<f64>,
 }
 
 impl<R: Keyed> Table<R> {
-    pub fn new(rules: &R, basics: Basics) -> Self {
+    /// The learner keeps `bytes_beside` of its own for each value, which count toward the limit.
+    pub fn new(rules: &R, basics: Basics, bytes_beside: usize) -> Self {
         let actions = rules.action_count();
         let index = match rules.key_bound() {
             Some(bound @ ..=MAX_DIRECT_KEYS) if 8 * bound <= basics.max_bytes() => {
@@ -41,14 +44,13 @@ impl<R: Keyed> Table<R> {
         // slots, up to 3.5 for each entry.
         let row_bytes =
             2 * (8 * actions + size_of::<R::Key>()) + 7 * (size_of::<(R::Key, u32)>() + 1) / 2;
-        let max_rows =
-            (basics.max_bytes() / row_bytes as u64).min(u64::from(u32::MAX - 1)) as usize;
         Self {
             index,
             keys: Vec::new(),
             values: Array2::zeros((0, actions)),
             basics,
-            max_rows,
+            row_bytes: (row_bytes + bytes_beside * actions) as u64,
+            bytes_left: basics.max_bytes(),
             fresh_row: vec![0.0; actions],
         }
     }
@@ -58,11 +60,37 @@ impl<R: Keyed> Table<R> {
         self.values.row(row).to_slice().expect("rows are contiguous")
     }
 
+    /// Every value, row by row.
+    #[inline]
+    pub fn entries(&self) -> &[f64] {
+        self.values.as_slice().expect("the table is contiguous")
+    }
+
+    /// Where an action's value is among the [`entries`](Self::entries).
+    #[inline]
+    pub fn entry(&self, row: usize, action: Action) -> usize {
+        row * self.values.ncols() + action
+    }
+
+    #[inline]
+    pub fn row_of_entry(&self, entry: usize) -> usize {
+        entry / self.values.ncols()
+    }
+
     /// Moves a value the share `alpha` of the way to `target`.
     #[inline]
-    pub fn nudge(&mut self, row: usize, action: Action, target: f64, alpha: f64) -> Result<()> {
-        let value = &mut self.values[(row, action)];
-        *value += alpha * (target - *value);
+    pub fn nudge(&mut self, entry: usize, target: f64, alpha: f64) -> Result<()> {
+        self.add(entry, alpha * (target - self.entries()[entry]))
+    }
+
+    #[inline]
+    pub fn add(&mut self, entry: usize, change: f64) -> Result<()> {
+        self.set(entry, self.entries()[entry] + change)
+    }
+
+    #[inline]
+    pub fn set(&mut self, entry: usize, value: f64) -> Result<()> {
+        self.values.as_slice_mut().expect("the table is contiguous")[entry] = value;
         if value.is_finite() { Ok(()) } else { Err(diverged()) }
     }
 
@@ -84,17 +112,23 @@ impl<R: Keyed> Table<R> {
         Some(row as usize)
     }
 
+    /// Counts memory toward the limit.
+    pub fn reserve(&mut self, bytes: u64) -> Result<()> {
+        if bytes > self.bytes_left || self.keys.len() >= MAX_ROWS {
+            let (limit, states) = (self.basics.max_memory_mb, self.keys.len());
+            let cause = format!("the table reached its limit of {limit} MB at {states} states");
+            return Err(Error::new(ErrorKind::MemoryLimit, cause).fix(
+                "raise `learner.max_memory_mb`, or use learner.kind = \"td-ntuple\", \
+                 which needs no row for each state",
+            ));
+        }
+        self.bytes_left -= bytes;
+        Ok(())
+    }
+
     #[inline(never)]
     fn add_row(&mut self, rules: &R, state: &R::State) -> Result<usize> {
-        if self.keys.len() >= self.max_rows {
-            let cause = format!(
-                "the table reached its limit of {} MB at {} states",
-                self.basics.max_memory_mb,
-                self.keys.len()
-            );
-            return Err(Error::new(ErrorKind::MemoryLimit, cause)
-                .fix("raise `learner.max_memory_mb`, or use learner.kind = \"td-ntuple\", which needs no row for each state"));
-        }
+        self.reserve(self.row_bytes)?;
         self.fresh_row.fill(ILLEGAL);
         write_initial(rules, state, &self.basics, &mut self.fresh_row);
         if self.fresh_row.iter().all(|&value| value == ILLEGAL) {

@@ -101,10 +101,29 @@ impl CurveChart {
 }
 
 impl Panel {
+    /// How low the axis need go. Where steps cost, the first episodes can be a hundred times
+    /// worse than the rest, and would press all that matters into one line.
+    fn floor(&self) -> f64 {
+        let ys = |skipped_share: f64| {
+            self.curves.iter().flat_map(move |curve| {
+                let from = skipped_share * curve.points.last().map_or(0.0, |point| point.0);
+                curve.points.iter().filter(move |point| point.0 >= from).map(|point| point.1)
+            })
+        };
+        let settled = ys(0.25).fold(0.0, f64::min);
+        let top = ys(0.0).chain(self.references.iter().map(|line| line.value)).fold(0.0, f64::max);
+        settled - (top - settled).max(1.0)
+    }
+
     fn draw(&self, area: &Area<'_>, pen: Pen, x_axis: Axis, x_label: Option<&str>) -> Drawn {
+        let floor = self.floor();
         let ys = self.curves.iter().flat_map(|curve| &curve.points).map(|point| point.1);
         let ys = ys.chain(self.references.iter().map(|reference| reference.value));
-        let y_axis = if self.logarithmic { Axis::logarithmic(ys) } else { Axis::padded(ys) };
+        let y_axis = if self.logarithmic {
+            Axis::logarithmic(ys)
+        } else {
+            Axis::padded(ys.map(|y| y.max(floor)))
+        };
         let mut chart = ChartBuilder::on(area)
             .margin_top(pen.px(10.0))
             .margin_right(pen.px(if self.references.is_empty() { 24.0 } else { 108.0 }))
@@ -136,17 +155,21 @@ impl Panel {
         for (index, curve) in
             self.curves.iter().enumerate().filter(|_| self.curves.len() <= MAX_RAW_CURVES)
         {
-            pen.line(area, &pixels(&curve.raw), 0.8, faded(PALETTE[index]))?;
+            for stretch in stretches_above(&curve.raw, y_axis.low) {
+                pen.line(area, &pixels(&stretch), 0.8, faded(PALETTE[index]))?;
+            }
         }
-        self.draw_references(area, pen, |value| {
+        self.draw_references(area, pen, y_axis.low, |value| {
             [pixel(&(x_axis.low, value)), pixel(&(x_axis.high, value))]
         })?;
         for (index, curve) in self.curves.iter().enumerate() {
-            let points = pixels(&curve.points);
-            draw_curve(area, pen, &points, index)?;
-            for &point in points.iter().filter(|_| points.len() <= MAX_MARKED_POINTS) {
+            for stretch in stretches_above(&curve.points, y_axis.low) {
+                draw_curve(area, pen, &pixels(&stretch), index)?;
+            }
+            let is_marked = curve.points.len() <= MAX_MARKED_POINTS;
+            for point in curve.points.iter().filter(|point| is_marked && point.1 >= y_axis.low) {
                 area.draw(&Circle::new(
-                    point,
+                    pixel(point),
                     pen.px(3.0),
                     PALETTE[index % PALETTE.len()].filled(),
                 ))?;
@@ -155,11 +178,13 @@ impl Panel {
         Ok(())
     }
 
-    /// Each line is named at its right end. Names that would collide are moved apart.
+    /// Each line is named at its right end. Names that would collide are moved apart, and one
+    /// whose line is below the axis gets an arrow.
     fn draw_references(
         &self,
         area: &Area<'_>,
         pen: Pen,
+        axis_low: f64,
         ends: impl Fn(f64) -> [Pixel; 2],
     ) -> Drawn {
         let mut references: Vec<&Reference> = self.references.iter().collect();
@@ -169,7 +194,10 @@ impl Panel {
         let mut free_from = i32::MIN;
         for (index, reference) in references.iter().enumerate() {
             let [left, right] = ends(reference.value);
-            pen.dashed(area, &[left, right], REFERENCE_DASHES[reference.style], 1.2, SOFT_INK)?;
+            let is_shown = reference.value >= axis_low;
+            if is_shown {
+                pen.dashed(area, &[left, right], REFERENCE_DASHES[reference.style], 1.2, SOFT_INK)?;
+            }
             let names_below = (references.len() - 1 - index) as i32;
             let y = right.1.max(free_from).min(floor - names_below * spacing);
             free_from = y + spacing;
@@ -179,11 +207,32 @@ impl Panel {
                 0.7,
                 SOFT_INK,
             )?;
-            let name = format!("{} {}", reference.name, number::short(reference.value));
+            let arrow = if is_shown { "" } else { "↓" };
+            let name = format!("{arrow}{} {}", reference.name, number::short(reference.value));
             pen.write(area, &name, &pen.font(13.0, SOFT_INK), (right.0 + pen.px(12.0), y))?;
         }
         Ok(())
     }
+}
+
+/// The parts of a line that are not below `low`, cut where they cross it.
+fn stretches_above(points: &[(f64, f64)], low: f64) -> Vec<Vec<(f64, f64)>> {
+    let mut stretches: Vec<Vec<(f64, f64)>> = Vec::new();
+    let mut stretch = Vec::new();
+    for (index, &(x, y)) in points.iter().enumerate() {
+        if let Some(&(last_x, last_y)) = index.checked_sub(1).map(|last| &points[last])
+            && (last_y < low) != (y < low)
+        {
+            stretch.push((last_x + (x - last_x) * (low - last_y) / (y - last_y), low));
+        }
+        if y >= low {
+            stretch.push((x, y));
+        } else if !stretch.is_empty() {
+            stretches.push(std::mem::take(&mut stretch));
+        }
+    }
+    stretches.push(stretch);
+    stretches
 }
 
 fn draw_curve(area: &Area<'_>, pen: Pen, points: &[Pixel], index: usize) -> Drawn {
@@ -195,4 +244,17 @@ fn draw_curve(area: &Area<'_>, pen: Pen, points: &[Pixel], index: usize) -> Draw
 fn faded(RGBColor(red, green, blue): RGBColor) -> RGBColor {
     let fade = |channel: u8| 255 - (255 - channel) / 5;
     RGBColor(fade(red), fade(green), fade(blue))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_is_cut_where_it_leaves_the_axis() {
+        let points = [(0.0, -30.0), (2.0, 10.0), (4.0, -30.0), (5.0, -50.0), (10.0, 0.0)];
+        let expected =
+            [vec![(1.0, -10.0), (2.0, 10.0), (3.0, -10.0)], vec![(9.0, -10.0), (10.0, 0.0)]];
+        assert_eq!(stretches_above(&points, -10.0), expected);
+    }
 }

@@ -1,0 +1,86 @@
+//! Cliff walking (Sutton and Barto, example 6.6), numbered as in Gymnasium's CliffWalking-v1.
+
+use super::walk::{EAST, Grid, NORTH, SOUTH, WEST, slips};
+use super::{Finite, Scenery, Transition};
+use crate::base::canvas::{Canvas, Style};
+use crate::base::error::Result;
+use crate::base::settings::{Key, Settings};
+use crate::env::grid::DIRECTION_NAMES;
+
+pub(crate) const KEYS: &[Key] =
+    &[Key::new("slippery", "whether a step goes to either side two times in three; default false")];
+
+const GRID: Grid = Grid { width: 12, height: 4 };
+const START: usize = 36;
+const GOAL: usize = 47;
+const FALL: f64 = -100.0;
+
+const GRASS: Style = Style::new([0, 135, 0], [175, 215, 135]);
+const DROP: Style = Style::new([135, 175, 255], [0, 0, 135]);
+const FLAG: Style = Style::new([0, 0, 0], [255, 215, 0]).bold();
+const WALKER: Style = Style::new([255, 255, 255], [215, 0, 0]).bold();
+
+fn is_cliff(cell: usize) -> bool {
+    (START + 1..GOAL).contains(&cell)
+}
+
+impl Finite {
+    /// Cliff walking, as Gymnasium's CliffWalking-v1.
+    pub fn cliff(slippery: bool) -> Self {
+        Self::new(Cliff, [(1.0, START)], |_, cell, action| {
+            let way = |(probability, heading)| match GRID.step(cell, heading) {
+                next if is_cliff(next) => {
+                    Transition { probability, next: START, reward: FALL, ended: false }
+                }
+                next => Transition { probability, next, reward: -1.0, ended: next == GOAL },
+            };
+            slips([NORTH, EAST, SOUTH, WEST], action, slippery).into_iter().map(way).collect()
+        })
+    }
+}
+
+pub(crate) fn from_settings(settings: &mut Settings) -> Result<Finite> {
+    Ok(Finite::cliff(settings.flag("slippery", false)?))
+}
+
+struct Cliff;
+
+impl Scenery for Cliff {
+    fn action_names(&self) -> Vec<String> {
+        DIRECTION_NAMES.map(String::from).to_vec()
+    }
+
+    fn state_count(&self) -> usize {
+        GRID.cells()
+    }
+
+    fn step_limit(&self) -> u64 {
+        1000
+    }
+
+    fn draw(&self, walker: usize) -> Canvas {
+        let mut canvas = Canvas::new(3 * GRID.width, GRID.height);
+        for cell in 0..GRID.cells() {
+            let (text, style) = match cell {
+                _ if cell == walker => (" @ ", WALKER),
+                START => (" S ", GRASS),
+                GOAL => (" G ", FLAG),
+                _ if is_cliff(cell) => ("~~~", DROP),
+                _ => (" . ", GRASS),
+            };
+            canvas.write(3 * (cell % GRID.width), cell / GRID.width, text, style);
+        }
+        canvas
+    }
+
+    /// Minus the steps to the goal for someone who keeps one row back from the edge.
+    fn promise(&self) -> Vec<f64> {
+        let is_wary = |_, cell: usize| !is_cliff(cell) && !is_cliff(cell + GRID.width);
+        let longer_than_any = GRID.cells() as f64;
+        GRID.distances([GOAL], is_wary).iter().map(|steps| -steps.min(longer_than_any)).collect()
+    }
+
+    fn is_success(&self, cell: usize) -> Option<bool> {
+        Some(cell == GOAL)
+    }
+}

@@ -1,0 +1,188 @@
+//! The frozen lake, numbered as in Gymnasium's FrozenLake-v1.
+
+use super::walk::{EAST, Grid, NORTH, SOUTH, WEST, slips};
+use super::{Finite, Scenery, Transition};
+use crate::base::canvas::{Canvas, Style, window};
+use crate::base::error::{Error, Result};
+use crate::base::settings::{Key, Settings};
+use crate::base::text::Text;
+use crate::env::layout::{self, Source};
+
+pub(crate) const KEYS: &[Key] = &[
+    Key::new("map", "4x4 (the default), 8x8, or a file"),
+    layout::INLINE,
+    layout::NAME,
+    Key::new("slippery", "whether a step goes to either side two times in three; default true"),
+];
+
+const MAPS: [(&str, &str); 2] = [
+    ("4x4", "SFFF\nFHFH\nFFFH\nHFFG"),
+    ("8x8", "SFFFFFFF\nFFFFFFFF\nFFFHFFFF\nFFFFFHFF\nFFFHFFFF\nFHHFFFHF\nFHFFHFHF\nFFFHFFFG"),
+];
+
+/// The table of a lake this large takes about 500 MB.
+const MAX_SIDE: usize = 1024;
+/// No screen shows more cells a side.
+const MAX_SHOWN: usize = 128;
+const LEGEND: &str = "write S for a start, F or . for ice, H for a hole and G for a goal";
+
+const ICE: Style = Style::new([135, 175, 215], [215, 255, 255]);
+const HOLE: Style = Style::new([135, 175, 255], [0, 0, 135]);
+const GOAL: Style = Style::new([0, 0, 0], [0, 215, 95]).bold();
+const WALKER: Style = Style::new([255, 255, 255], [215, 0, 0]).bold();
+
+impl Finite {
+    /// The frozen lake, as Gymnasium's FrozenLake-v1. `map` is `4x4`, `8x8`, or rows of letters.
+    pub fn frozen_lake(map: &str, slippery: bool) -> Result<Self> {
+        let layout = MAPS.iter().find(|known| known.0 == map).map_or(map, |known| known.1);
+        Ok(Lake::parse(&Text::new("the layout", layout))?.rules(slippery))
+    }
+}
+
+pub(crate) fn from_settings(settings: &mut Settings) -> Result<Finite> {
+    let Source { name, text, .. } = Source::read(settings, ["map", "layout"], &MAPS, &[])?;
+    let lake = Lake::parse(&text)?;
+    let rows = lake.letters.chunks(lake.grid.width).map(String::from_utf8_lossy);
+    settings.record("name", name);
+    settings.record("layout", rows.map(|row| row + "\n").collect::<String>());
+    Ok(lake.rules(settings.flag("slippery", true)?))
+}
+
+struct Lake {
+    grid: Grid,
+    letters: Vec<u8>,
+}
+
+impl Lake {
+    /// Also reads a list of rows as Python prints it.
+    fn parse(text: &Text) -> Result<Self> {
+        let (mut letters, mut width, mut height) = (Vec::new(), 0, 0);
+        for (line_index, line) in text.content.lines().enumerate() {
+            let line = line.split(['#', '/']).next().unwrap_or_default();
+            // A comma between quoted words parts rows; between single letters, cells.
+            let is_list = line.split(['"', '\'']).skip(1).step_by(2).any(|word| word.len() > 1);
+            let mut offset = 0;
+            for row in line.split_inclusive(|c| is_list && c == ',') {
+                let before = letters.len();
+                for symbol in row.chars() {
+                    match symbol.to_ascii_uppercase() {
+                        letter @ ('S' | 'F' | 'H' | 'G') => letters.push(letter as u8),
+                        '.' => letters.push(b'F'),
+                        mark if mark.is_whitespace() || ",;\"'[]".contains(mark) => {}
+                        _ => {
+                            return Err(Error::input(format!("unknown map character `{symbol}`"))
+                                .fix(LEGEND)
+                                .at(text.place(line_index, Some(offset))));
+                        }
+                    }
+                    offset += 1;
+                }
+                let cells = letters.len() - before;
+                width = if height == 0 { cells } else { width };
+                height += usize::from(cells > 0);
+                let fault = if cells > 0 && cells != width {
+                    layout::ragged(cells, width)
+                } else if width.max(height) > MAX_SIDE {
+                    layout::too_large(MAX_SIDE)
+                } else {
+                    continue;
+                };
+                return Err(fault.at(text.place(line_index, None)));
+            }
+        }
+        let lake = Self { grid: Grid { width, height }, letters };
+        lake.check().map_err(|error| error.at(text.place(0, None)))?;
+        Ok(lake)
+    }
+
+    fn check(&self) -> Result<()> {
+        for (letter, what) in [(b'S', "start"), (b'G', "goal")] {
+            if !self.letters.contains(&letter) {
+                return Err(Error::input(format!("the map has no {what}")).fix(LEGEND));
+            }
+        }
+        let distances = self.distances();
+        if self.cells_with(b'S').all(|start| distances[start].is_infinite()) {
+            return Err(
+                Error::input("no route leads from the start to the goal").fix("fill a hole")
+            );
+        }
+        Ok(())
+    }
+
+    fn cells_with(&self, letter: u8) -> impl Iterator<Item = usize> {
+        (0..self.letters.len()).filter(move |&cell| self.letters[cell] == letter)
+    }
+
+    fn distances(&self) -> Vec<f64> {
+        self.grid.distances(self.cells_with(b'G'), |_, cell| self.letters[cell] != b'H')
+    }
+
+    fn rules(self, slippery: bool) -> Finite {
+        let starts: Vec<(f64, usize)> = self.cells_with(b'S').map(|cell| (1.0, cell)).collect();
+        Finite::new(self, starts, |lake, cell, action| {
+            let ends = |cell: usize| b"GH".contains(&lake.letters[cell]);
+            if ends(cell) {
+                return vec![Transition::certain(cell, 0.0, true)];
+            }
+            let way = |(probability, heading)| {
+                let next = lake.grid.step(cell, heading);
+                let reward = f64::from(lake.letters[next] == b'G');
+                Transition { probability, next, reward, ended: ends(next) }
+            };
+            slips([WEST, SOUTH, EAST, NORTH], action, slippery).into_iter().map(way).collect()
+        })
+    }
+}
+
+impl Scenery for Lake {
+    fn action_names(&self) -> Vec<String> {
+        ["left", "down", "right", "up"].map(String::from).to_vec()
+    }
+
+    fn state_count(&self) -> usize {
+        self.letters.len()
+    }
+
+    /// Gymnasium's limits for its two maps, and in step with the area beyond them.
+    fn step_limit(&self) -> u64 {
+        match self.letters.len() as u64 {
+            ..=16 => 100,
+            17..=64 => 200,
+            cells => 4 * cells,
+        }
+    }
+
+    fn draw(&self, walker: usize) -> Canvas {
+        let Grid { width, height } = self.grid;
+        let rows = window(walker / width, MAX_SHOWN, height);
+        let columns = window(walker % width, MAX_SHOWN, width);
+        let mut canvas = Canvas::new(3 * columns.len(), rows.len());
+        for (y, row) in rows.enumerate() {
+            for (x, cell) in columns.clone().map(|column| row * width + column).enumerate() {
+                let (text, style) = match (self.letters[cell], cell == walker) {
+                    (b'H', true) => ("(@)", HOLE.bold()),
+                    (b'G', true) => ("[@]", GOAL),
+                    (_, true) => (" @ ", WALKER),
+                    (b'H', _) => ("( )", HOLE),
+                    (b'G', _) => ("[G]", GOAL),
+                    _ => (" . ", ICE),
+                };
+                canvas.write(3 * x, y, text, style);
+                if cell == walker {
+                    canvas.focus_on(3 * x, y);
+                }
+            }
+        }
+        canvas
+    }
+
+    /// A little less for each step to the goal, so that avoiding holes comes first.
+    fn promise(&self) -> Vec<f64> {
+        self.distances().iter().map(|steps| 1.0 / (1.0 + 0.01 * steps)).collect()
+    }
+
+    fn is_success(&self, cell: usize) -> Option<bool> {
+        Some(self.letters[cell] == b'G')
+    }
+}

@@ -1,0 +1,143 @@
+//! The taxi problem (Dietterich, 2000), numbered as in Gymnasium's Taxi-v4.
+
+use super::walk::{EAST, Grid, NORTH, SOUTH, WEST};
+use super::{Finite, Scenery, Transition};
+use crate::base::canvas::{Canvas, Rgb, Style};
+use crate::env::rules::Action;
+
+const GRID: Grid = Grid { width: 5, height: 5 };
+/// The cells with a wall on their right.
+const WALLS: [usize; 6] = [1, 6, 15, 17, 20, 22];
+const STANDS: [(usize, char, Rgb); 4] = [
+    (0, 'R', [255, 135, 135]),
+    (4, 'G', [135, 215, 135]),
+    (20, 'Y', [255, 255, 135]),
+    (23, 'B', [135, 175, 255]),
+];
+/// In place of the passenger's stand.
+const ABOARD: usize = STANDS.len();
+
+const ACTIONS: [&str; 6] = ["south", "north", "east", "west", "pickup", "dropoff"];
+const PICKUP: Action = 4;
+const FARE: f64 = 20.0;
+const BLUNDER: f64 = -10.0;
+
+const STREET: Style = Style::new([138, 138, 138], [58, 58, 58]);
+const WALL: Style = Style::new([238, 238, 238], [138, 138, 138]);
+const TAXI: Style = Style::new([0, 0, 0], [255, 175, 0]).bold();
+
+#[derive(Clone, Copy)]
+struct Trip {
+    taxi: usize,
+    passenger: usize,
+    destination: usize,
+}
+
+impl Trip {
+    fn of(state: usize) -> Self {
+        Self { taxi: state / 20, passenger: state / 4 % 5, destination: state % 4 }
+    }
+
+    fn state(self) -> usize {
+        (self.taxi * 5 + self.passenger) * 4 + self.destination
+    }
+
+    fn is_over(self) -> bool {
+        self.passenger == self.destination
+    }
+
+    fn after(self, action: Action) -> Transition {
+        let stand = STANDS.iter().position(|stand| stand.0 == self.taxi);
+        let (next, reward) = match (action, stand) {
+            (..PICKUP, _) => {
+                let cell = GRID.step(self.taxi, [SOUTH, NORTH, EAST, WEST][action]);
+                (if is_open(self.taxi, cell) { Self { taxi: cell, ..self } } else { self }, -1.0)
+            }
+            (PICKUP, _) if stand == Some(self.passenger) => {
+                (Self { passenger: ABOARD, ..self }, -1.0)
+            }
+            (_, Some(stand)) if action != PICKUP && self.passenger == ABOARD => {
+                let reward = if stand == self.destination { FARE } else { -1.0 };
+                (Self { passenger: stand, ..self }, reward)
+            }
+            _ => (self, BLUNDER),
+        };
+        Transition::certain(next.state(), reward, reward == FARE)
+    }
+}
+
+fn is_open(from: usize, to: usize) -> bool {
+    from.abs_diff(to) != 1 || !WALLS.contains(&from.min(to))
+}
+
+impl Finite {
+    /// The taxi problem, as Gymnasium's Taxi-v4.
+    pub fn taxi() -> Self {
+        let is_waiting = |trip: Trip| trip.passenger != ABOARD && !trip.is_over();
+        let starts = (0..Town.state_count()).filter(|&state| is_waiting(Trip::of(state)));
+        Self::new(Town, starts.map(|state| (1.0, state)), |_, state, action| {
+            vec![Trip::of(state).after(action)]
+        })
+    }
+}
+
+struct Town;
+
+impl Scenery for Town {
+    fn action_names(&self) -> Vec<String> {
+        ACTIONS.map(String::from).to_vec()
+    }
+
+    fn state_count(&self) -> usize {
+        GRID.cells() * (STANDS.len() + 1) * STANDS.len()
+    }
+
+    fn step_limit(&self) -> u64 {
+        200
+    }
+
+    fn draw(&self, state: usize) -> Canvas {
+        const PITCH: usize = 5;
+        let trip = Trip::of(state);
+        let mut canvas = Canvas::new(PITCH * GRID.width + 1, GRID.height + 3);
+        let spot = |cell: usize| (PITCH * (cell % GRID.width), cell / GRID.width + 1);
+        let border = format!("+{}+", "-".repeat(canvas.width() - 2));
+        canvas.write(0, 0, &border, WALL);
+        canvas.write(0, GRID.height + 1, &border, WALL);
+        for cell in 0..GRID.cells() {
+            let (x, y) = spot(cell);
+            canvas.write(0, y, "|", WALL);
+            canvas.write(x + 1, y, "    :", STREET);
+            if WALLS.contains(&cell) || cell % GRID.width == GRID.width - 1 {
+                canvas.write(x + PITCH, y, "|", WALL);
+            }
+        }
+        for (stand, (cell, letter, colour)) in STANDS.into_iter().enumerate() {
+            let (x, y) = spot(cell);
+            let person = if trip.passenger == stand { '@' } else { ' ' };
+            canvas.write(x + 1, y, &format!("{letter}{person}  "), Style::new([0; 3], colour));
+        }
+        let (x, y) = spot(trip.taxi);
+        canvas.write(x + 3, y, if trip.passenger == ABOARD { "T@" } else { "T " }, TAXI);
+        let wish = if trip.is_over() { "has arrived at" } else { "wants to go to" };
+        let caption = format!("@ {wish} {}", STANDS[trip.destination].1);
+        canvas.write(0, GRID.height + 2, &caption, Style::PLAIN);
+        canvas
+    }
+
+    /// The fare, less the driving to the passenger and then to the destination.
+    fn promise(&self) -> Vec<f64> {
+        let drives = STANDS.map(|stand| GRID.distances([stand.0], is_open));
+        let promise = |trip: Trip| match STANDS.get(trip.passenger) {
+            Some(stand) => {
+                FARE - drives[trip.passenger][trip.taxi] - 1.0 - drives[trip.destination][stand.0]
+            }
+            None => FARE - drives[trip.destination][trip.taxi],
+        };
+        (0..self.state_count()).map(Trip::of).map(promise).collect()
+    }
+
+    fn is_success(&self, state: usize) -> Option<bool> {
+        Some(Trip::of(state).is_over())
+    }
+}

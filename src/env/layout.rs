@@ -1,0 +1,52 @@
+//! Where an environment's map or table comes from: a built-in name, a file, or the config itself.
+
+use crate::base::error::{Error, Result};
+use crate::base::names;
+use crate::base::settings::{Key, Settings};
+use crate::base::text::Text;
+
+pub(super) const INLINE: Key =
+    Key::new("layout", "a map written out in the config, instead of `map`");
+pub(super) const NAME: Key = Key::new("name", "what results call what is written out");
+
+pub(super) struct Source {
+    pub name: String,
+    pub text: Text,
+    pub is_built_in: bool,
+}
+
+impl Source {
+    /// `named` is the key for one of `built_in` or a file, and `inline` the key for the text
+    /// itself. With neither, it is the first of `built_in`. `other_names` are for suggestions.
+    pub fn read(
+        settings: &Settings,
+        [named, inline]: [&str; 2],
+        built_in: &[(&str, &str)],
+        other_names: &[&str],
+    ) -> Result<Self> {
+        if settings.either(named, inline)? == Some(inline)
+            && let Some(text) = settings.block(inline)?
+        {
+            let name = settings.text("name")?.unwrap_or_else(|| inline.to_owned());
+            return Ok(Self { name, text, is_built_in: false });
+        }
+        let name = settings.text(named)?.unwrap_or_else(|| built_in[0].0.to_owned());
+        if let Some(&(name, content)) = built_in.iter().find(|known| names::same(known.0, &name)) {
+            let text = Text::new(format!("{named} {name}"), content);
+            return Ok(Self { name: name.to_owned(), text, is_built_in: true });
+        }
+        let known: Vec<&str> =
+            built_in.iter().map(|known| known.0).chain(other_names.iter().copied()).collect();
+        let name = name.rsplit(['/', '\\']).next().unwrap_or_default().to_owned();
+        Ok(Self { name, text: settings.file(named, &known)?, is_built_in: false })
+    }
+}
+
+pub(super) fn ragged(cells: usize, width: usize) -> Error {
+    Error::input(format!("this row has {cells} cells, but the first has {width}"))
+        .fix("make every row the same length")
+}
+
+pub(super) fn too_large(max_side: usize) -> Error {
+    Error::input(format!("the map is larger than {max_side} cells a side")).fix("use a smaller map")
+}
