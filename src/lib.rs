@@ -73,6 +73,7 @@ pub use lab::catalog::problem::{AnyProblem, Problem};
 pub use lab::compare::{Comparison, Pair};
 pub use lab::config::Config;
 pub use lab::evaluate::{EvalOptions, EvalProgress, Evaluation};
+pub use lab::import::{Import, ImportOptions};
 pub use lab::list::{Listed, Listing};
 pub use lab::plot::{Plot, PlotOptions, Source, XAxis};
 pub use lab::references::Baseline;

@@ -97,15 +97,8 @@ impl<R: Rules> Player for Seated<'_, R> {
             let mut seat = seat();
             return episodes.map(|episode| play(&mut seat, episode)).collect();
         }
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(series.threads).build().map_err(
-            |error| {
-                Error::new(
-                    ErrorKind::System,
-                    format!("cannot start {} threads: {error}", series.threads),
-                )
-                .fix("ask for fewer")
-            },
-        )?;
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(series.threads).build();
+        let pool = pool.map_err(|error| no_threads(series.threads, error))?;
         pool.install(|| episodes.into_par_iter().map_init(seat, play).collect())
     }
 
@@ -144,6 +137,11 @@ impl<R: Rules> Player for Seated<'_, R> {
         let _ = show(&frame(&env, Moment::Over(env.status())));
         Ok(())
     }
+}
+
+pub(crate) fn no_threads(threads: usize, why: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::System, format!("cannot start {threads} threads: {why}"))
+        .fix("ask for fewer")
 }
 
 fn play_episode<R: Rules>(

@@ -2,6 +2,7 @@
 
 mod compare;
 mod eval;
+mod import;
 mod init;
 mod output;
 mod plot;
@@ -53,11 +54,13 @@ enum Command {
     List,
     /// Write a commented config to start from
     Init(init::Arguments),
+    /// Make a run folder from a weight file of TDL2048+
+    Import(import::Arguments),
 }
 
 pub fn run() -> ExitCode {
     let Arguments { command, json } = Arguments::parse();
-    dispatch(command, &Lab::new(), Output { json })
+    dispatch(command, &Lab::new().on_solving(output::show_solving), Output { json })
         .map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
 }
 
@@ -69,6 +72,7 @@ fn dispatch(command: Command, lab: &Lab, output: Output) -> Done {
         Command::Plot(arguments) => arguments.run(lab, output),
         Command::Replay(arguments) => arguments.run(lab, output),
         Command::Solve { env } => output.result(&output::waiting("solving", || lab.solve(&env))?),
+        Command::Import(arguments) => arguments.run(lab, output),
         Command::List => output.result(&lab.list()),
         Command::Init(arguments) => arguments.run(lab, output),
     }

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use icelab::ErrorKind;
@@ -92,13 +93,35 @@ pub fn progress_bar(length: u64, template: &str) -> ProgressBar {
     ProgressBar::new(length).with_style(style).with_finish(ProgressFinish::AndClear)
 }
 
+/// The spinner that is showing, if any, which a long solve turns into a bar.
+static WAITING: Mutex<Option<ProgressBar>> = Mutex::new(None);
+
 /// Shows a spinner during work that gives no progress.
 pub fn waiting<T>(doing: &'static str, work: impl FnOnce() -> T) -> T {
     let spinner = progress_bar(0, "{spinner} {msg} {elapsed}").with_message(doing);
     spinner.enable_steady_tick(Duration::from_millis(120));
+    *WAITING.lock().unwrap_or_else(PoisonError::into_inner) = Some(spinner);
     let result = work();
-    spinner.finish_and_clear();
+    WAITING
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .take()
+        .inspect(|bar| bar.finish_and_clear());
     result
+}
+
+pub fn show_solving(share_done: f64) {
+    const LENGTH: u64 = 1000;
+    let mut waiting = WAITING.lock().unwrap_or_else(PoisonError::into_inner);
+    waiting
+        .take_if(|bar| bar.length() != Some(LENGTH) || share_done >= 1.0)
+        .inspect(|bar| bar.finish_and_clear());
+    if share_done < 1.0 {
+        let template = "solving [{wide_bar}] {percent:>2}%  {eta} left";
+        waiting
+            .get_or_insert_with(|| progress_bar(LENGTH, template))
+            .set_position((share_done * LENGTH as f64) as u64);
+    }
 }
 
 /// A path as it can be pasted into a command.

@@ -20,6 +20,9 @@ pub struct Arguments {
     /// Replace the config's seed
     #[arg(long, value_name = "N", value_parser = super::parse_count)]
     seed: Option<u64>,
+    /// Threads that share an n-tuple network; with more than one, a run cannot be repeated exactly
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    threads: usize,
     /// Replace one key, as in env.map=my.txt or train.seconds=60
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
@@ -44,6 +47,7 @@ impl Arguments {
         };
         let mut options = TrainOptions::default();
         options.out = self.out;
+        options.threads = Some(self.threads);
         options.on_progress = Some(&on_progress);
         let report = lab.train(&config, &options)?;
         bar.finish_and_clear();

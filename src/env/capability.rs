@@ -32,6 +32,32 @@ pub trait Listable: Rules<State: Eq + Hash, After: Eq + Hash> {
     fn state_estimate(&self) -> f64;
 }
 
+/// How large a [`Graded`] problem is.
+#[derive(Clone, Copy)]
+pub(crate) struct Extent {
+    /// About how many distinct codes its states have.
+    pub states: f64,
+    /// No state's grade is above this, so no episode is longer.
+    pub grades: u64,
+}
+
+/// Each state has a grade, which a move keeps and chance raises, as with the tile sum in 2048.
+/// Chance ends an episode only in a state that has no move.
+pub(crate) trait Graded: Listable<After = <Self as Rules>::State> {
+    /// The most that chance raises the grade by.
+    const LARGEST_RISE: usize;
+
+    /// `None` if the states do not fit codes.
+    fn extent(&self) -> Option<Extent>;
+
+    fn grade(&self, state: &Self::State) -> usize;
+
+    /// Equal for two states only if they are worth the same.
+    fn encode(&self, state: &Self::State) -> u64;
+
+    fn decode(&self, code: u64) -> Self::State;
+}
+
 /// Lists of cells whose contents together select one weight.
 pub type Tuples = Vec<Vec<usize>>;
 
@@ -76,9 +102,28 @@ pub(crate) fn highest(values: &[f64]) -> f64 {
 pub(crate) trait Policy<R: Rules>: Send + Sync {
     fn rater(&self) -> Box<dyn Rater<R> + '_>;
 
-    /// How the values discount later rewards. A search over them must do the same.
-    fn gamma(&self) -> f64 {
-        1.0
+    /// What the values add up. A search over them must do the same.
+    fn valuation(&self) -> Valuation {
+        Valuation { gamma: 1.0, counts_steps: false }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Valuation {
+    pub gamma: f64,
+    /// Whether each step is worth 1, in place of its rewards.
+    pub counts_steps: bool,
+}
+
+impl Valuation {
+    #[inline(always)]
+    pub fn of_move(self, reward: f64) -> f64 {
+        if self.counts_steps { 1.0 } else { reward }
+    }
+
+    #[inline(always)]
+    pub fn of_chance(self, reward: f64) -> f64 {
+        if self.counts_steps { 0.0 } else { reward }
     }
 }
 
@@ -87,8 +132,8 @@ impl<R: Rules, P: Policy<R> + ?Sized> Policy<R> for &P {
         P::rater(self)
     }
 
-    fn gamma(&self) -> f64 {
-        P::gamma(self)
+    fn valuation(&self) -> Valuation {
+        P::valuation(self)
     }
 }
 

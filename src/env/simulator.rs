@@ -101,6 +101,12 @@ impl<R: Rules> Simulator<R> {
         self.total_reward
     }
 
+    /// Another episode, which is in `state` after `steps` steps.
+    pub(crate) fn branch(&self, state: R::State, steps: u64, seed: u64) -> Self {
+        let (rules, rng) = (Arc::clone(&self.rules), Rng::seed_from_u64(seed));
+        Self { rules, rng, state, steps, status: Status::Running, total_reward: 0.0, ..*self }
+    }
+
     pub(crate) fn steps_left(&self) -> u64 {
         self.step_limit.saturating_sub(self.steps)
     }

@@ -1,6 +1,7 @@
 //! From an agent's spec to what it is, and to the environment that some agents play in.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::Lab;
 use super::config::Config;
@@ -11,9 +12,11 @@ use crate::agent::play::Player;
 use crate::base::error::{Error, Result};
 use crate::base::names;
 use crate::base::settings::{Key, Settings, Spec};
+use crate::search::expectimax::Limits;
 
-/// Each level of expectimax costs some twenty times the last.
-const MAX_DEPTH: u64 = 8;
+/// Far deeper than a search of any size can go, but for one that `prune` cuts short.
+const MAX_DEPTH: u64 = 16;
+const MAX_MS: f64 = 1e9;
 
 pub(super) const LABEL: Key = Key::new("label", "what results call the agent");
 
@@ -22,7 +25,7 @@ pub(crate) enum AgentKind {
     Greedy,
     Heuristic,
     Optimal,
-    Expectimax { depth: usize, value: Option<SavedPolicy> },
+    Expectimax { limits: Limits, value: Option<SavedPolicy> },
     Learned(SavedPolicy),
 }
 
@@ -57,12 +60,27 @@ pub(super) const BUILT_IN: &[BuiltIn] = &[
         about: "looks ahead over its own moves and chance",
         keys: &[
             Key::new("depth", "its own moves; 1 is no look-ahead; default 2"),
+            Key::new(
+                "nodes",
+                "go as deep as this many states a move allow: deeper on a full board",
+            ),
+            Key::new("ms", "go as deep as this many milliseconds a move allow"),
+            Key::new("prune", "lines less likely than this are not followed; default 0.0001"),
             Key::new("value", "a run whose values replace the written evaluation"),
         ],
         read: |settings| {
-            let depth = settings.count("depth", 2, 1..=MAX_DEPTH)? as usize;
+            let [has_nodes, has_time] = ["nodes", "ms"].map(|key| settings.layer(key).is_some());
+            let depth = if has_nodes || has_time { MAX_DEPTH } else { 2 };
+            let limits = Limits {
+                depth: settings.count("depth", depth, 1..=MAX_DEPTH)? as usize,
+                nodes: has_nodes.then_some(settings.count("nodes", 1, 1..=u64::MAX)?),
+                time: has_time.then_some(Duration::from_secs_f64(
+                    settings.number("ms", 1.0, 0.0..=MAX_MS)? / 1e3,
+                )),
+                prune: settings.number("prune", 1e-4, 0.0..=1.0)?,
+            };
             let value = settings.path("value")?.map(|run| SavedPolicy::read(&run)).transpose()?;
-            Ok(AgentKind::Expectimax { depth, value })
+            Ok(AgentKind::Expectimax { limits, value })
         },
     },
     BuiltIn {
@@ -115,7 +133,7 @@ impl Entrant {
 
     pub fn player(&self, environment: &Environment<'_>) -> Result<Box<dyn Player>> {
         self.policy().map_or(Ok(()), |policy| policy.check_fit(environment))?;
-        environment.problem.player(environment.step_limit, &self.kind)
+        environment.player(&self.kind)
     }
 }
 

@@ -6,20 +6,24 @@ use std::path::Path;
 use toml::Value;
 
 use super::Lab;
+use super::agents::AgentKind;
 use super::catalog::Entry;
 use super::catalog::problem::Erased;
 use super::config::{Config, read_kind};
 use super::presets;
-use crate::agent::play::MAX_METRICS;
+use crate::agent::play::{MAX_METRICS, Player};
+use crate::base::deadline::Deadline;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::names;
 use crate::base::settings::{Settings, Spec};
 use crate::base::text::printable;
+use crate::search::exact::Request;
 
 /// Longer values are known by their checksum.
 const MAX_SHOWN_LENGTH: usize = 40;
 
 pub(super) struct Environment<'lab> {
+    lab: &'lab Lab,
     pub entry: &'lab Entry,
     pub problem: Box<dyn Erased>,
     pub step_limit: u64,
@@ -35,7 +39,7 @@ impl Lab {
             let mut settings = Spec::parse(text)?.settings;
             settings.allow(&entry.all_keys()[1..])?;
             settings.record("kind", entry.name);
-            return Environment::build(entry, settings);
+            return Environment::build(self, entry, settings);
         }
         if presets::find(text).is_some() || Path::new(text).exists() {
             return self.environment_of(&Config::load(text)?);
@@ -51,12 +55,12 @@ impl Lab {
         let mut settings = config.section("env")?;
         let entries: Vec<_> =
             self.entries.iter().map(|entry| (entry.name, entry, entry.all_keys())).collect();
-        Environment::build(read_kind(&mut settings, &entries)?, settings)
+        Environment::build(self, read_kind(&mut settings, &entries)?, settings)
     }
 }
 
 impl<'lab> Environment<'lab> {
-    fn build(entry: &'lab Entry, mut settings: Settings) -> Result<Self> {
+    fn build(lab: &'lab Lab, entry: &'lab Entry, mut settings: Settings) -> Result<Self> {
         let problem = (entry.build)(&mut settings)?.0;
         if problem.metric_names().len() > MAX_METRICS {
             return Err(Error::new(
@@ -66,7 +70,26 @@ impl<'lab> Environment<'lab> {
         }
         let step_limit =
             settings.count("max_steps", problem.default_step_limit().max(1), 1..=u64::MAX)?;
-        Ok(Self { entry, problem, step_limit, resolved: settings.into_resolved() })
+        Ok(Self { lab, entry, problem, step_limit, resolved: settings.into_resolved() })
+    }
+
+    /// A request for the exact optimum alone. Its cache files are named after all that decides it.
+    pub fn request(&self, deadline: Deadline) -> Request<'lab> {
+        let mut settings = self.resolved.clone();
+        settings.remove("max_steps");
+        let checksum = crc32c::crc32c(settings.to_string().as_bytes());
+        let stem = format!("{}-v{}-{checksum:08x}", self.entry.name, self.entry.rules_version);
+        Request {
+            step_limit: self.step_limit,
+            deadline,
+            playable: false,
+            cache: self.lab.cache.as_ref().map(|folder| folder.join(stem)),
+            on_progress: &*self.lab.on_solving,
+        }
+    }
+
+    pub fn player(&self, agent: &AgentKind) -> Result<Box<dyn Player>> {
+        self.problem.player(Request { playable: true, ..self.request(Deadline::NONE) }, agent)
     }
 
     /// Whether both are the same problem, whatever their maps are called.

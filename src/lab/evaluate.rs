@@ -96,9 +96,8 @@ impl Lab {
         agents: &[&str],
         options: &EvalOptions<'_>,
     ) -> Result<(Environment<'_>, Vec<Outing>)> {
-        let threads = options.threads.unwrap_or_else(all_cores);
+        let threads = check_threads(options.threads.unwrap_or_else(all_cores))?;
         check_count("episodes", options.episodes, MAX_EVAL_EPISODES)?;
-        check_count("threads", threads as u64, MAX_THREADS as u64)?;
         let entrants =
             agents.iter().map(|agent| Entrant::parse(agent)).collect::<Result<Vec<_>>>()?;
         let environment = self.environment_for(&entrants, options.env.as_deref())?;
@@ -133,11 +132,15 @@ fn all_cores() -> usize {
     std::thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS)
 }
 
+pub(super) fn check_threads(threads: usize) -> Result<usize> {
+    check_count("threads", threads as u64, MAX_THREADS as u64).map(|()| threads)
+}
+
 fn check_count(what: &str, count: u64, most: u64) -> Result<()> {
     if (1..=most).contains(&count) {
         return Ok(());
     }
-    Err(Error::input(format!("cannot evaluate with {count} {what}"))
+    Err(Error::input(format!("cannot run with {count} {what}"))
         .fix(format!("ask for 1 to {}", number::count(most))))
 }
 

@@ -6,6 +6,7 @@ pub(crate) mod compare;
 pub(crate) mod config;
 pub(crate) mod environment;
 pub(crate) mod evaluate;
+pub(crate) mod import;
 pub(crate) mod list;
 mod plan;
 pub(crate) mod plot;
@@ -16,6 +17,9 @@ mod run;
 pub(crate) mod solve;
 pub(crate) mod train;
 mod trainer;
+mod warm_start;
+
+use std::path::PathBuf;
 
 use catalog::Entry;
 
@@ -25,12 +29,29 @@ use catalog::Entry;
 /// Methods take configs, environments and agents by the same text as the command line.
 pub struct Lab {
     entries: Vec<Entry>,
+    cache: Option<PathBuf>,
+    on_solving: Box<dyn Fn(f64) + Send + Sync>,
 }
 
 impl Lab {
     /// A lab with the built-in environments.
     pub fn new() -> Self {
-        Self { entries: catalog::built_in() }
+        let cache = std::env::var_os("ICELAB_CACHE").map(PathBuf::from);
+        let cache = cache.or_else(|| Some(dirs::cache_dir()?.join("icelab")));
+        Self { entries: catalog::built_in(), cache, on_solving: Box::new(|_| {}) }
+    }
+
+    /// Keeps large exact solutions in this folder, or nowhere. By default it is the one that the
+    /// variable `ICELAB_CACHE` names, or else `icelab` in the platform's cache folder.
+    #[must_use]
+    pub fn cache_in(self, cache: Option<PathBuf>) -> Self {
+        Self { cache, ..self }
+    }
+
+    /// Tells `report` how much of a large exact solution is done, from 0 to 1.
+    #[must_use]
+    pub fn on_solving(self, report: impl Fn(f64) + Send + Sync + 'static) -> Self {
+        Self { on_solving: Box::new(report), ..self }
     }
 
     /// Adds an environment. It replaces any of the same name.

@@ -4,11 +4,12 @@ use super::Lab;
 use super::config::{Config, check_keys, read_learner_kind};
 use super::environment::Environment;
 use super::trainer::Trainer;
+use super::warm_start::WarmStart;
 use crate::base::error::Result;
 use crate::base::settings::{Key, Layer, Settings};
 use crate::learn::explore_plan::{self, ExplorationPlan};
 use crate::learn::schedule::{Counts, Horizon, Schedule, Unit};
-use crate::learn::{self, Rates};
+use crate::learn::{self, Basics, Rates};
 
 pub(super) const TRAIN_KEYS: &[Key] = &[
     Key::new("episodes", "stop after this many episodes"),
@@ -62,12 +63,12 @@ pub(super) struct Plan {
 impl Plan {
     #[inline]
     pub fn rates(&self, done: Counts) -> Rates {
-        Rates { alpha: self.alpha.at(done), exploration: self.exploration.at(done) }
+        Rates { alpha: self.alpha.at(done), exploration: self.exploration.at(done), done }
     }
 
     /// The scheduled values by name, for the log.
-    pub fn scheduled(&self, done: Counts) -> [(&'static str, f64); 2] {
-        [self.exploration.named_rate(done), ("alpha", self.alpha.at(done))]
+    pub fn scheduled(&self, done: Counts, trainer: &dyn Trainer) -> [(&'static str, f64); 2] {
+        [self.exploration.named_rate(done), ("alpha", trainer.alpha(self.rates(done)))]
     }
 }
 
@@ -76,6 +77,7 @@ pub(super) struct Experiment<'lab> {
     pub learner: &'static learn::Kind,
     pub trainer: Box<dyn Trainer>,
     pub plan: Plan,
+    pub warm_start: Option<WarmStart>,
     /// Every setting, as the run's config.toml holds it.
     pub resolved: toml::Table,
 }
@@ -103,6 +105,7 @@ impl Lab {
                 )));
         };
         let mut all = config.settings.clone();
+        let warm_start = WarmStart::read(&mut learner, kind, &environment)?;
         learner.fill(&Settings::defaults(kind.defaults)?);
         for defaults in [Settings::defaults(defaults)?, Settings::defaults(DEFAULTS)?] {
             learner.fill(&defaults.table("learner")?);
@@ -129,8 +132,10 @@ impl Lab {
             eval_every,
             eval_unit: Unit::read(&mut eval, horizon.unit)?,
         };
-        let trainer =
-            environment.problem.trainer(environment.step_limit, kind, &mut learner, seed)?;
+        let basics = Basics::read(&mut learner, seed, horizon)?;
+        let mut trainer =
+            environment.problem.trainer(environment.step_limit, kind, &mut learner, basics)?;
+        warm_start.iter().try_for_each(|start| start.apply(&learner, kind, &mut *trainer))?;
 
         all.record("env", environment.resolved.clone());
         for (name, section) in
@@ -138,7 +143,14 @@ impl Lab {
         {
             all.record(name, section.into_resolved());
         }
-        Ok(Experiment { environment, learner: kind, trainer, plan, resolved: all.into_resolved() })
+        Ok(Experiment {
+            environment,
+            learner: kind,
+            trainer,
+            plan,
+            warm_start,
+            resolved: all.into_resolved(),
+        })
     }
 }
 

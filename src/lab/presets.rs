@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::Lab;
-use super::run::files;
 use crate::base::error::{Error, Result};
+use crate::base::files;
 use crate::base::names;
 
 /// Each preset's name and text, listed by the build script.

@@ -57,22 +57,22 @@ pub(super) fn measure(
         let measured = match agent {
             "random" => played(environment, agent, &AgentKind::Random, deadline),
             "heuristic" => played(environment, agent, &AgentKind::Heuristic, deadline),
-            _ => environment.problem.solve(environment.step_limit, deadline).map(|optimum| {
-                Baseline {
-                    agent,
-                    mean_return: optimum.expected_return,
-                    mean_steps: optimum.route.map(|route| route.len() as f64),
-                    metrics: Vec::new(),
-                }
+            _ => environment.problem.solve(environment.request(deadline)).map(|optimum| Baseline {
+                agent,
+                mean_return: optimum.expected_return,
+                mean_steps: optimum.route.map(|route| route.len() as f64),
+                metrics: Vec::new(),
             }),
         };
         match measured {
             Ok(baseline) => baselines.push(baseline),
             Err(error) if matches!(error.kind(), ErrorKind::OutOfTime | ErrorKind::TooLarge) => {
-                notes.push(format!(
-                    "the plot has no line for `{agent}`: it would take over {} s",
-                    TIME_LIMIT.as_secs()
-                ));
+                let why = if error.kind() == ErrorKind::TooLarge {
+                    "the problem is too large to solve"
+                } else {
+                    error.cause()
+                };
+                notes.push(format!("the plot has no line for `{agent}`: {why}"));
             }
             Err(error) => return Err(error),
         }
@@ -94,7 +94,7 @@ fn played(
         deadline,
         on_episode: &|| {},
     };
-    let played = environment.problem.player(environment.step_limit, kind)?.play(series)?;
+    let played = environment.player(kind)?.play(series)?;
     let Evaluation { mean_return, mean_steps, metrics, .. } =
         Evaluation::of(&played, environment, agent, 0);
     Ok(Baseline { agent, mean_return, mean_steps: Some(mean_steps), metrics })

@@ -18,7 +18,8 @@ pub struct Solution {
     pub env: String,
     /// The best expected return, undiscounted, within the step limit.
     pub optimal_return: f64,
-    /// How many states play can reach before it ends.
+    /// How many states play can reach before it ends. In 2048, how many boards it can reach, final
+    /// ones included, where turned and mirrored boards count as one.
     pub states: u64,
     /// In a maze, a shortest route; empty if none fits the step limit.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -30,7 +31,7 @@ impl Lab {
     pub fn solve(&self, env: &str) -> Result<Solution> {
         let environment = self.environment(env)?;
         let problem = &environment.problem;
-        let optimum = problem.solve(environment.step_limit, Deadline::NONE)?;
+        let optimum = problem.solve(environment.request(Deadline::NONE))?;
         let route = optimum.route.into_iter().flatten().map(|action| problem.action_name(action));
         Ok(Solution {
             env: environment.to_string(),

@@ -1,15 +1,18 @@
 //! The hot loop: one learner on one environment, behind one dynamic call for many episodes.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::thread;
+
 use super::plan::Plan;
 use crate::agent::BestRated;
-use crate::agent::play::{Arena, Played, Player};
+use crate::agent::play::{Arena, Played, Player, no_threads};
 use crate::base::error::Result;
 use crate::base::seed::Stream;
 use crate::env::rules::Rules;
 use crate::env::simulator::{Env, Simulator};
-use crate::learn::Learner;
 use crate::learn::schedule::Counts;
 use crate::learn::tensor::Tensors;
+use crate::learn::{Learner, Rates};
 
 /// Sums over a block of episodes.
 #[derive(Clone, Debug)]
@@ -39,12 +42,23 @@ impl Tally {
             .for_each(|(metric, count)| *count += u64::from(played.has(metric)));
     }
 
+    fn merge(&mut self, other: &Self) {
+        self.episodes += other.episodes;
+        self.steps += other.steps;
+        self.total_reward += other.total_reward;
+        self.truncated += other.truncated;
+        self.achieved.iter_mut().zip(&other.achieved).for_each(|(count, more)| *count += more);
+    }
+
     pub fn mean(&self, sum: f64) -> f64 {
         sum / self.episodes as f64
     }
 }
 
 pub(super) trait Trainer {
+    /// Trains on up to this many threads from now on, and says how many it can use.
+    fn use_threads(&mut self, threads: usize) -> usize;
+
     /// Trains whole episodes until either count of `done` reaches that of `until`.
     fn train(
         &mut self,
@@ -54,23 +68,96 @@ pub(super) trait Trainer {
         tally: &mut Tally,
     ) -> Result<()>;
 
+    /// The step size that the learner uses at these rates.
+    fn alpha(&self, rates: Rates) -> f64;
+
     /// The policy so far, without exploration.
     fn player(&self) -> Box<dyn Player + '_>;
 
     fn save(&self) -> Tensors;
+
+    fn load(&mut self, tensors: &Tensors) -> Result<()>;
 }
 
-struct Training<R: Rules> {
-    arena: Arena<R>,
+/// What one thread trains with. Aligned so that no two share a cache line.
+#[repr(align(128))]
+struct Worker<R: Rules> {
     env: Simulator<R>,
     learner: Box<dyn Learner<R>>,
 }
 
+impl<R: Rules> Worker<R> {
+    /// Trains the episode that follows `done`, and gives the steps that took.
+    #[inline]
+    fn train_episode(&mut self, plan: &Plan, done: Counts, tally: &mut Tally) -> Result<u64> {
+        // An episode's randomness depends on its number alone, so no generator outlives it and
+        // nothing that happens between episodes can change what is learned.
+        let seed = Stream::TrainingEpisode.seed(plan.seed, done.episodes);
+        self.env.reset(seed);
+        let mut rng = Stream::Choices.rng(seed);
+        let extra_steps = self.learner.learn_episode(&mut self.env, plan.rates(done), &mut rng)?;
+        tally.add(&Played::of(&self.env, tally.achieved.len()));
+        Ok(self.env.steps() + extra_steps)
+    }
+}
+
+struct Training<R: Rules> {
+    arena: Arena<R>,
+    workers: Vec<Worker<R>>,
+}
+
 pub(super) fn new<R: Rules>(arena: Arena<R>, learner: Box<dyn Learner<R>>) -> Box<dyn Trainer> {
-    Box::new(Training { env: arena.simulator(), arena, learner })
+    Box::new(Training { workers: vec![Worker { env: arena.simulator(), learner }], arena })
+}
+
+impl<R: Rules> Training<R> {
+    fn learner(&self) -> &dyn Learner<R> {
+        &*self.workers[0].learner
+    }
+
+    /// Each thread takes the next episode that nobody has begun.
+    fn train_together(
+        &mut self,
+        plan: &Plan,
+        done: &mut Counts,
+        until: Counts,
+        tally: &mut Tally,
+    ) -> Result<()> {
+        let (episodes, steps) = (AtomicU64::new(done.episodes), AtomicU64::new(done.steps));
+        let (threads, metrics) = (self.workers.len(), tally.achieved.len());
+        let take_next = |episode: u64| {
+            (episode < until.episodes && steps.load(Relaxed) < until.steps).then_some(episode + 1)
+        };
+        let work = |worker: &mut Worker<R>| -> Result<Tally> {
+            let mut tally = Tally::new(metrics);
+            while let Ok(episodes) = episodes.fetch_update(Relaxed, Relaxed, take_next) {
+                let done = Counts { episodes, steps: steps.load(Relaxed) };
+                steps.fetch_add(worker.train_episode(plan, done, &mut tally)?, Relaxed);
+            }
+            Ok(tally)
+        };
+        thread::scope(|scope| {
+            let spawn = |worker| thread::Builder::new().spawn_scoped(scope, || work(worker));
+            for thread in self.workers.iter_mut().map(spawn).collect::<Vec<_>>() {
+                let joined = thread.map_err(|error| no_threads(threads, error))?.join();
+                tally.merge(&joined.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
+            }
+            *done = Counts { episodes: episodes.load(Relaxed), steps: steps.load(Relaxed) };
+            Ok(())
+        })
+    }
 }
 
 impl<R: Rules> Trainer for Training<R> {
+    fn use_threads(&mut self, threads: usize) -> usize {
+        while self.workers.len() < threads
+            && let Some(learner) = self.learner().colleague(&self.arena.rules)
+        {
+            self.workers.push(Worker { env: self.arena.simulator(), learner });
+        }
+        self.workers.len()
+    }
+
     fn train(
         &mut self,
         plan: &Plan,
@@ -78,28 +165,29 @@ impl<R: Rules> Trainer for Training<R> {
         until: Counts,
         tally: &mut Tally,
     ) -> Result<()> {
+        let [worker] = &mut self.workers[..] else {
+            return self.train_together(plan, done, until, tally);
+        };
         while done.episodes < until.episodes && done.steps < until.steps {
-            // An episode's randomness depends on its number alone, so no generator outlives it
-            // and nothing that happens between episodes can change what is learned.
-            let seed = Stream::TrainingEpisode.seed(plan.seed, done.episodes);
-            self.env.reset(seed);
-            self.learner.learn_episode(
-                &mut self.env,
-                plan.rates(*done),
-                &mut Stream::Choices.rng(seed),
-            )?;
-            tally.add(&Played::of(&self.env, tally.achieved.len()));
+            done.steps += worker.train_episode(plan, *done, tally)?;
             done.episodes += 1;
-            done.steps += self.env.steps();
         }
         Ok(())
     }
 
+    fn alpha(&self, rates: Rates) -> f64 {
+        self.learner().alpha(rates)
+    }
+
     fn player(&self) -> Box<dyn Player + '_> {
-        self.arena.player(BestRated(Box::new(&*self.learner)))
+        self.arena.player(BestRated(Box::new(self.learner())))
     }
 
     fn save(&self) -> Tensors {
-        self.learner.save()
+        self.learner().save()
+    }
+
+    fn load(&mut self, tensors: &Tensors) -> Result<()> {
+        self.workers[0].learner.load(tensors)
     }
 }

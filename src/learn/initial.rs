@@ -34,8 +34,14 @@ impl Initial {
         Ok(Self { low, spread: high - low, seed })
     }
 
-    pub fn is_zero(&self) -> bool {
-        self.low == 0.0 && self.spread == 0.0
+    #[inline]
+    pub fn lowest(&self) -> f64 {
+        self.low
+    }
+
+    #[inline]
+    pub fn is_random(&self) -> bool {
+        self.spread != 0.0
     }
 
     /// The first value of the entry that `identity` names. It is a hash, not a draw, so that it

@@ -16,6 +16,7 @@ use crate::env::rules::Rules;
 use crate::env::simulator::Simulator;
 use explore::Exploration;
 use initial::Initial;
+use schedule::{Counts, Horizon};
 use tensor::Tensors;
 
 /// The keys that every learner takes.
@@ -27,6 +28,7 @@ pub(crate) const KEYS: &[Key] = &[
         "init",
         "the value of what was never tried: a number, or { low, high } for random values",
     ),
+    Key::new("warm_start", "a run whose policy to go on from"),
     Key::new("max_memory_mb", "the most memory that the learned values may take"),
 ];
 
@@ -46,6 +48,8 @@ pub(crate) struct Kind {
     pub keys: &'static [Key],
     /// TOML for `[learner]`, which wins over the environment's defaults.
     pub defaults: &'static str,
+    /// The keys that give saved values their meaning, which a warm start must keep.
+    pub meaning: &'static [&'static str],
 }
 
 pub(crate) fn kinds() -> impl Iterator<Item = &'static Kind> {
@@ -60,12 +64,25 @@ pub(crate) type Build<R> = fn(&R, &Kind, Basics, &mut Settings) -> Result<Box<dy
 pub(crate) struct Rates {
     pub alpha: f64,
     pub exploration: Exploration,
+    pub done: Counts,
 }
 
 /// Something that improves a policy from experience.
 pub(crate) trait Learner<R: Rules>: Policy<R> {
-    /// Plays the episode that `env` was just reset to, and learns from it.
-    fn learn_episode(&mut self, env: &mut Simulator<R>, rates: Rates, rng: &mut Rng) -> Result<()>;
+    /// Plays the episode that `env` was just reset to, and learns from it. Gives the number of any
+    /// steps that it played beyond that episode.
+    fn learn_episode(&mut self, env: &mut Simulator<R>, rates: Rates, rng: &mut Rng)
+    -> Result<u64>;
+
+    /// The step size that it uses at these rates.
+    fn alpha(&self, rates: Rates) -> f64 {
+        rates.alpha
+    }
+
+    /// A learner for another thread, which shares this one's values; `None` if there can be none.
+    fn colleague(&self, _rules: &R) -> Option<Box<dyn Learner<R>>> {
+        None
+    }
 
     /// All that playing needs.
     fn save(&self) -> Tensors;
@@ -80,11 +97,13 @@ pub(crate) struct Basics {
     pub gamma: f64,
     pub initial: Initial,
     pub max_memory_mb: u64,
+    pub horizon: Horizon,
 }
 
 impl Basics {
-    pub fn read(settings: &mut Settings, seed: u64) -> Result<Self> {
+    pub fn read(settings: &mut Settings, seed: u64, horizon: Horizon) -> Result<Self> {
         Ok(Self {
+            horizon,
             gamma: settings.number("gamma", 0.99, 0.0..=1.0)?,
             initial: Initial::read(settings, seed)?,
             max_memory_mb: settings.count("max_memory_mb", 2048, 1..=1 << 24)?,

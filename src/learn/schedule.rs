@@ -53,6 +53,11 @@ pub(crate) struct Horizon {
     pub is_guess: bool,
 }
 
+impl Horizon {
+    /// For settings that are resolved already.
+    pub const NONE: Self = Self { unit: Unit::Episode, count: 0, is_guess: false };
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Schedule {
     Constant(f64),
@@ -141,9 +146,12 @@ impl Schedule {
                 Ok(Self::Exponential { start, end, unit, log_factor })
             }
             _ if table.layer("end").is_none() => missing(table, "end"),
-            (Decay::Linear, _) => {
-                Ok(Self::Linear { start, end, unit, length: read_length(table, unit, horizon)? })
-            }
+            (Decay::Linear, _) => Ok(Self::Linear {
+                start,
+                end,
+                unit,
+                length: read_length(table, "over", unit, horizon)?,
+            }),
             (Decay::Exponential, _) if start == 0.0 || end == 0.0 => Err(table
                 .error(
                     if end == 0.0 { "end" } else { "start" },
@@ -151,34 +159,39 @@ impl Schedule {
                 )
                 .fix("use a small number such as 0.001, or decay = \"linear\"")),
             (Decay::Exponential, _) => {
-                let log_factor =
-                    (libm::log(end) - libm::log(start)) / read_length(table, unit, horizon)?;
+                let log_factor = (libm::log(end) - libm::log(start))
+                    / read_length(table, "over", unit, horizon)?;
                 Ok(Self::Exponential { start, end, unit, log_factor })
             }
         }
     }
 }
 
-/// Reads `over` and records it as a count, so that a longer run keeps the same schedule.
-fn read_length(table: &mut Settings, unit: Unit, horizon: Horizon) -> Result<f64> {
-    let over = table.number("over", 1.0, 0.0..=9e15)?;
-    let is_share = over <= 1.0;
-    let chosen_by_user = table.layer("start").max(table.layer("over")) > Some(Layer::Default);
+/// Reads a share of the budget or a count, and records it as a count, so that a longer run keeps it.
+pub(super) fn read_length(
+    table: &mut Settings,
+    key: &str,
+    unit: Unit,
+    horizon: Horizon,
+) -> Result<f64> {
+    let given = table.number(key, 1.0, 0.0..=9e15)?;
+    let is_share = given <= 1.0;
+    let chosen_by_user = table.layer("start").max(table.layer(key)) > Some(Layer::Default);
     if is_share && (unit != horizon.unit || horizon.is_guess && chosen_by_user) {
         let budget = if unit == Unit::Episode { "episodes" } else { "steps" };
         return Err(table
-            .error("over", format!("is a share of the budget, which is not a number of {budget}"))
-            .fix(format!("set train.{budget}, or give `over` as a count")));
+            .error(key, format!("is a share of the budget, which is not a number of {budget}"))
+            .fix(format!("set train.{budget}, or give `{key}` as a count")));
     }
-    if !is_share && over.fract() != 0.0 {
+    if !is_share && given.fract() != 0.0 {
         return Err(
-            table.error("over", format!("must be a share up to 1 or a whole count, not {over}"))
+            table.error(key, format!("must be a share up to 1 or a whole count, not {given}"))
         );
     }
     // A count of 1 would read back as a share.
     let length =
-        if is_share { (over * horizon.count as f64).round().clamp(2.0, 9e15) } else { over };
-    table.record("over", length as i64);
+        if is_share { (given * horizon.count as f64).round().clamp(2.0, 9e15) } else { given };
+    table.record(key, length as i64);
     Ok(length)
 }
 

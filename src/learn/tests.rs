@@ -66,6 +66,7 @@ struct Trial {
     env: Simulator<Script>,
     learner: Box<dyn Learner<Script>>,
     rng: Rng,
+    extra_steps: u64,
 }
 
 impl Trial {
@@ -74,17 +75,23 @@ impl Trial {
         let build: Build<Script> =
             if kind.family == Family::Tabular { tabular::build } else { ntuple::build };
         let (env, mut settings) = (Simulator::new(Script(script.to_vec())), settings(list));
-        let learner =
-            build(env.rules(), kind, Basics::read(&mut settings, 1).unwrap(), &mut settings)
-                .unwrap();
-        Self { env, learner, rng: Rng::seed_from_u64(1) }
+        let learner = build(
+            env.rules(),
+            kind,
+            Basics::read(&mut settings, 1, Horizon::NONE).unwrap(),
+            &mut settings,
+        )
+        .unwrap();
+        Self { env, learner, rng: Rng::seed_from_u64(1), extra_steps: 0 }
     }
 
     fn train(&mut self, episodes: u64, alpha: f64, epsilon: f64) -> Result<()> {
-        let rates = Rates { alpha, exploration: Exploration::EpsilonGreedy(epsilon) };
         (0..episodes).try_for_each(|seed| {
             self.env.reset(seed);
-            self.learner.learn_episode(&mut self.env, rates, &mut self.rng)
+            let done = Counts { episodes: seed, steps: 0 };
+            let rates = Rates { alpha, exploration: Exploration::EpsilonGreedy(epsilon), done };
+            self.extra_steps += self.learner.learn_episode(&mut self.env, rates, &mut self.rng)?;
+            Ok(())
         })
     }
 
@@ -241,17 +248,20 @@ fn a_second_visit_replaces_or_adds_to_a_trace() {
 }
 
 #[test]
-fn q_learning_cuts_its_traces_when_it_explores() {
-    let mut trial = Trial::new("q-learning", &FORK, "gamma=1,lambda=1");
-    let mut lowest = f64::MAX;
-    trial.train(200, 0.2, 1.0).unwrap();
-    for _ in 0..50 {
-        // A change in the bad action's worth must not reach the state before it.
-        trial.env = Simulator::new(Script(vec![FORK[0], [FORK[1][0], Some((-900.0, END))]]));
-        trial.train(1, 0.2, 1.0).unwrap();
-        lowest = lowest.min(trial.values(0)[0]);
+fn off_policy_learners_cut_their_traces_when_they_explore() {
+    let detour = |last| [FORK[0], [Some((1.0, END)), Some((0.0, 2))], [Some((last, END)), None]];
+    for kind in ["q-learning", "td-ntuple"] {
+        let mut trial = Trial::new(kind, &detour(-9.0), "gamma=1,lambda=1");
+        let mut lowest = f64::MAX;
+        trial.train(200, 0.2, 1.0).unwrap();
+        for _ in 0..50 {
+            // A change in the bad action's worth must not reach the state before it.
+            trial.env = Simulator::new(Script(detour(-900.0).to_vec()));
+            trial.train(1, 0.2, 1.0).unwrap();
+            lowest = lowest.min(trial.values(0)[0]);
+        }
+        assert!(trial.values(1)[1] < -800.0 && lowest > 0.99, "{kind}: {lowest}");
     }
-    assert!(trial.values(1)[1] < -800.0 && lowest > 0.99, "{lowest}");
 }
 
 #[test]
@@ -259,4 +269,41 @@ fn sweeping_carries_a_reward_back_as_far_as_it_may_plan() {
     let mut trial = Trial::new("prioritized-sweeping", &corridor(), "gamma=0.5,planning_steps=3");
     trial.train(1, 1.0, 0.0).unwrap();
     assert_eq!([0, 1, 2, 3, 4].map(|state| trial.values(state)[0]), [0.0, 0.125, 0.25, 0.5, 1.0]);
+}
+
+#[test]
+fn the_lambda_return_reaches_back_to_the_start_of_its_window() {
+    // Each step back keeps gamma * lambda of the target, and alpha is a half.
+    for (window, expected) in [(4, [0.032, 0.08, 0.2, 0.5]), (2, [0.0, 0.0, 0.2, 0.5])] {
+        let mut trial =
+            Trial::new("td-ntuple", &corridor(), &format!("gamma=0.5,lambda=0.8,window={window}"));
+        trial.train(1, 0.5, 0.0).unwrap();
+        (0..4).for_each(|state| trial.assert_value(state, 0, 0.5 * expected[usize::from(state)]));
+    }
+}
+
+#[test]
+fn counting_steps_values_a_state_by_how_long_it_lasts() {
+    let mut trial = Trial::new("td-ntuple", &corridor(), "gamma=1,reward=steps");
+    trial.train(50, 1.0, 0.0).unwrap();
+    (0..5).for_each(|state| trial.assert_value(state, 0, 5.0 - f64::from(state)));
+}
+
+#[test]
+fn restarts_play_on_from_halfway_within_the_step_limit() {
+    for (restarts, extra_steps) in [(0, 0), (2, 80 + 40), (9, 80 + 40 + 20)] {
+        let mut trial =
+            Trial::new("td-ntuple", &[[Some((1.0, 0)), None]], &format!("restarts={restarts}"));
+        trial.env = trial.env.with_step_limit(160);
+        trial.train(1, 0.1, 0.0).unwrap();
+        assert_eq!((trial.env.total_reward(), trial.extra_steps), (160.0, extra_steps));
+    }
+}
+
+#[test]
+fn a_phase_takes_over_at_its_count() {
+    let phases = "gamma=1,phases=[{from=2,alpha=0},{from=5,alpha=0.25}]";
+    let mut trial = Trial::new("td-ntuple", &corridor(), phases);
+    trial.train(6, 0.5, 0.0).unwrap();
+    trial.assert_value(3, 0, 1.0 - 0.5 * 0.5 * 0.75);
 }

@@ -1,6 +1,7 @@
 //! Exact solutions: the best expected return within the step limit, or the shortest route.
 
 use std::collections::VecDeque;
+use std::path::PathBuf;
 use std::time::Instant;
 
 use ndarray::Array1;
@@ -21,12 +22,15 @@ const MAX_BACKUPS: f64 = 1e10;
 const MAX_KEPT_VALUES: usize = 1 << 28;
 
 /// What to solve for.
-#[derive(Clone, Copy)]
-pub(crate) struct Request {
+pub(crate) struct Request<'a> {
     pub step_limit: u64,
     pub deadline: Deadline,
     /// Whether the solution will be played, which takes far more memory than its value alone.
     pub playable: bool,
+    /// Where a solution that takes long is kept: a path without its extension.
+    pub cache: Option<PathBuf>,
+    /// Told how much of such a solution is done, from 0 to 1.
+    pub on_progress: &'a (dyn Fn(f64) + Sync),
 }
 
 /// The best that can be done.
@@ -73,7 +77,7 @@ impl<R: Listable> Policy<R> for Solution<R> {
 }
 
 /// Backward induction (Bellman, 1957): the values with `n` steps left give those with `n + 1`.
-pub(crate) fn best_return<R: Listable>(rules: &R, request: Request) -> Result<Solved<R>> {
+pub(crate) fn best_return<R: Listable>(rules: &R, request: Request<'_>) -> Result<Solved<R>> {
     let graph = Graph::list(rules, MAX_STATES, request.deadline)?;
     let backups_per_layer = (graph.choices.item_count() + graph.chances.item_count()) as f64;
     let mut state_values = Array1::zeros(graph.choices.len());
@@ -171,7 +175,7 @@ fn value_of(number: u32, values: &Array1<f64>) -> f64 {
 
 /// Breadth-first search back from the ending moves, for rules with one start and no chance.
 /// An action's value is minus the number of moves that it leaves to make, itself included.
-pub(crate) fn shortest_route<R: Listable>(rules: &R, request: Request) -> Result<Solved<R>> {
+pub(crate) fn shortest_route<R: Listable>(rules: &R, request: Request<'_>) -> Result<Solved<R>> {
     let graph = Graph::list(rules, MAX_ROUTE_STATES, request.deadline)?;
     let states = graph.choices.len();
     let state_after =

@@ -1,18 +1,36 @@
 //! Expectimax (Michie, 1966): the best of one's own moves, the mean of chance's.
 
-use crate::env::capability::{ILLEGAL, Listable, Policy, Rater, highest};
+use std::time::{Duration, Instant};
+
+use rustc_hash::FxHashMap;
+
+use crate::env::capability::{ILLEGAL, Listable, Policy, Rater, Valuation, highest};
 use crate::env::rules::Move;
+
+/// About 200 MB for each thread. Beyond it, what is not in the table is searched again.
+const MAX_REMEMBERED: usize = 3_000_000;
+const NODES_BETWEEN_CLOCK_READS: u64 = 64;
+
+/// How far to search. With `nodes` or `time`, it goes one level deeper at a time while they last.
+#[derive(Clone, Copy)]
+pub(crate) struct Limits {
+    /// The agent's own moves. At 1 the search is the leaf policy itself.
+    pub depth: usize,
+    pub nodes: Option<u64>,
+    pub time: Option<Duration>,
+    /// A line less likely than this is not followed further.
+    pub prune: f64,
+}
 
 /// A search over any policy's action values, be they written or learned.
 pub(crate) struct Expectimax<R> {
     leaves: Box<dyn Policy<R>>,
-    /// The agent's own moves. At 1 the search is the leaf policy itself.
-    depth: usize,
+    limits: Limits,
 }
 
 impl<R: Listable> Expectimax<R> {
-    pub fn over(leaves: Box<dyn Policy<R>>, depth: usize) -> Box<dyn Policy<R>> {
-        Box::new(Self { leaves, depth })
+    pub fn over(leaves: Box<dyn Policy<R>>, limits: Limits) -> Box<dyn Policy<R>> {
+        Box::new(Self { leaves, limits })
     }
 }
 
@@ -20,62 +38,110 @@ impl<R: Listable> Policy<R> for Expectimax<R> {
     fn rater(&self) -> Box<dyn Rater<R> + '_> {
         Box::new(Search {
             leaves: self.leaves.rater(),
-            gamma: self.leaves.gamma(),
-            depth: self.depth,
+            valuation: self.leaves.valuation(),
+            limits: self.limits,
+            known: FxHashMap::default(),
             scratch: Vec::new(),
+            steps_left: 0,
+            nodes: 0,
+            last_node: 0,
+            deadline: None,
         })
     }
 }
 
-struct Search<'a, R> {
+struct Search<'a, R: Listable> {
     leaves: Box<dyn Rater<R> + 'a>,
-    gamma: f64,
-    depth: usize,
-    /// A row of action values for each level below the top.
+    valuation: Valuation,
+    limits: Limits,
+    /// The transposition table: values by afterstate and the room below it. It is emptied for each
+    /// search, so that a move does not depend on those before.
+    known: FxHashMap<(R::After, usize), f64>,
+    /// A row of action values for each level.
     scratch: Vec<f64>,
+    steps_left: u64,
+    /// States visited for this move. Past `last_node` the search unwinds, and is worth nothing.
+    nodes: u64,
+    last_node: u64,
+    deadline: Option<Instant>,
 }
 
 impl<R: Listable> Search<'_, R> {
-    /// Rates the moves from `state`, looking as many levels further as `below` has rows.
+    /// Rates the moves from a state that is reached with probability `reach`, looking as many
+    /// levels further as `below` has rows.
     fn search(
         &mut self,
         rules: &R,
         state: &R::State,
-        steps_left: u64,
+        reach: f64,
         values: &mut [f64],
         below: &mut [f64],
     ) {
-        let Some((next_values, below)) = below.split_at_mut_checked(values.len()) else {
-            return self.leaves.rate(rules, state, steps_left, values);
-        };
+        self.nodes += 1;
+        if self.nodes.is_multiple_of(NODES_BETWEEN_CLOCK_READS)
+            && self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+        {
+            self.last_node = 0;
+        }
+        values.fill(ILLEGAL);
+        if below.is_empty() || reach < self.limits.prune || self.nodes > self.last_node {
+            return self.leaves.rate(rules, state, self.steps_left, values);
+        }
         rules.each_move(state, |action, made| {
-            let mut value = made.reward();
-            if let Move::Continue(_, after) = &made {
-                rules.each_outcome(after, |probability, outcome| {
-                    value += probability * outcome.reward;
-                    if !outcome.ended {
-                        next_values.fill(ILLEGAL);
-                        self.search(
-                            rules,
-                            &outcome.state,
-                            steps_left.saturating_sub(1),
-                            next_values,
-                            below,
-                        );
-                        value += probability * self.gamma * highest(next_values);
-                    }
-                });
-            }
-            values[action] = value;
+            let reward = self.valuation.of_move(made.reward());
+            values[action] = match made {
+                Move::Continue(_, after) => reward + self.expect(rules, after, reach, below),
+                Move::End(..) => reward,
+            };
         });
+    }
+
+    fn expect(&mut self, rules: &R, after: R::After, reach: f64, rows: &mut [f64]) -> f64 {
+        let key = (after, rows.len());
+        if let Some(&value) = self.known.get(&key) {
+            return value;
+        }
+        let (values, below) = rows.split_at_mut(rules.action_count());
+        let mut mean = 0.0;
+        rules.each_outcome(&key.0, |probability, outcome| {
+            mean += probability * self.valuation.of_chance(outcome.reward);
+            if !outcome.ended {
+                self.search(rules, &outcome.state, reach * probability, values, below);
+                mean += probability * self.valuation.gamma * highest(values);
+            }
+        });
+        if self.known.len() < MAX_REMEMBERED {
+            self.known.insert(key, mean);
+        }
+        mean
     }
 }
 
 impl<R: Listable> Rater<R> for Search<'_, R> {
     fn rate(&mut self, rules: &R, state: &R::State, steps_left: u64, values: &mut [f64]) {
+        let Limits { depth: deepest, nodes, time, .. } = self.limits;
+        (self.steps_left, self.nodes, self.last_node) = (steps_left, 0, nodes.unwrap_or(u64::MAX));
+        self.deadline = time.map(|time| Instant::now() + time);
         let mut scratch = std::mem::take(&mut self.scratch);
-        scratch.resize((self.depth - 1) * values.len(), ILLEGAL);
-        self.search(rules, state, steps_left, values, &mut scratch);
+        scratch.resize(deepest * values.len(), ILLEGAL);
+        let shallowest = if nodes.is_some() || time.is_some() { 1 } else { deepest };
+        let mut last_size = 0;
+        for depth in shallowest..=deepest {
+            let (found, below) = scratch[..depth * values.len()].split_at_mut(values.len());
+            let nodes_before = self.nodes;
+            self.known.clear();
+            self.search(rules, state, 1.0, found, below);
+            if self.nodes > self.last_node {
+                break;
+            }
+            values.copy_from_slice(found);
+            // A tree that has stopped growing has been searched to its ends.
+            let size = self.nodes - nodes_before;
+            if size == last_size {
+                break;
+            }
+            last_size = size;
+        }
         self.scratch = scratch;
     }
 }

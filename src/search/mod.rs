@@ -1,7 +1,9 @@
 //! Exact solvers and look-ahead search.
 
+mod cache;
 pub(crate) mod exact;
 pub(crate) mod expectimax;
+pub(crate) mod graded;
 mod graph;
 
 #[cfg(test)]

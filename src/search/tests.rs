@@ -1,18 +1,30 @@
 use std::time::Duration;
 
 use super::exact::{Request, best_return, shortest_route};
-use super::expectimax::Expectimax;
+use super::expectimax::{Expectimax, Limits};
+use super::graded;
 use crate::base::deadline::Deadline;
 use crate::base::error::ErrorKind;
 use crate::env::capability::{ByAfterstate, Cloned, ILLEGAL, Listable, Policy, highest};
 use crate::env::ice::Ice;
 use crate::env::road::Road;
 use crate::env::rules::{Move, Rules};
+use crate::env::simulator::{Env, Simulator};
 use crate::env::twenty48::Twenty48;
 use crate::testing::settings;
 
-fn request(step_limit: u64) -> Request {
-    Request { step_limit, deadline: Deadline::NONE, playable: true }
+fn request(step_limit: u64) -> Request<'static> {
+    Request {
+        step_limit,
+        deadline: Deadline::NONE,
+        playable: true,
+        cache: None,
+        on_progress: &|_| {},
+    }
+}
+
+fn to_depth(depth: usize) -> Limits {
+    Limits { depth, nodes: None, time: None, prune: 0.0 }
 }
 
 fn optimum<R: Listable>(rules: &R, step_limit: u64) -> f64 {
@@ -65,8 +77,10 @@ fn the_solver_and_expectimax_equal_the_definition_at_every_horizon() {
     let rules = Twenty48::with_size(2, 2).unwrap();
     let solution = best_return(&rules, request(5)).unwrap().1;
     for steps in 1..=5 {
-        let search =
-            Expectimax::over(Box::new(Cloned(ByAfterstate(|_: &_, _: &_| 0.0))), steps as usize);
+        let search = Expectimax::over(
+            Box::new(Cloned(ByAfterstate(|_: &_, _: &_| 0.0))),
+            to_depth(steps as usize),
+        );
         rules.each_start(|_, start| {
             let expected = naive(&rules, &start, steps);
             assert!((highest(&values(&*solution, &rules, &start, steps)) - expected).abs() < 1e-9);
@@ -105,4 +119,84 @@ fn hopeless_problems_are_refused() {
     );
     let late = Request { deadline: Deadline::after(Duration::ZERO), ..request(1000) };
     assert_eq!(kind(best_return(&Road::new(2).unwrap(), late).err()), ErrorKind::OutOfTime);
+}
+
+#[test]
+fn solving_by_grade_equals_backward_induction() {
+    for list in
+        ["size=2x2", "size=3x2", "size=2x3,four=0.5", "size=2x2,four=0", "size=2x2,merge=fibonacci"]
+    {
+        let rules = Twenty48::from_settings(&mut settings(list)).unwrap();
+        for limit in [6, 1000] {
+            let [by_grade, by_step] = [graded::best_return, best_return]
+                .map(|solve| solve(&rules, request(limit)).unwrap());
+            assert!(
+                (by_grade.0.expected_return - by_step.0.expected_return).abs() < 1e-9,
+                "{list}"
+            );
+            rules.each_start(|_, start| {
+                let [a, b] =
+                    [&by_grade, &by_step].map(|solved| values(&*solved.1, &rules, &start, limit));
+                assert!(
+                    a.iter().zip(&b).all(|(a, b)| a == b || (a - b).abs() < 1e-3),
+                    "{a:?}, not {b:?}"
+                );
+            });
+        }
+    }
+}
+
+#[test]
+fn a_solution_comes_back_from_the_cache_unless_that_is_damaged() {
+    let rules = Twenty48::from_settings(&mut settings("size=4x2,four=1")).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let start = rules.start(&mut rand::SeedableRng::seed_from_u64(0));
+    let solve = || {
+        let worked = std::sync::OnceLock::new();
+        let on_progress = |_| *worked.get_or_init(|| ());
+        let request = Request {
+            cache: Some(folder.path().join("board")),
+            on_progress: &on_progress,
+            ..request(100_000)
+        };
+        let (optimum, policy) = graded::best_return(&rules, request).unwrap();
+        (worked.get().is_some(), optimum.expected_return, values(&*policy, &rules, &start, 1))
+    };
+    let (worked, optimum, first_values) = solve();
+    assert!(worked);
+    assert_eq!(solve(), (false, optimum, first_values.clone()));
+    for file in ["board.bin", "board.json"].map(|name| folder.path().join(name)) {
+        let mut bytes = std::fs::read(&file).unwrap();
+        bytes[21] ^= 1;
+        std::fs::write(&file, bytes).unwrap();
+        assert_eq!(solve(), (true, optimum, first_values.clone()));
+    }
+}
+
+#[test]
+fn a_limited_search_gives_a_whole_depth_and_depends_on_the_board_alone() {
+    let rules = Twenty48::default();
+    let search =
+        |limits| Expectimax::over(Box::new(Cloned(ByAfterstate(Twenty48::evaluate))), limits);
+    let by_nodes = search(Limits { nodes: Some(3000), prune: 1e-3, ..to_depth(16) });
+    let (mut env, mut used, mut depths) =
+        (Simulator::new(Twenty48::default()), by_nodes.rater(), Vec::new());
+    for _ in 0..150 {
+        let at = |limits| values(&*search(limits), &rules, env.state(), 99);
+        let mut found = vec![ILLEGAL; 4];
+        used.rate(&rules, env.state(), 99, &mut found);
+        depths.push(
+            (1..=6).find(|&depth| at(Limits { prune: 1e-3, ..to_depth(depth) }) == found).unwrap(),
+        );
+        assert_eq!(
+            at(Limits { prune: 1.0, ..to_depth(5) }),
+            at(to_depth(2)),
+            "only the root is certain"
+        );
+        let action = env.legal_actions().next().unwrap();
+        if env.step(action).unwrap().status != crate::Status::Running {
+            break;
+        }
+    }
+    assert!(depths.iter().max() > depths.first(), "a fuller board is searched deeper: {depths:?}");
 }

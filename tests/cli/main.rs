@@ -4,6 +4,7 @@ mod bad_input;
 mod classroom;
 mod judging;
 mod learning;
+mod networks;
 mod pictures;
 mod runs;
 mod sandbox;

@@ -22,6 +22,7 @@ impl Sandbox {
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_icelab"));
         command.current_dir(self.0.path()).args(line.split_whitespace());
+        command.env("ICELAB_CACHE", self.path("cache"));
         command
     }
 

@@ -162,6 +162,11 @@ impl Settings {
         }
     }
 
+    /// Drops every key that is not among `keys`.
+    pub(crate) fn retain(&mut self, keys: &[&str]) {
+        self.entries.retain(|entry| keys.iter().any(|key| names::same(key, &entry.key)));
+    }
+
     /// Takes from `defaults` every key that is missing here.
     pub(crate) fn fill(&mut self, defaults: &Self) {
         for default in &defaults.entries {

@@ -80,6 +80,20 @@ impl Settings {
         Ok(())
     }
 
+    /// The tables of an array of tables, if given. They are not recorded.
+    pub(crate) fn tables(&self, key: &str) -> Result<Vec<Self>> {
+        let tables: Option<Vec<toml::Table>> = self.array(key, "a list of tables")?;
+        let Some((tables, entry)) = tables.zip(self.entry(key)) else { return Ok(Vec::new()) };
+        let settings = |table: toml::Table| {
+            let mut settings = self.child(key, entry.origin.place.clone());
+            table
+                .into_iter()
+                .for_each(|(key, value)| settings.set_parts(&[&key], value, None, &entry.origin));
+            settings
+        };
+        Ok(tables.into_iter().map(settings).collect())
+    }
+
     fn set_parts(
         &mut self,
         parts: &[&str],

@@ -47,16 +47,34 @@ impl Settings {
 
     /// One of `choices`, by name. The first is the default.
     pub fn choice<T: Clone>(&mut self, key: &str, choices: &[(&str, T)]) -> Result<T> {
+        let (name, value) = self.find(key, self.text(key)?.as_deref(), choices)?;
+        self.record(key, name);
+        Ok(value)
+    }
+
+    /// Some of `choices`, by names joined with `+`. The first is the default.
+    pub(crate) fn choices<T: Clone>(&mut self, key: &str, choices: &[(&str, T)]) -> Result<Vec<T>> {
+        let given = self.text(key)?;
+        let names: Vec<Option<&str>> =
+            given.as_ref().map_or(vec![None], |all| all.split('+').map(Some).collect());
+        let chosen = names.into_iter().map(|name| self.find(key, name, choices));
+        let (names, values): (Vec<&str>, Vec<T>) = chosen.collect::<Result<_>>()?;
+        self.record(key, names.join("+"));
+        Ok(values)
+    }
+
+    fn find<'c, T: Clone>(
+        &self,
+        key: &str,
+        name: Option<&str>,
+        choices: &[(&'c str, T)],
+    ) -> Result<(&'c str, T)> {
         let known: Vec<&str> = choices.iter().map(|choice| choice.0).collect();
-        let name = self.text(key)?;
-        let name = name.as_deref().or(known.first().copied()).unwrap_or_default();
-        let Some((name, value)) = choices.iter().find(|choice| names::same(choice.0, name)) else {
-            return Err(self
-                .error(key, format!("cannot be `{name}`"))
-                .fix(names::suggestion(name, &known)));
-        };
-        self.record(key, *name);
-        Ok(value.clone())
+        let name = name.or(known.first().copied()).unwrap_or_default();
+        let found = choices.iter().find(|choice| names::same(choice.0, name)).cloned();
+        found.ok_or_else(|| {
+            self.error(key, format!("cannot be `{name}`")).fix(names::suggestion(name, &known))
+        })
     }
 
     /// A width and a height, written `6x4`, or `6` for a square.

@@ -1,6 +1,7 @@
 //! A board of any size, a byte to a cell.
 
-use super::{Geometry, MAX_CELLS, MAX_SIDE, TUPLE_RANKS, line};
+use super::line::{self, Merging};
+use super::{Geometry, MAX_CELLS, MAX_SIDE, tuples};
 use crate::env::grid::{DOWN, LEFT, RIGHT, UP};
 use crate::env::rules::Action;
 
@@ -8,6 +9,8 @@ use crate::env::rules::Action;
 pub struct AnySize {
     width: usize,
     height: usize,
+    merging: Merging,
+    symmetries: Vec<Vec<usize>>,
     /// For each direction, the cells of each line, starting at the wall that tiles slide to.
     lines: [Vec<Vec<usize>>; 4],
 }
@@ -17,7 +20,7 @@ pub struct AnySize {
 pub struct Ranks(pub(super) [u8; MAX_CELLS]);
 
 impl AnySize {
-    pub(super) fn new(width: usize, height: usize) -> Self {
+    pub(super) fn new(width: usize, height: usize, merging: Merging) -> Self {
         let rows = (0..height).map(|row| (0..width).map(|column| row * width + column).collect());
         let columns =
             (0..width).map(|column| (0..height).map(|row| row * width + column).collect());
@@ -27,7 +30,7 @@ impl AnySize {
         let mut lines: [Vec<Vec<usize>>; 4] = Default::default();
         (lines[LEFT], lines[UP]) = (rows.collect(), columns.collect());
         (lines[RIGHT], lines[DOWN]) = (reversed(&lines[LEFT]), reversed(&lines[UP]));
-        Self { width, height, lines }
+        Self { width, height, merging, symmetries: tuples::symmetries((width, height)), lines }
     }
 }
 
@@ -62,35 +65,39 @@ impl Geometry for AnySize {
     }
 
     #[inline]
-    fn empty_cells(&self, board: &Ranks) -> u64 {
-        board.0[..self.width * self.height]
-            .iter()
-            .rev()
-            .fold(0, |empty, &rank| empty << 1 | u64::from(rank == 0))
+    fn merging(&self) -> Merging {
+        self.merging
+    }
+
+    #[inline]
+    fn empty_count(&self, board: &Ranks) -> u32 {
+        board.0[..self.width * self.height].iter().filter(|&&rank| rank == 0).count() as u32
+    }
+
+    #[inline]
+    fn empty_cell(&self, board: &Ranks, number: u32) -> usize {
+        (0..MAX_CELLS).filter(|&cell| board.0[cell] == 0).nth(number as usize).unwrap_or(0)
     }
 
     fn slide(&self, board: &Ranks, direction: Action) -> (Ranks, f64) {
         let (mut slid, mut score) = (*board, 0);
         for cells in &self.lines[direction] {
             let mut line = gather(board, cells);
-            score += line::slide(&mut line[..cells.len()]);
+            score += line::slide(&mut line[..cells.len()], self.merging);
             cells.iter().zip(line).for_each(|(&cell, rank)| slid.0[cell] = rank);
         }
         (slid, score as f64)
     }
 
     #[inline]
-    fn capped_ranks(&self, board: &Ranks, cells: &mut [u8]) {
+    fn capped_ranks(&self, board: &Ranks, cap: u8, cells: &mut [u8]) {
         let ranks = &board.0[..self.width * self.height];
-        cells
-            .iter_mut()
-            .zip(ranks)
-            .for_each(|(cell, &rank)| *cell = rank.min(TUPLE_RANKS as u8 - 1));
+        cells.iter_mut().zip(ranks).for_each(|(cell, &rank)| *cell = rank.min(cap));
     }
 
     fn evaluate(&self, board: &Ranks) -> f64 {
         let lines = self.lines[LEFT].iter().chain(&self.lines[UP]);
-        lines.map(|cells| line::evaluate(&gather(board, cells)[..cells.len()])).sum()
+        lines.map(|cells| line::evaluate(&gather(board, cells)[..cells.len()], self.merging)).sum()
     }
 
     /// Nine cells to a word, seven bits each.
@@ -99,5 +106,12 @@ impl Geometry for AnySize {
         let word =
             |ranks: &[u8]| ranks.iter().rev().fold(0, |word, &rank| word << 7 | u64::from(rank));
         std::array::from_fn(|index| word(&board.0[9 * index..][..9]))
+    }
+
+    fn least_image(&self, board: &Ranks) -> u64 {
+        let image = |cells: &Vec<usize>| {
+            cells.iter().rev().fold(0, |code, &cell| code << 4 | u64::from(board.0[cell]))
+        };
+        self.symmetries.iter().map(image).min().unwrap_or(0)
     }
 }

@@ -27,7 +27,7 @@ const TILES: [Style; 14] = [
 /// Room for 65536, so that the board seldom changes its size in play.
 const MIN_DIGITS: usize = 5;
 
-pub(super) fn draw(tiles: &[u64], width: usize) -> Canvas {
+pub(super) fn draw(tiles: &[u64], ranks: &[u8], width: usize) -> Canvas {
     let digits = tiles.iter().map(|tile| tile.to_string().len()).fold(MIN_DIGITS, usize::max);
     let pitch = digits + 3;
     let rule = format!("+{}", "-".repeat(pitch - 1)).repeat(width) + "+";
@@ -38,7 +38,7 @@ pub(super) fn draw(tiles: &[u64], width: usize) -> Canvas {
         canvas.write(0, y, &"|".repeat(rule.len()), FRAME);
         canvas.write(0, y + 1, &rule, FRAME);
         for (column, &tile) in tiles.iter().enumerate() {
-            let rank = tile.checked_ilog2().unwrap_or(0) as usize;
+            let rank = usize::from(ranks[row * width + column]);
             let label = if tile == 0 { ".".to_owned() } else { tile.to_string() };
             let style = TILES[rank.min(TILES.len() - 1)].bold();
             canvas.write(column * pitch + 1, y, &format!(" {label:>digits$} "), style);

@@ -1,75 +1,47 @@
 //! 2048: slide the tiles, merge equal neighbours, and a new tile appears.
-//!
-//! A cell holds a rank: 0 when empty, otherwise the tile is 2 to that power.
 
 mod any_size;
 mod draw;
+mod geometry;
 mod line;
 mod packed;
 mod tuples;
 
-use std::fmt::Debug;
-use std::hash::Hash;
-
-use rand::RngExt;
+use rand::Rng as _;
 
 pub use any_size::AnySize;
+pub(crate) use geometry::Geometry;
 pub use packed::Packed;
 
-use super::capability::{Cells, Keyed, Listable, Tuples};
-use super::grid::DIRECTION_NAMES;
+use super::capability::{Cells, Extent, Graded, Keyed, Listable, Tuples};
+use super::grid::{DIRECTION_NAMES, LEFT, UP};
 use super::rules::{Action, Move, Outcome, Rules};
 use crate::base::canvas::Canvas;
 use crate::base::error::Result;
 use crate::base::seed::Rng;
 use crate::base::settings::{Key, Settings};
+use line::Merging;
 
-pub(crate) const KEYS: &[Key] = &[Key::new("size", "width x height, from 2x2 to 6x6; default 4x4")];
+pub(crate) const KEYS: &[Key] = &[
+    Key::new("size", "width x height, from 2x2 to 6x6; default 4x4"),
+    Key::new("four", "the chance that a new tile is a 4, not a 2; default 0.1"),
+    Key::new("merge", "double (the default), or fibonacci: 1, 2, 3, 5, where neighbours merge"),
+];
 
 const MAX_SIDE: usize = 6;
 const MAX_CELLS: usize = MAX_SIDE * MAX_SIDE;
-/// One new tile in this many is a 4.
-const ODDS_OF_FOUR: u32 = 10;
-/// Tuples see every tile from 32768 up as 32768.
-const TUPLE_RANKS: usize = 16;
+const USUAL_CHANCE_OF_FOUR: f64 = 0.1;
 const METRICS: usize = 7;
-
-/// How a board of some size is stored and slid. The rules are written once, over this.
-pub trait Geometry: Send + Sync + 'static {
-    /// The tiles.
-    type Board: Copy + Debug + Eq + Hash + Send + Sync;
-    /// The board as a table's key.
-    type Key: Copy + Ord + Hash + Send + Sync + AsRef<[u64]> + for<'a> TryFrom<&'a [u64]>;
-
-    /// The board with no tile.
-    const EMPTY: Self::Board;
-
-    /// The width and the height.
-    fn size(&self) -> (usize, usize);
-    /// The rank in a cell. Cells are numbered row by row.
-    fn rank(&self, board: &Self::Board, cell: usize) -> u8;
-    /// Puts a tile on an empty cell.
-    fn place(&self, board: &Self::Board, cell: usize, rank: u8) -> Self::Board;
-    /// A bit for each empty cell.
-    fn empty_cells(&self, board: &Self::Board) -> u64;
-    /// The board after a slide, and the score of its merges.
-    fn slide(&self, board: &Self::Board, direction: Action) -> (Self::Board, f64);
-    /// Writes every rank, capped for tuples.
-    fn capped_ranks(&self, board: &Self::Board, cells: &mut [u8]);
-    /// The sum of [`line::evaluate`] over all rows and columns.
-    fn evaluate(&self, board: &Self::Board) -> f64;
-    /// Equal for equal boards alone.
-    fn key(&self, board: &Self::Board) -> Self::Key;
-}
 
 /// The rules of 2048. The default is the usual 4x4 board.
 pub struct Twenty48<G = Packed> {
     geometry: G,
+    chance_of_four: f64,
 }
 
 impl Default for Twenty48 {
     fn default() -> Self {
-        Self { geometry: Packed::new() }
+        Self { geometry: Packed::new(), chance_of_four: USUAL_CHANCE_OF_FOUR }
     }
 }
 
@@ -81,7 +53,16 @@ impl Twenty48<AnySize> {
 
     pub(crate) fn from_settings(settings: &mut Settings) -> Result<Self> {
         let (width, height) = settings.size("size", (4, 4), 2..=MAX_SIDE)?;
-        Ok(Self { geometry: AnySize::new(width, height) })
+        let chance_of_four = settings.number("four", USUAL_CHANCE_OF_FOUR, 0.0..=1.0)?;
+        let merging = settings
+            .choice("merge", &[("double", Merging::Double), ("fibonacci", Merging::Fibonacci)])?;
+        Ok(Self { geometry: AnySize::new(width, height, merging), chance_of_four })
+    }
+
+    /// The same rules on a tuned board, if it fits them.
+    pub(crate) fn packed<const SIDE: usize>(&self) -> Option<Twenty48<Packed<SIDE>>> {
+        (self.size() == (SIDE, SIDE) && self.geometry.merging() == Merging::Double)
+            .then(|| Twenty48 { geometry: Packed::new(), chance_of_four: self.chance_of_four })
     }
 }
 
@@ -93,7 +74,7 @@ impl<G: Geometry> Twenty48<G> {
 
     /// The tiles' values row by row, with 0 for an empty cell.
     pub fn tiles(&self, board: &G::Board) -> Vec<u64> {
-        self.ranks(board).map(|rank| (1 << rank) & !1).collect()
+        self.ranks(board).map(|rank| self.geometry.merging().tile(rank)).collect()
     }
 
     fn cell_count(&self) -> usize {
@@ -116,22 +97,43 @@ impl<G: Geometry> Twenty48<G> {
         (slid != *board).then_some(Move::Continue(score, slid))
     }
 
-    /// Adds a tile to a board that has the cells `empty`.
+    /// Adds a tile to the empty cell numbered `number` out of `empty`.
+    #[inline(always)]
+    fn spawn(&self, after: &G::Board, number: u32, empty: u32, rank: u8) -> Outcome<G::Board> {
+        let board = self.geometry.place(after, self.geometry.empty_cell(after, number), rank);
+        Outcome { state: board, reward: 0.0, ended: empty == 1 && self.is_stuck(&board) }
+    }
+
+    #[inline(never)]
+    fn is_stuck(&self, full_board: &G::Board) -> bool {
+        // On a full board, a line that moves one way moves the other way too.
+        [UP, LEFT].iter().all(|&way| self.moved(full_board, way).is_none())
+    }
+
+    /// No tile can have a higher rank.
+    fn top_rank(&self) -> usize {
+        match self.geometry.merging() {
+            Merging::Double => self.cell_count() + 1,
+            Merging::Fibonacci => 2 * self.cell_count(),
+        }
+    }
+
+    /// How many ranks tuples tell apart: on the usual board, up to 32768.
     #[inline]
-    fn spawn(&self, after: &G::Board, empty: u64, cell: u32, rank: u8) -> Outcome<G::Board> {
-        let board = self.geometry.place(after, cell as usize, rank);
-        let ended = empty.is_power_of_two() && (0..4).all(|way| self.moved(&board, way).is_none());
-        Outcome { state: board, reward: 0.0, ended }
+    fn tuple_ranks(&self) -> usize {
+        let most = if self.geometry.merging() == Merging::Double { 16 } else { 24 };
+        most.min(self.top_rank() + 1)
     }
 
     /// The rank of the smallest tile that results report on: 512 on the usual board, and in
-    /// step with what other sizes can reach.
+    /// step with what other boards can reach.
     fn first_metric_rank(&self) -> usize {
-        match self.cell_count() {
+        let doublings = match self.cell_count() {
             cells @ ..16 => (cells + 1).saturating_sub(METRICS).max(3),
             16 => 9,
             _ => 11,
-        }
+        };
+        if self.geometry.merging() == Merging::Double { doublings } else { doublings * 3 / 2 }
     }
 }
 
@@ -162,40 +164,30 @@ impl<G: Geometry> Rules for Twenty48<G> {
         self.moved(board, action)
     }
 
-    // Written out, so that each direction is a constant and opposite slides share their look-ups.
-    #[inline]
+    #[inline(always)]
     fn each_move(&self, board: &G::Board, mut visit: impl FnMut(Action, Move<Self>)) {
-        let moves = [
-            self.moved(board, 0),
-            self.moved(board, 1),
-            self.moved(board, 2),
-            self.moved(board, 3),
-        ];
-        for (action, made) in moves.into_iter().enumerate() {
-            if let Some(made) = made {
-                visit(action, made);
+        for (action, (slid, score)) in self.geometry.slides(board).into_iter().enumerate() {
+            if slid != *board {
+                visit(action, Move::Continue(score, slid));
             }
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn chance(&self, after: &G::Board, rng: &mut Rng) -> Outcome<G::Board> {
-        let empty = self.geometry.empty_cells(after);
+        let empty = self.geometry.empty_count(after);
         if empty == 0 {
             return Outcome::running(*after);
         }
-        let draw = rng.random_range(0..empty.count_ones() * ODDS_OF_FOUR);
-        let from_chosen = (0..draw / ODDS_OF_FOUR).fold(empty, |cells, _| cells & (cells - 1));
-        self.spawn(
-            after,
-            empty,
-            from_chosen.trailing_zeros(),
-            if draw % ODDS_OF_FOUR == 0 { 2 } else { 1 },
-        )
+        // One draw serves twice: its high half picks the cell, and its low half the tile.
+        let draw = rng.next_u64();
+        let number = ((draw >> 32) * u64::from(empty)) >> 32;
+        let is_four = f64::from(draw as u32) < self.chance_of_four * (1u64 << 32) as f64;
+        self.spawn(after, number as u32, empty, 1 + u8::from(is_four))
     }
 
     fn draw(&self, board: &G::Board) -> Canvas {
-        draw::draw(&self.tiles(board), self.size().0)
+        draw::draw(&self.tiles(board), &self.ranks(board).collect::<Vec<_>>(), self.size().0)
     }
 
     fn in_between(&self, board: &G::Board, action: Action) -> Vec<G::Board> {
@@ -204,8 +196,10 @@ impl<G: Geometry> Rules for Twenty48<G> {
 
     fn metric_names(&self) -> Vec<String> {
         let first = self.first_metric_rank();
-        let last = (first + METRICS - 1).min(self.cell_count() + 1);
-        (first..=last).map(|rank| format!("reach_{}", 1u64 << rank)).collect()
+        let last = (first + METRICS - 1).min(self.top_rank());
+        (first..=last)
+            .map(|rank| format!("reach_{}", self.geometry.merging().tile(rank as u8)))
+            .collect()
     }
 
     fn achieved(&self, metric: usize, last: &G::Board, _: bool) -> bool {
@@ -233,37 +227,61 @@ impl<G: Geometry> Listable for Twenty48<G> {
 
     #[inline]
     fn each_outcome(&self, after: &G::Board, mut visit: impl FnMut(f64, Outcome<G::Board>)) {
-        let empty = self.geometry.empty_cells(after);
-        let four = 1.0 / f64::from(empty.count_ones() * ODDS_OF_FOUR);
-        let mut left = empty;
-        while left != 0 {
-            visit(
-                four * f64::from(ODDS_OF_FOUR - 1),
-                self.spawn(after, empty, left.trailing_zeros(), 1),
-            );
-            visit(four, self.spawn(after, empty, left.trailing_zeros(), 2));
-            left &= left - 1;
+        let empty = self.geometry.empty_count(after);
+        for (rank, chance) in [(1, 1.0 - self.chance_of_four), (2, self.chance_of_four)] {
+            for number in 0..if chance > 0.0 { empty } else { 0 } {
+                visit(chance / f64::from(empty), self.spawn(after, number, empty, rank));
+            }
         }
     }
 
     fn state_estimate(&self) -> f64 {
-        // A board of n cells can reach rank n + 1.
-        (self.cell_count() as f64 + 2.0).powi(self.cell_count() as i32)
+        (self.top_rank() as f64 + 1.0).powi(self.cell_count() as i32)
+    }
+}
+
+/// The grade is the sum of the tiles, in units of the smallest.
+impl<G: Geometry> Graded for Twenty48<G> {
+    const LARGEST_RISE: usize = 2;
+
+    fn extent(&self) -> Option<Extent> {
+        // On the boards that can be solved, play reaches about one arrangement in six.
+        let states = self.state_estimate() / self.symmetries().len() as f64 / 6.0;
+        let largest = self.grade(&self.geometry.place(&G::EMPTY, 0, self.top_rank().min(15) as u8));
+        (self.top_rank() < 16).then_some(Extent { states, grades: 3 * largest as u64 })
+    }
+
+    #[inline]
+    fn grade(&self, board: &G::Board) -> usize {
+        let merging = self.geometry.merging();
+        (self.ranks(board).map(|rank| merging.tile(rank)).sum::<u64>() / merging.tile(1)) as usize
+    }
+
+    #[inline]
+    fn encode(&self, board: &G::Board) -> u64 {
+        self.geometry.least_image(board)
+    }
+
+    #[inline]
+    fn decode(&self, code: u64) -> G::Board {
+        let place =
+            |board, cell: usize| self.geometry.place(&board, cell, (code >> (4 * cell)) as u8 & 15);
+        (0..self.cell_count()).fold(G::EMPTY, place)
     }
 }
 
 impl<G: Geometry> Cells for Twenty48<G> {
     fn cell_ranges(&self) -> Vec<usize> {
-        vec![TUPLE_RANKS; self.cell_count()]
+        vec![self.tuple_ranks(); self.cell_count()]
     }
 
-    #[inline]
+    #[inline(always)]
     fn read_cells(&self, after: &G::Board, cells: &mut [u8]) {
-        self.geometry.capped_ranks(after, cells);
+        self.geometry.capped_ranks(after, self.tuple_ranks() as u8 - 1, cells);
     }
 
     fn named_tuples(&self) -> Vec<(&'static str, Tuples)> {
-        tuples::named(self.size())
+        tuples::named(self.size(), self.tuple_ranks())
     }
 
     fn symmetries(&self) -> Vec<Vec<usize>> {

@@ -1,24 +1,23 @@
-//! The tuned 4x4 board: four bits to a cell, and a table look-up for each line.
+//! The tuned square boards: four bits to a cell, and a table look-up for each line.
 
 use std::sync::LazyLock;
 
+use super::Geometry;
 use super::any_size::{AnySize, Ranks};
-use super::{Geometry, line};
-use crate::env::grid::{DOWN, LEFT, RIGHT, UP};
+use super::line::{self, Merging};
+use crate::env::grid::{LEFT, RIGHT, UP};
 use crate::env::rules::Action;
 
 const LINES: usize = 1 << 16;
-/// The lowest bit of every cell.
-const CELL_BITS: u64 = 0x1111_1111_1111_1111;
 
-/// The geometry of the 4x4 board.
-pub struct Packed {
-    slides: &'static [Slides; LINES],
+/// The geometry of the 4x4 board, and of the 3x3.
+pub struct Packed<const SIDE: usize = 4> {
+    tables: &'static Tables,
     /// For the rare boards whose tiles outgrow four bits.
     general: AnySize,
 }
 
-/// The tiles of a 4x4 board.
+/// The tiles of a packed board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Nibbles {
     /// The low four bits of each rank, cell 0 lowest.
@@ -35,72 +34,111 @@ struct Slides {
     score: u32,
 }
 
-static SLIDES: LazyLock<Box<[Slides; LINES]>> = LazyLock::new(|| {
-    line_table(|ranks| {
-        let pack = |ranks: [u8; 4]| {
-            ranks.iter().rev().fold(0, |line, &rank| line << 4 | u16::from(rank & 15))
-        };
-        let (mut first, mut last) = (ranks, ranks);
-        let score = line::slide(&mut first) as u32;
-        last.reverse();
-        line::slide(&mut last);
-        last.reverse();
-        Slides { toward_first: pack(first), toward_last: pack(last), score }
-    })
-});
+/// By line.
+struct Tables {
+    slides: Box<[Slides; LINES]>,
+    evaluations: Box<[f32; LINES]>,
+}
 
-static EVALUATIONS: LazyLock<Box<[f32; LINES]>> =
-    LazyLock::new(|| line_table(|ranks| line::evaluate(&ranks) as f32));
+static TABLES: [LazyLock<Tables>; 2] =
+    [LazyLock::new(Tables::new::<3>), LazyLock::new(Tables::new::<4>)];
 
-fn line_table<T>(entry: impl Fn([u8; 4]) -> T) -> Box<[T; LINES]> {
-    let entries: Box<[T]> = (0..LINES)
-        .map(|line| entry([0, 4, 8, 12].map(|shift| (line >> shift) as u8 & 15)))
-        .collect();
+impl Tables {
+    fn new<const SIDE: usize>() -> Self {
+        let slides = line_table(|ranks: [u8; SIDE]| {
+            let pack = |ranks: [u8; SIDE]| {
+                ranks.iter().rev().fold(0, |line, &rank| line << 4 | u16::from(rank & 15))
+            };
+            let (mut first, mut last) = (ranks, ranks);
+            let score = line::slide(&mut first, Merging::Double) as u32;
+            last.reverse();
+            line::slide(&mut last, Merging::Double);
+            last.reverse();
+            Slides { toward_first: pack(first), toward_last: pack(last), score }
+        });
+        let evaluate = |ranks: [u8; SIDE]| line::evaluate(&ranks, Merging::Double) as f32;
+        Self { slides, evaluations: line_table(evaluate) }
+    }
+}
+
+fn line_table<T, const SIDE: usize>(entry: impl Fn([u8; SIDE]) -> T) -> Box<[T; LINES]> {
+    let ranks = |line: usize| std::array::from_fn(|cell| (line >> (4 * cell)) as u8 & 15);
+    let entries: Box<[T]> = (0..LINES).map(|line| entry(ranks(line))).collect();
     entries.try_into().unwrap_or_else(|_| unreachable!("there is an entry for each line"))
 }
 
+/// Swaps the bits of `mask` with those `distance` above them.
 #[inline]
-fn rows(cells: u64) -> [usize; 4] {
-    [0, 16, 32, 48].map(|shift| usize::from((cells >> shift) as u16))
+fn swap(cells: u64, mask: u64, distance: u32) -> u64 {
+    let differing = (cells ^ cells >> distance) & mask;
+    cells ^ differing ^ differing << distance
 }
 
-/// Swaps cells across the diagonal: first within 2x2 blocks, then the blocks.
-#[inline]
-fn transpose(cells: u64) -> u64 {
-    let swap = |cells: u64, mask: u64, distance: u32| {
-        let differing = (cells ^ cells >> distance) & mask;
-        cells ^ differing ^ differing << distance
-    };
-    swap(swap(cells, 0x0000_f0f0_0000_f0f0, 12), 0x0000_0000_ff00_ff00, 24)
-}
+impl<const SIDE: usize> Packed<SIDE> {
+    /// The lowest bit of every cell.
+    const CELL_BITS: u64 = 0x1111_1111_1111_1111 >> (64 - 4 * SIDE * SIDE);
 
-impl Packed {
     pub(super) fn new() -> Self {
-        Self { slides: &SLIDES, general: AnySize::new(4, 4) }
+        Self { tables: &TABLES[SIDE - 3], general: AnySize::new(SIDE, SIDE, Merging::Double) }
+    }
+
+    #[inline(always)]
+    fn row(cells: u64, row: usize) -> usize {
+        (cells >> (4 * SIDE * row)) as usize & ((1 << (4 * SIDE)) - 1)
+    }
+
+    #[inline(always)]
+    fn transpose(cells: u64) -> u64 {
+        match SIDE {
+            3 => swap(swap(cells, 0x000_f00_0f0, 8), 0xf00, 16),
+            _ => swap(swap(cells, 0x0000_f0f0_0000_f0f0, 12), 0x0000_0000_ff00_ff00, 24),
+        }
     }
 
     /// Whether the tables suffice: no tile is above 32768, and no two could make one.
-    #[inline]
+    #[inline(always)]
     fn fits_tables(board: &Nibbles) -> bool {
         let pairs = board.low & board.low >> 2;
-        let largest = pairs & pairs >> 1 & CELL_BITS;
+        let largest = pairs & pairs >> 1 & Self::CELL_BITS;
         board.high | largest & largest.wrapping_sub(1) == 0
     }
 
+    /// The lowest bit of each cell of `cells` that holds 0.
+    #[inline(always)]
+    fn zeros(cells: u64) -> u64 {
+        let pairs = cells | cells >> 2;
+        !(pairs | pairs >> 1) & Self::CELL_BITS
+    }
+
     fn unpack(&self, board: &Nibbles) -> Ranks {
-        (0..16).fold(AnySize::EMPTY, |ranks, cell| {
-            self.general.place(&ranks, cell, self.rank(board, cell))
-        })
+        let place = |ranks, cell| self.general.place(&ranks, cell, self.rank(board, cell));
+        (0..SIDE * SIDE).fold(AnySize::EMPTY, place)
     }
 
     #[cold]
     fn slide_large(&self, board: &Nibbles, direction: Action) -> (Nibbles, f64) {
         let (slid, score) = self.general.slide(&self.unpack(board), direction);
-        ((0..16).fold(Self::EMPTY, |packed, cell| self.place(&packed, cell, slid.0[cell])), score)
+        let place = |packed, cell: usize| self.place(&packed, cell, slid.0[cell]);
+        ((0..SIDE * SIDE).fold(Self::EMPTY, place), score)
+    }
+
+    #[inline(always)]
+    fn slide_small(&self, board: &Nibbles, direction: Action) -> (Nibbles, f64) {
+        let is_across = direction == LEFT || direction == RIGHT;
+        let turn = |cells: u64| if is_across { cells } else { Self::transpose(cells) };
+        let (lines, mut slid, mut score) = (turn(board.low), 0, 0);
+        for row in 0..SIDE {
+            let slides = self.tables.slides[Self::row(lines, row)];
+            let is_toward_first = direction == UP || direction == LEFT;
+            let line = if is_toward_first { slides.toward_first } else { slides.toward_last };
+            slid |= u64::from(line) << (4 * SIDE * row);
+            score += slides.score;
+        }
+        (Nibbles { low: turn(slid), high: 0 }, score.into())
     }
 }
 
-impl Geometry for Packed {
+impl<const SIDE: usize> Geometry for Packed<SIDE> {
     type Board = Nibbles;
     type Key = [u64; 2];
 
@@ -108,7 +146,12 @@ impl Geometry for Packed {
 
     #[inline]
     fn size(&self) -> (usize, usize) {
-        (4, 4)
+        (SIDE, SIDE)
+    }
+
+    #[inline]
+    fn merging(&self) -> Merging {
+        Merging::Double
     }
 
     #[inline]
@@ -125,43 +168,53 @@ impl Geometry for Packed {
     }
 
     #[inline]
-    fn empty_cells(&self, board: &Nibbles) -> u64 {
-        let pairs = board.low | board.low >> 2;
-        let empty = !(pairs | pairs >> 1 | board.high) & CELL_BITS;
-        // Close the gaps between the 16 bits, doubling the run length each time.
-        let empty = (empty | empty >> 3) & 0x0303_0303_0303_0303;
-        let empty = (empty | empty >> 6) & 0x000f_000f_000f_000f;
-        let empty = (empty | empty >> 12) & 0x0000_00ff_0000_00ff;
-        (empty | empty >> 24) & 0xffff
+    fn empty_count(&self, board: &Nibbles) -> u32 {
+        Self::zeros(board.low | board.high).count_ones()
+    }
+
+    #[inline]
+    fn empty_cell(&self, board: &Nibbles, number: u32) -> usize {
+        // A product counts, in each cell, the empty cells before it. No branch can mispredict.
+        let empty = Self::zeros(board.low | board.high);
+        let before = (empty << 4).wrapping_mul(Self::CELL_BITS);
+        let matching = Self::zeros(before ^ (u64::from(number) * Self::CELL_BITS));
+        (matching & empty).trailing_zeros() as usize / 4
     }
 
     #[inline(always)]
     fn slide(&self, board: &Nibbles, direction: Action) -> (Nibbles, f64) {
-        if !Self::fits_tables(board) {
-            return self.slide_large(board, direction);
+        if Self::fits_tables(board) {
+            self.slide_small(board, direction)
+        } else {
+            self.slide_large(board, direction)
         }
-        let turn = |cells: u64| {
-            if direction == LEFT || direction == RIGHT { cells } else { transpose(cells) }
-        };
-        let (mut slid, mut score) = (0, 0);
-        for (index, line) in rows(turn(board.low)).into_iter().enumerate() {
-            let slides = self.slides[line];
-            let line = match direction {
-                UP | LEFT => slides.toward_first,
-                RIGHT | DOWN => slides.toward_last,
-                _ => line as u16,
-            };
-            slid |= u64::from(line) << (16 * index);
-            score += slides.score;
-        }
-        (Nibbles { low: turn(slid), high: 0 }, score.into())
     }
 
-    #[inline]
-    fn capped_ranks(&self, board: &Nibbles, cells: &mut [u8]) {
-        let capped = (board.low | (board.high * 15)).to_le_bytes();
-        let ranks: [u8; 16] = std::array::from_fn(|cell| capped[cell / 2] >> (cell % 2 * 4) & 15);
-        cells[..16].copy_from_slice(&ranks);
+    // Written out, so that each direction is a constant and opposite slides share their look-ups.
+    #[inline(always)]
+    fn slides(&self, board: &Nibbles) -> [(Nibbles, f64); 4] {
+        if !Self::fits_tables(board) {
+            return [0, 1, 2, 3].map(|direction| self.slide_large(board, direction));
+        }
+        [
+            self.slide_small(board, 0),
+            self.slide_small(board, 1),
+            self.slide_small(board, 2),
+            self.slide_small(board, 3),
+        ]
+    }
+
+    #[inline(always)]
+    fn capped_ranks(&self, board: &Nibbles, _: u8, cells: &mut [u8]) {
+        let spread = |half: u32| {
+            let cells = u64::from(half);
+            let cells = (cells | cells << 16) & 0x0000_ffff_0000_ffff;
+            let cells = (cells | cells << 8) & 0x00ff_00ff_00ff_00ff;
+            u128::from((cells | cells << 4) & 0x0f0f_0f0f_0f0f_0f0f)
+        };
+        let capped = board.low | (board.high * 15);
+        let ranks = (spread(capped as u32) | spread((capped >> 32) as u32) << 64).to_le_bytes();
+        cells[..SIDE * SIDE].copy_from_slice(&ranks[..SIDE * SIDE]);
     }
 
     #[inline]
@@ -169,13 +222,26 @@ impl Geometry for Packed {
         if board.high != 0 {
             return self.general.evaluate(&self.unpack(board));
         }
-        let table: &[f32; LINES] = &EVALUATIONS;
-        let sum = |cells: u64| rows(cells).into_iter().map(|line| table[line]).sum::<f32>();
-        (sum(board.low) + sum(transpose(board.low))).into()
+        let sum = |cells| {
+            (0..SIDE).map(|row| self.tables.evaluations[Self::row(cells, row)]).sum::<f32>()
+        };
+        (sum(board.low) + sum(Self::transpose(board.low))).into()
     }
 
     #[inline]
     fn key(&self, board: &Nibbles) -> [u64; 2] {
         [board.low, board.high]
+    }
+
+    #[inline]
+    fn least_image(&self, board: &Nibbles) -> u64 {
+        if SIDE != 3 {
+            return self.general.least_image(&self.unpack(board));
+        }
+        let least_mirroring = |cells: u64| {
+            let mirrored = swap(cells, 0x00f_00f_00f, 8);
+            cells.min(mirrored).min(swap(cells, 0xfff, 24)).min(swap(mirrored, 0xfff, 24))
+        };
+        least_mirroring(board.low).min(least_mirroring(Self::transpose(board.low)))
     }
 }

@@ -1,18 +1,22 @@
 use proptest::prelude::*;
-use rand::SeedableRng;
+use rand::{RngExt, SeedableRng};
 
 use super::*;
 use crate::base::seed::Rng;
 use crate::env::conformance;
 use crate::env::grid::{DOWN, LEFT, RIGHT, UP};
 use crate::env::simulator::{Env, Simulator, Status};
-use crate::testing::seeded;
+use crate::testing::{seeded, settings};
 
 fn board<G: Geometry>(rules: &Twenty48<G>, ranks: &[u8]) -> G::Board {
     ranks
         .iter()
         .enumerate()
         .fold(G::EMPTY, |board, (cell, &rank)| rules.geometry.place(&board, cell, rank))
+}
+
+fn variant(list: &str) -> Twenty48<AnySize> {
+    Twenty48::from_settings(&mut settings(list)).unwrap()
 }
 
 /// Slides tile values toward index 0, as the rules are told to a child.
@@ -66,6 +70,12 @@ fn assert_moves_are_naive<G: Geometry>(rules: &Twenty48<G>, ranks: &[u8]) {
 #[test]
 fn conforms() {
     conformance::check_cells(&conformance::check(Twenty48::default()));
+    conformance::check_cells(&conformance::check(variant("size=3x3").packed::<3>().unwrap()));
+    for list in
+        ["four=0", "four=1,size=3x2", "merge=fibonacci", "merge=fibonacci,size=2x2,four=0.5"]
+    {
+        conformance::check_cells(&conformance::check(variant(list)));
+    }
     for (width, height) in [(2, 2), (3, 2), (2, 5), (3, 3), (4, 4), (6, 6)] {
         conformance::check_cells(&conformance::check(Twenty48::with_size(width, height).unwrap()));
     }
@@ -78,7 +88,7 @@ fn a_seed_keeps_its_meaning() {
 
 #[test]
 fn merges_start_at_the_wall_and_happen_once() {
-    let slid = |mut line: [u8; 4]| (line::slide(&mut line), line);
+    let slid = |mut line: [u8; 4]| (line::slide(&mut line, Merging::Double), line);
     assert_eq!(slid([1, 1, 1, 1]), (8, [2, 2, 0, 0]));
     assert_eq!(slid([1, 1, 2, 0]), (4, [2, 2, 0, 0]));
     assert_eq!(slid([1, 1, 1, 0]), (4, [2, 1, 0, 0]));
@@ -100,7 +110,7 @@ fn tiles_grow_past_32768_and_only_tuples_clamp() {
     let mut cells = [0; 16];
     rules.read_cells(&after, &mut cells);
     assert_eq!(cells[..3], [15, 15, 0]);
-    assert_eq!(rules.geometry.empty_cells(&after), 0xfffc);
+    assert_eq!((rules.geometry.empty_count(&after), rules.geometry.empty_cell(&after, 0)), (14, 2));
     let picture = rules.draw(&after).to_string();
     assert!(picture.contains("|  65536 | 131072 |      . |"), "{picture}");
     assert!(picture.lines().all(|line| line.len() == picture.find('\n').unwrap()));
@@ -120,6 +130,10 @@ proptest! {
         assert_moves_are_naive(&Twenty48::with_size(width, height).unwrap(), &ranks[..width * height]);
         let (packed, general) = (Twenty48::default(), Twenty48::with_size(4, 4).unwrap());
         assert_moves_are_naive(&packed, &ranks[..16]);
+        let (small, small_general) = (variant("size=3").packed::<3>().unwrap(), variant("size=3"));
+        assert_moves_are_naive(&small, &ranks[..9]);
+        let low: Vec<u8> = ranks[..9].iter().map(|rank| rank % 11).collect();
+        prop_assert_eq!(small.encode(&board(&small, &low)), small_general.encode(&board(&small_general, &low)));
         prop_assert_eq!(packed.evaluate(&board(&packed, &ranks[..16])), general.evaluate(&board(&general, &ranks[..16])));
     }
 }
@@ -179,10 +193,24 @@ fn new_tiles_are_uniform_and_one_in_ten_is_a_four() {
 #[test]
 fn default_tuples_see_every_cell_of_every_size() {
     for size in (2..=6).flat_map(|width| (2..=6).map(move |height| (width, height))) {
-        let (tuples, symmetries) = (tuples::named(size).remove(0).1, tuples::symmetries(size));
+        let (tuples, symmetries) = (tuples::named(size, 16).remove(0).1, tuples::symmetries(size));
         let seen = symmetries
             .iter()
             .flat_map(|symmetry| tuples.iter().flatten().map(|&cell| symmetry[cell]));
         assert_eq!(seen.collect::<std::collections::HashSet<_>>().len(), size.0 * size.1);
+    }
+}
+
+#[test]
+fn fibonacci_tiles_merge_with_their_neighbours_in_the_sequence() {
+    let rules = variant("merge=fibonacci");
+    for (ranks, tiles, score) in [
+        ([1, 1, 1, 2], [2, 3, 0, 0], 5.0),
+        ([2, 2, 3, 0], [2, 5, 0, 0], 5.0),
+        ([0, 6, 5, 7], [21, 21, 0, 0], 21.0),
+        ([4, 0, 4, 2], [5, 5, 2, 0], 0.0),
+    ] {
+        let (after, gained) = rules.geometry.slide(&board(&rules, &ranks), LEFT);
+        assert_eq!((&rules.tiles(&after)[..4], gained), (&tiles[..], score));
     }
 }

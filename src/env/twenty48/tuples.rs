@@ -3,24 +3,32 @@
 use crate::env::capability::Tuples;
 
 /// The networks of the 2048 literature, as hexadecimal cell numbers.
-const STANDARD: [(&str, &str); 3] = [
+const STANDARD: [(&str, &str); 4] = [
     ("4x6", "012345 456789 012456 45689a"),
+    ("4x5", "01234 45678 01245 45689"),
     ("5x4", "0123 4567 0145 1256 569a"),
     ("8x6", "012456 456789 012345 234569 01259a 345678 134567 01489a"),
 ];
 
-pub(super) fn named(size: (usize, usize)) -> Vec<(&'static str, Tuples)> {
+pub(super) fn named(size: (usize, usize), ranks: usize) -> Vec<(&'static str, Tuples)> {
     let cells = |tuple: &str| {
         tuple.chars().filter_map(|cell| cell.to_digit(16)).map(|cell| cell as usize).collect()
     };
-    let standard = STANDARD.iter().filter(|_| size == (4, 4));
+    // With more ranks a tuple of six cells takes 760 MB, so the default is the next set.
+    let fits_six = ranks <= 16;
+    let standard = STANDARD.iter().cycle().skip(usize::from(!fits_six)).take(if size == (4, 4) {
+        STANDARD.len()
+    } else {
+        0
+    });
     let mut sets: Vec<_> =
         standard.map(|(name, tuples)| (*name, tuples.split(' ').map(cells).collect())).collect();
     // A tiny board fits one tuple. Otherwise small blocks learn early and large ones late, but
     // six-cell blocks take 64 MB each and a large board has too many of them.
     let shapes: &[(usize, usize)] = match size.0 * size.1 {
         ..=6 => &[size],
-        7..=16 => &[(3, 2), (2, 3), (2, 2), (3, 1), (1, 3)],
+        7..=16 if fits_six => &[(3, 2), (2, 3), (2, 2), (3, 1), (1, 3)],
+        ..=16 => &[(2, 2), (3, 1), (1, 3), (4, 1), (1, 4)],
         _ => &[(2, 2), (4, 1), (1, 4)],
     };
     sets.push(("blocks", blocks(size, shapes)));

@@ -78,14 +78,19 @@ fn twenty48() -> Entry {
         Problem::new(rules)
             .tabular(tabular)
             .ntuple(ntuple)
-            .listable()
+            .graded()
             .evaluation(Twenty48::evaluate)
             .into()
     }
     Entry::new("2048", "slide and merge tiles", twenty48::KEYS, |settings| {
         let any_size = Twenty48::from_settings(settings)?;
-        Ok(if any_size.size() == (4, 4) { problem(Twenty48::default()) } else { problem(any_size) })
+        Ok(match (any_size.packed::<4>(), any_size.packed::<3>()) {
+            (Some(usual), _) => problem(usual),
+            (_, Some(small)) => problem(small),
+            _ => problem(any_size),
+        })
     })
+    .policy_ignores(&["four"])
 }
 
 fn textbook(rules: Finite, defaults: &'static str) -> AnyProblem {

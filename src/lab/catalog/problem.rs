@@ -5,21 +5,22 @@ use std::sync::Arc;
 
 use crate::agent::play::{Arena, Player};
 use crate::agent::{BestRated, Random};
-use crate::base::deadline::Deadline;
 use crate::base::error::{Error, Place, Result};
 use crate::base::settings::Settings;
-use crate::env::capability::{ByAfterstate, Cells, Cloned, Keyed, Listable, Policy, Rater};
+use crate::env::capability::{ByAfterstate, Cells, Cloned, Graded, Keyed, Listable, Policy, Rater};
 use crate::env::rules::{Action, Rules};
 use crate::lab::agents::AgentKind;
 use crate::lab::run::policy::SavedPolicy;
 use crate::lab::trainer::{self, Trainer};
+use crate::learn::schedule::Horizon;
 use crate::learn::{self, Basics, Family, Kind, Learner};
 use crate::search::exact::{self, Optimum, Request, Solved};
-use crate::search::expectimax::Expectimax;
+use crate::search::expectimax::{Expectimax, Limits};
+use crate::search::graded;
 
 type MakePolicy<R> = Box<dyn Fn(&R) -> Box<dyn Policy<R>> + Send + Sync>;
-type Solver<R> = fn(&R, Request) -> Result<Solved<R>>;
-type Search<R> = fn(Box<dyn Policy<R>>, usize) -> Box<dyn Policy<R>>;
+type Solver<R> = fn(&R, Request<'_>) -> Result<Solved<R>>;
+type Search<R> = fn(Box<dyn Policy<R>>, Limits) -> Box<dyn Policy<R>>;
 
 /// What makes one agent better than another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -127,6 +128,14 @@ impl<R: Rules> Problem<R> {
         }
     }
 
+    /// As [`listable`](Self::listable), with the solver that reaches larger problems.
+    pub(super) fn graded(self) -> Self
+    where
+        R: Graded,
+    {
+        Self { solver: Some(graded::best_return), ..self.listable() }
+    }
+
     /// Gives it the agent `heuristic`, which takes the action that this rater values most.
     #[must_use]
     pub fn heuristic<H>(self, make: impl Fn(&R) -> H + Send + Sync + 'static) -> Self
@@ -159,16 +168,18 @@ impl<R: Rules> Problem<R> {
         &self,
         kind: &Kind,
         settings: &mut Settings,
-        seed: u64,
+        basics: Basics,
     ) -> Result<Box<dyn Learner<R>>> {
         let offer = self
             .offer(kind.family)
             .ok_or_else(|| lacks(&format!("support for `{}`", kind.name)))?;
-        (offer.build)(&self.rules, kind, Basics::read(settings, seed)?, settings)
+        (offer.build)(&self.rules, kind, basics, settings)
     }
 
     fn restore(&self, saved: &SavedPolicy) -> Result<Box<dyn Policy<R>>> {
-        let mut learner = self.learner(saved.kind, &mut saved.learner.clone(), saved.seed)?;
+        let mut settings = saved.learner.clone();
+        let basics = Basics::read(&mut settings, saved.seed, Horizon::NONE)?;
+        let mut learner = self.learner(saved.kind, &mut settings, basics)?;
         learner
             .load(&saved.tensors)
             .map_err(|error| error.at(Place::whole(saved.path.display())))?;
@@ -179,7 +190,7 @@ impl<R: Rules> Problem<R> {
         self.heuristic.as_ref().map(|make| make(&self.rules))
     }
 
-    fn solved(&self, request: Request) -> Result<Solved<R>> {
+    fn solved(&self, request: Request<'_>) -> Result<Solved<R>> {
         self.solver.ok_or_else(|| lacks("list of its states, so it cannot be solved"))?(
             &self.rules,
             request,
@@ -215,10 +226,10 @@ pub(in crate::lab) trait Erased: Send + Sync {
         step_limit: u64,
         kind: &Kind,
         settings: &mut Settings,
-        seed: u64,
+        basics: Basics,
     ) -> Result<Box<dyn Trainer>>;
-    fn player(&self, step_limit: u64, agent: &AgentKind) -> Result<Box<dyn Player>>;
-    fn solve(&self, step_limit: u64, deadline: Deadline) -> Result<Optimum>;
+    fn player(&self, request: Request<'_>, agent: &AgentKind) -> Result<Box<dyn Player>>;
+    fn solve(&self, request: Request<'_>) -> Result<Optimum>;
 }
 
 impl<R: Rules> Erased for Problem<R> {
@@ -258,22 +269,20 @@ impl<R: Rules> Erased for Problem<R> {
         step_limit: u64,
         kind: &Kind,
         settings: &mut Settings,
-        seed: u64,
+        basics: Basics,
     ) -> Result<Box<dyn Trainer>> {
-        Ok(trainer::new(self.arena(step_limit), self.learner(kind, settings, seed)?))
+        Ok(trainer::new(self.arena(step_limit), self.learner(kind, settings, basics)?))
     }
 
-    fn player(&self, step_limit: u64, agent: &AgentKind) -> Result<Box<dyn Player>> {
-        let arena = self.arena(step_limit);
+    fn player(&self, request: Request<'_>, agent: &AgentKind) -> Result<Box<dyn Player>> {
+        let arena = self.arena(request.step_limit);
         let policy: Box<dyn Policy<R>> = match agent {
             AgentKind::Random => return Ok(arena.player(Random)),
             AgentKind::Greedy => Box::new(Cloned(ByAfterstate(self.chance_reward))),
             AgentKind::Heuristic => self.written_heuristic().ok_or_else(|| lacks("heuristic"))?,
-            AgentKind::Optimal => {
-                self.solved(Request { step_limit, deadline: Deadline::NONE, playable: true })?.1
-            }
+            AgentKind::Optimal => self.solved(request)?.1,
             AgentKind::Learned(saved) => self.restore(saved)?,
-            AgentKind::Expectimax { depth, value } => {
+            AgentKind::Expectimax { limits, value } => {
                 let search = self
                     .search
                     .ok_or_else(|| lacks("list of its outcomes, which expectimax needs"))?;
@@ -287,13 +296,13 @@ impl<R: Rules> Erased for Problem<R> {
                                 .fix("search over a trained run: expectimax:value=RUN")
                         })?,
                 };
-                search(leaves, *depth)
+                search(leaves, *limits)
             }
         };
         Ok(arena.player(BestRated(policy)))
     }
 
-    fn solve(&self, step_limit: u64, deadline: Deadline) -> Result<Optimum> {
-        Ok(self.solved(Request { step_limit, deadline, playable: false })?.0)
+    fn solve(&self, request: Request<'_>) -> Result<Optimum> {
+        Ok(self.solved(request)?.0)
     }
 }

@@ -1,6 +1,5 @@
 //! The run folder. docs/formats.md specifies its files.
 
-pub(super) mod files;
 pub(super) mod log;
 pub(super) mod policy;
 
@@ -14,13 +13,19 @@ pub(super) const CONFIG_FILE: &str = "config.toml";
 pub(super) const CURVE_FILE: &str = "curve.csv";
 pub(super) const EVAL_FILE: &str = "eval.csv";
 pub(super) const POLICY_FILE: &str = "policy.safetensors";
+pub(super) const START_FILE: &str = "start.safetensors";
 pub(super) const PLOT_FILE: &str = "curve.png";
 
 const RUNS_FOLDER: &str = "runs";
 const MAX_LISTED_RUNS: usize = 12;
 
-/// Makes the folder `out`, which may exist if it is empty.
-pub(super) fn create_at(out: &Path) -> Result<PathBuf> {
+/// Makes a run's folder: `out`, or else one named after `name`.
+pub(super) fn create(out: Option<&Path>, name: &str) -> Result<PathBuf> {
+    out.map_or_else(|| create_named(name), create_at)
+}
+
+/// `out` may exist if it is empty.
+fn create_at(out: &Path) -> Result<PathBuf> {
     if out.exists() && !fs::read_dir(out).is_ok_and(|mut entries| entries.next().is_none()) {
         return Err(Error::input(format!(
             "{} exists already, and a run never overwrites anything",
@@ -33,7 +38,7 @@ pub(super) fn create_at(out: &Path) -> Result<PathBuf> {
 }
 
 /// Makes `runs/NAME`, or else the first free `runs/NAME-2`, `runs/NAME-3` and so on.
-pub(super) fn create_named(name: &str) -> Result<PathBuf> {
+fn create_named(name: &str) -> Result<PathBuf> {
     let runs = Path::new(RUNS_FOLDER);
     fs::create_dir_all(runs).map_err(|error| Error::writing(runs, error))?;
     // These characters are valid everywhere and need no quotes in a shell or a spec.
@@ -55,7 +60,9 @@ pub(super) fn runs_near(path: &Path) -> String {
         let entries =
             fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
         let mut runs: Vec<String> = entries
-            .filter(|run| run != path && run.join(CURVE_FILE).is_file())
+            .filter(|run| {
+                run != path && [CURVE_FILE, POLICY_FILE].iter().any(|file| run.join(file).is_file())
+            })
             .map(|run| run.display().to_string())
             .collect();
         runs.sort();

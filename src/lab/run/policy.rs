@@ -8,8 +8,9 @@ use safetensors::SafeTensors;
 use safetensors::tensor::{Metadata, TensorInfo};
 use serde::{Deserialize, Serialize};
 
-use super::{POLICY_FILE, files, runs_near};
+use super::{POLICY_FILE, runs_near};
 use crate::base::error::{Error, Place, Result};
+use crate::base::files;
 use crate::base::settings::{Layer, Settings};
 use crate::base::text::Text;
 use crate::lab::config::{read_learner_kind, to_toml};
@@ -33,6 +34,8 @@ struct Header {
     settings: String,
     episodes: u64,
     steps: u64,
+    /// How many trained it: 0 if it was imported. Only a run on 1 can be repeated.
+    threads: usize,
     checksum: u32,
 }
 
@@ -51,7 +54,12 @@ impl Header {
     }
 }
 
-pub(in crate::lab) fn save(folder: &Path, experiment: &Experiment<'_>, done: Counts) -> Result<()> {
+pub(in crate::lab) fn save(
+    folder: &Path,
+    experiment: &Experiment<'_>,
+    done: Counts,
+    threads: usize,
+) -> Result<()> {
     let path = folder.join(POLICY_FILE);
     let tensors = experiment.trainer.save();
     let mut settings = experiment.resolved.clone();
@@ -63,6 +71,7 @@ pub(in crate::lab) fn save(folder: &Path, experiment: &Experiment<'_>, done: Cou
         settings: to_toml(&settings),
         episodes: done.episodes,
         steps: done.steps,
+        threads,
         checksum: 0,
     };
     header.checksum = header.checksum_with(&tensors);
@@ -98,6 +107,7 @@ pub(crate) struct SavedPolicy {
     pub path: PathBuf,
     pub kind: &'static Kind,
     pub learner: Settings,
+    pub resolved_learner: toml::Table,
     pub seed: u64,
     pub tensors: Tensors,
     rules_version: u32,
@@ -105,8 +115,12 @@ pub(crate) struct SavedPolicy {
 }
 
 impl SavedPolicy {
-    pub fn read(folder: &Path) -> Result<Self> {
-        let path = folder.join(POLICY_FILE);
+    /// From a run's folder, or from a policy file itself.
+    pub fn read(source: &Path) -> Result<Self> {
+        let (folder, path) = match source.parent().filter(|_| source.is_file()) {
+            Some(folder) => (folder, source.to_owned()),
+            None => (source, source.join(POLICY_FILE)),
+        };
         if !path.is_file() {
             return Err(Error::input(format!(
                 "{} is not a finished run: it has no {POLICY_FILE}",
@@ -117,6 +131,8 @@ impl SavedPolicy {
         let bytes = fs::read(&path).map_err(|error| Error::reading(&path, &error))?;
         let (header, tensors) =
             decode(&bytes).map_err(|error| error.at(Place::whole(path.display())))?;
+        let resolved = header.settings.parse::<toml::Table>().ok();
+        let resolved_learner = resolved.and_then(|all| all.get("learner")?.as_table().cloned());
         let mut settings =
             Settings::parse(&Text::new(path.display(), header.settings), Layer::File, folder)?;
         let mut learner = settings.table("learner")?;
@@ -126,6 +142,7 @@ impl SavedPolicy {
             folder: folder.to_owned(),
             path,
             learner,
+            resolved_learner: resolved_learner.unwrap_or_default(),
             tensors,
             rules_version: header.rules_version,
             env: header.env,

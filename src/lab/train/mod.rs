@@ -9,15 +9,16 @@ use std::time::{Duration, Instant};
 
 use super::Lab;
 use super::config::{Config, to_toml};
-use super::evaluate::Evaluation;
+use super::evaluate::{Evaluation, check_threads};
 use super::plan::Experiment;
 use super::plot::PlotOptions;
 use super::run::log::LogWriter;
-use super::run::{self, CONFIG_FILE, CURVE_FILE, EVAL_FILE, PLOT_FILE, files, policy};
+use super::run::{self, CONFIG_FILE, CURVE_FILE, EVAL_FILE, PLOT_FILE, policy};
 use super::trainer::Tally;
 use crate::agent::play::Series;
 use crate::base::deadline::Deadline;
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::files;
 use crate::base::seed::Stream;
 use crate::learn::schedule::Counts;
 use pace::Pace;
@@ -36,6 +37,8 @@ pub type TrainProgress<'a> = &'a dyn Fn(&Progress) -> ControlFlow<()>;
 pub struct TrainOptions<'a> {
     /// The run's folder, new or empty. By default a new one under `runs/`.
     pub out: Option<PathBuf>,
+    /// One by default. Several share one n-tuple network, and their result cannot be repeated.
+    pub threads: Option<usize>,
     /// Told how training goes.
     pub on_progress: Option<TrainProgress<'a>>,
 }
@@ -43,12 +46,11 @@ pub struct TrainOptions<'a> {
 impl Lab {
     /// Trains, evaluates, saves and plots. A bad config is refused before anything is written.
     pub fn train(&self, config: &Config, options: &TrainOptions<'_>) -> Result<TrainReport> {
-        let experiment = self.experiment(config)?;
-        let folder = options
-            .out
-            .as_deref()
-            .map_or_else(|| run::create_named(&config.name), run::create_at)?;
-        let (mut report, failure) = Run::start(experiment, &folder)?.complete(options)?;
+        let asked = check_threads(options.threads.unwrap_or(1))?;
+        let mut experiment = self.experiment(config)?;
+        let threads = experiment.trainer.use_threads(asked);
+        let folder = run::create(options.out.as_deref(), &config.name)?;
+        let (mut report, failure) = Run::start(experiment, &folder, threads)?.complete(options)?;
         // Plotted from the files, as `plot` would, once the learner's memory is free again.
         if report.episodes > 0 {
             let plot = self.plot(
@@ -57,6 +59,9 @@ impl Lab {
             )?;
             (report.baselines, report.notes) = (plot.baselines, plot.notes);
         }
+        if threads < asked {
+            report.notes.push(format!("{} trains on one thread", report.learner));
+        }
         failure.map_or(Ok(report), Err)
     }
 }
@@ -64,6 +69,7 @@ impl Lab {
 struct Run<'a> {
     experiment: Experiment<'a>,
     folder: &'a Path,
+    threads: usize,
     curve: LogWriter,
     evaluations: LogWriter,
     done: Counts,
@@ -75,15 +81,20 @@ struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    fn start(experiment: Experiment<'a>, folder: &'a Path) -> Result<Self> {
+    fn start(mut experiment: Experiment<'a>, folder: &'a Path, threads: usize) -> Result<Self> {
         let metrics = experiment.environment.problem.metric_names();
-        let scheduled = experiment.plan.scheduled(Counts::default()).map(|(name, _)| name);
+        let scheduled = experiment
+            .plan
+            .scheduled(Counts::default(), &*experiment.trainer)
+            .map(|(name, _)| name);
         // The logs are created only if new, so of two runs that race for a folder one stops here.
         let curve = LogWriter::create(folder.join(CURVE_FILE), &metrics, &scheduled)?;
         let evaluations = LogWriter::create(folder.join(EVAL_FILE), &metrics, &[])?;
+        experiment.warm_start.take().map_or(Ok(()), |start| start.keep_in(folder))?;
         let run = Self {
             experiment,
             folder,
+            threads,
             curve,
             evaluations,
             done: Counts::default(),
@@ -107,7 +118,7 @@ impl<'a> Run<'a> {
         };
         self.log_block()?;
         self.curve.flush()?;
-        policy::save(self.folder, &self.experiment, self.done)?;
+        policy::save(self.folder, &self.experiment, self.done, self.threads)?;
         if stop == Stop::Time {
             self.record_where_time_ran_out()?;
         }
@@ -120,6 +131,7 @@ impl<'a> Run<'a> {
             episodes: self.done.episodes,
             steps: self.done.steps,
             seconds: self.seconds,
+            threads: self.threads,
             stop,
             evaluation: self.last_evaluation,
             baselines: Vec::new(),
@@ -134,7 +146,7 @@ impl<'a> Run<'a> {
 
     fn train(&mut self, options: &TrainOptions<'_>) -> Result<Stop> {
         let budget = self.experiment.plan.budget;
-        let mut pace = Pace::new(&self.experiment.plan);
+        let mut pace = Pace::new(&self.experiment.plan, self.threads);
         let mut last_report = Instant::now();
         loop {
             let started = Instant::now();
@@ -180,7 +192,11 @@ impl<'a> Run<'a> {
         if self.block.episodes == 0 {
             return Ok(());
         }
-        let scheduled = self.experiment.plan.scheduled(self.done).map(|(_, value)| value);
+        let scheduled = self
+            .experiment
+            .plan
+            .scheduled(self.done, &*self.experiment.trainer)
+            .map(|(_, value)| value);
         self.curve.row(self.done, self.seconds, &self.block, &scheduled)?;
         let mean = self.block.mean(self.block.total_reward);
         let weight = (RECENT_WEIGHT * (self.block.episodes as f64).sqrt()).min(1.0);
@@ -199,7 +215,7 @@ impl<'a> Run<'a> {
             stream: Stream::ValidationEpisode,
             seed: plan.seed,
             episodes: plan.eval_episodes,
-            threads: 1,
+            threads: self.threads,
             deadline: Deadline::NONE,
             on_episode: &|| {},
         })?;
@@ -228,7 +244,12 @@ impl<'a> Run<'a> {
     }
 
     fn write_config(&self, remark: &str) -> Result<()> {
-        let heading = "# Every setting of this run. `icelab train` on this file repeats it.\n";
+        let heading = match self.threads {
+            1 => "# Every setting of this run. `icelab train` on this file repeats it.\n",
+            _ => {
+                "# Every setting of this run. It used several threads, so no run repeats it exactly.\n"
+            }
+        };
         let text = format!("{heading}{remark}{}", to_toml(&self.experiment.resolved));
         files::write_whole(&self.folder.join(CONFIG_FILE), &[text.as_bytes()])
     }

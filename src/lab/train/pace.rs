@@ -10,14 +10,20 @@ const STEPS_BETWEEN_CLOCK_READS: u64 = 1 << 14;
 /// what came before, so that logs grow with the logarithm of a run's length.
 const RESOLUTION: u64 = 200;
 
+/// Threads wait for each other at a pause, so they pause seldom: after a hundredth of the steps so
+/// far, but at most this many each.
+const MOST_STEPS_PER_THREAD: u64 = 1 << 19;
+
 pub(super) struct Pace {
+    threads: u64,
     next_log: u64,
     next_evaluation: u64,
 }
 
 impl Pace {
-    pub fn new(plan: &Plan) -> Self {
+    pub fn new(plan: &Plan, threads: usize) -> Self {
         Self {
+            threads: threads as u64,
             next_log: next_log(plan.log_every, 0),
             next_evaluation: next_evaluation(plan.eval_every, 0),
         }
@@ -27,11 +33,16 @@ impl Pace {
     pub fn next_pause(&self, plan: &Plan, done: Counts) -> Counts {
         let evaluation =
             |unit: Unit| if unit == plan.eval_unit { self.next_evaluation } else { u64::MAX };
+        let (log, stretch) = match (self.threads, plan.log_every) {
+            (1, _) => (self.next_log, STEPS_BETWEEN_CLOCK_READS),
+            (threads, every) => (
+                if every == 0 { u64::MAX } else { self.next_log },
+                (done.steps / 100).clamp(threads * 1000, threads * MOST_STEPS_PER_THREAD),
+            ),
+        };
         Counts {
-            episodes: self.next_log.min(evaluation(Unit::Episode)).min(plan.budget.counts.episodes),
-            steps: (done.steps + STEPS_BETWEEN_CLOCK_READS)
-                .min(evaluation(Unit::Step))
-                .min(plan.budget.counts.steps),
+            episodes: log.min(evaluation(Unit::Episode)).min(plan.budget.counts.episodes),
+            steps: (done.steps + stretch).min(evaluation(Unit::Step)).min(plan.budget.counts.steps),
         }
     }
 

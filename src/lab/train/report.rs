@@ -59,6 +59,8 @@ pub struct TrainReport {
     pub steps: u64,
     /// Training time, without evaluation, saving and plotting.
     pub seconds: f64,
+    /// How many threads trained. Only a run on one can be repeated exactly.
+    pub threads: usize,
     /// Why it stopped.
     pub stop: Stop,
     /// The last row of eval.csv: the saved policy, without exploration.
@@ -90,6 +92,13 @@ impl fmt::Display for TrainReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let verb = if self.stop == Stop::Interrupted { "Stopped" } else { "Trained" };
         writeln!(f, "{verb} {} on {}, seed {}", self.learner, self.env, self.seed)?;
+        if self.threads > 1 {
+            writeln!(
+                f,
+                "{} threads shared the weights, so the same seed will not give the same policy",
+                self.threads
+            )?;
+        }
         let (episodes, steps) =
             (number::counted(self.episodes, "episode"), number::counted(self.steps, "step"));
         writeln!(

@@ -1,70 +1,83 @@
 //! Which weights an afterstate selects: one for each tuple under each symmetry.
+//!
+//! A cell's value is split into a fine part (its two low bits) and a coarse part (the rest), and all
+//! the fine parts of a tuple come first in a weight's number. Boards that follow each other differ
+//! in small values, so their weights then share cache lines and pages.
 
 use crate::base::error::Result;
 use crate::base::settings::Settings;
 use crate::env::capability::{Cells, Tuples};
-use crate::learn::Basics;
 
 /// Weights are found and summed in groups of this many, the width of a vector.
 pub(super) const LANES: usize = 8;
-/// Weights are numbered in 32 bits.
-const MAX_WEIGHTS: f64 = (u32::MAX - 1) as f64;
+/// Cells are read in blocks of this many.
+pub(super) const BLOCK: usize = 16;
+/// The weights in a page of memory.
+const PAGE: usize = 1024;
+
+#[derive(Clone, Copy)]
+pub(super) struct Digit {
+    pub cell: usize,
+    pub fine_stride: u32,
+    pub coarse_stride: u32,
+}
 
 /// One tuple under one symmetry.
 pub(super) struct Feature {
     /// Where the tuple's weights begin.
     pub base: u32,
-    /// The cells, each with the number of values it takes. The first is the lowest digit.
-    pub digits: Vec<(usize, u32)>,
+    pub digits: Vec<Digit>,
+}
+
+impl Feature {
+    /// The number of the weight for cells that hold what `value_of` says.
+    #[inline]
+    pub fn weight(&self, value_of: impl Fn(usize) -> u8) -> u32 {
+        self.digits.iter().fold(self.base, |index, digit| {
+            let value = u32::from(value_of(digit.cell));
+            index + (value & 3) * digit.fine_stride + (value >> 2) * digit.coarse_stride
+        })
+    }
 }
 
 pub(super) struct Features {
     pub list: Vec<Feature>,
-    pub cell_count: usize,
-    /// The weight numbered `weight_count` is a spare that stays 0, for padding.
-    pub weight_count: usize,
+    cell_count: usize,
+    /// The weight after those of all tuples. It stays 0, for padding.
+    pub spare: u32,
+}
+
+/// How many values the fine and the coarse part of a cell can take.
+fn radices(range: usize) -> (usize, usize) {
+    (range.min(4), range.div_ceil(4))
+}
+
+/// How many weights these tuples have. It may be far too many to number.
+pub(super) fn weight_count(tuples: &Tuples, ranges: &[usize]) -> f64 {
+    let values = |&cell: &usize| (radices(ranges[cell]).0 * radices(ranges[cell]).1) as f64;
+    tuples.iter().map(|tuple| tuple.iter().map(values).product::<f64>()).sum()
 }
 
 impl Features {
-    pub fn read<R: Cells>(rules: &R, settings: &mut Settings, basics: &Basics) -> Result<Self> {
-        let ranges = rules.cell_ranges();
-        let tuples = if settings.is_array("tuples") {
-            read_listed(settings, ranges.len())?
-        } else {
-            let named = rules.named_tuples();
-            settings.choice("tuples", &named)?
-        };
-        let weights: f64 = tuples
-            .iter()
-            .map(|tuple| tuple.iter().map(|&cell| ranges[cell] as f64).product::<f64>())
-            .sum();
-        let megabytes = (weights * 4.0 / f64::from(1 << 20)).ceil();
-        if weights > MAX_WEIGHTS {
-            return Err(settings
-                .error("tuples", "needs more than 16 GB of weights")
-                .fix("use shorter tuples"));
-        }
-        if megabytes > basics.max_memory_mb as f64 {
-            return Err(settings
-                .error(
-                    "tuples",
-                    format!("needs {megabytes} MB, over the limit of {} MB", basics.max_memory_mb),
-                )
-                .fix("use shorter or fewer tuples, or raise `learner.max_memory_mb`"));
-        }
-        Ok(Self::new(&tuples, &ranges, &rules.symmetries()))
-    }
-
     pub fn new(tuples: &Tuples, ranges: &[usize], symmetries: &[Vec<usize>]) -> Self {
-        let (mut list, mut weight_count) = (Vec::new(), 0);
+        let (mut list, mut base) = (Vec::new(), 0);
         for tuple in tuples {
+            let mut fine_stride = 1;
+            let mut coarse_stride =
+                tuple.iter().map(|&cell| radices(ranges[cell]).0 as u32).product();
+            let mut digits = Vec::new();
+            for &cell in tuple {
+                digits.push(Digit { cell, fine_stride, coarse_stride });
+                fine_stride *= radices(ranges[cell]).0 as u32;
+                coarse_stride *= radices(ranges[cell]).1 as u32;
+            }
             list.extend(symmetries.iter().map(|symmetry| Feature {
-                base: weight_count as u32,
-                digits: tuple.iter().map(|&cell| (symmetry[cell], ranges[cell] as u32)).collect(),
+                base,
+                digits: digits.iter().map(|&d| Digit { cell: symmetry[d.cell], ..d }).collect(),
             }));
-            weight_count += tuple.iter().map(|&cell| ranges[cell]).product::<usize>();
+            base += coarse_stride;
         }
-        Self { list, cell_count: ranges.len(), weight_count }
+        Self { list, cell_count: ranges.len(), spare: base }
     }
 
     #[inline]
@@ -72,21 +85,33 @@ impl Features {
         self.list.len().next_multiple_of(LANES)
     }
 
-    /// Room for an afterstate's cells, and for at least the 16 that a vector load reads.
-    pub fn cell_buffer(&self) -> Vec<u8> {
-        vec![0; self.cell_count.max(16)]
+    /// The room for an afterstate's cells.
+    #[inline]
+    pub fn cell_room(&self) -> usize {
+        self.cell_count.next_multiple_of(BLOCK)
     }
 
-    /// Writes the number of each selected weight, and the spare's for padding.
-    pub fn locate(&self, cells: &[u8], weights: &mut [u32]) {
-        let (selected, padding) = weights.split_at_mut(self.list.len());
-        for (weight, feature) in selected.iter_mut().zip(&self.list) {
-            let digits = feature.digits.iter().rev();
-            *weight = feature.base
-                + digits.fold(0, |index, &(cell, range)| index * range + u32::from(cells[cell]));
-        }
-        padding.fill(self.weight_count as u32);
+    /// The room for one stage's weights.
+    #[inline]
+    pub fn stage_room(&self) -> usize {
+        (self.spare as usize + 1).next_multiple_of(PAGE)
     }
+
+    /// Writes `offset` plus the number of each selected weight, and of the spare for padding.
+    pub fn locate(&self, cells: &[u8], offset: u32, selected: &mut [u32]) {
+        selected.fill(offset + self.spare);
+        for (weight, feature) in selected.iter_mut().zip(&self.list) {
+            *weight = offset + feature.weight(|cell| cells[cell]);
+        }
+    }
+}
+
+/// Reads `tuples`: names joined by `+`, or lists of cells.
+pub(super) fn read_tuples<R: Cells>(rules: &R, settings: &mut Settings) -> Result<Tuples> {
+    if settings.is_array("tuples") {
+        return read_listed(settings, rules.cell_ranges().len());
+    }
+    Ok(settings.choices("tuples", &rules.named_tuples())?.concat())
 }
 
 fn read_listed(settings: &mut Settings, cell_count: usize) -> Result<Tuples> {

@@ -1,16 +1,17 @@
 //! Every legal move from a state, with its weights and its value.
 
 use super::network::Network;
-use crate::env::capability::{Cells, ILLEGAL};
+use crate::env::capability::{Cells, ILLEGAL, Valuation};
 use crate::env::rules::{Action, Move};
-use crate::learn::explore::Best;
 
 pub(super) struct Lookahead<R: Cells> {
+    /// By action. What stands at an illegal one is left over from before.
     moves: Vec<Option<Move<R>>>,
-    /// For each action, where its afterstate's weights are.
-    weights: Vec<u32>,
-    values: Vec<f64>,
+    selected: Vec<u32>,
     cells: Vec<u8>,
+    values: Vec<f64>,
+    /// The actions that leave an afterstate.
+    continuing: Vec<Action>,
 }
 
 impl<R: Cells> Lookahead<R> {
@@ -18,34 +19,48 @@ impl<R: Cells> Lookahead<R> {
         let actions = rules.action_count();
         Self {
             moves: (0..actions).map(|_| None).collect(),
-            weights: vec![0; actions * network.features.padded_len()],
+            selected: vec![0; actions * network.features.padded_len()],
+            cells: vec![0; actions * network.features.cell_room()],
             values: vec![ILLEGAL; actions],
-            cells: network.features.cell_buffer(),
+            continuing: vec![0; actions],
         }
     }
 
     /// Finds all weights before it sums any, so that their loads from memory overlap.
-    #[inline]
-    pub fn survey(&mut self, rules: &R, state: &R::State, network: &Network) -> Best {
-        let len = network.features.padded_len();
-        self.moves.iter_mut().for_each(|made| *made = None);
-        rules.each_move(state, |action, made| {
-            if let Move::Continue(_, after) = &made {
-                rules.read_cells(after, &mut self.cells);
-                network.locate(&self.cells, &mut self.weights[action * len..][..len]);
-            }
-            self.moves[action] = Some(made);
-        });
-        for (action, (made, value)) in self.moves.iter().zip(&mut self.values).enumerate() {
-            *value = match made {
-                Some(Move::Continue(reward, _)) => {
-                    reward + network.value(&self.weights[action * len..][..len])
+    #[inline(always)]
+    pub fn survey(
+        &mut self,
+        rules: &R,
+        state: &R::State,
+        network: &Network,
+        valuation: Valuation,
+    ) -> &[f64] {
+        let (len, room) = (network.features.padded_len(), network.features.cell_room());
+        let (values, mut count) = (&mut self.values[..rules.action_count()], 0);
+        values.fill(ILLEGAL);
+        rules.each_move(
+            state,
+            #[inline(always)]
+            |action, made| {
+                values[action] = valuation.of_move(made.reward());
+                if let Move::Continue(_, after) = &made {
+                    rules.read_cells(after, &mut self.cells[action * room..][..room]);
+                    self.continuing[count] = action;
+                    count += 1;
                 }
-                Some(Move::End(reward, _)) => *reward,
-                None => ILLEGAL,
-            };
+                self.moves[action] = Some(made);
+            },
+        );
+        for &action in &self.continuing[..count] {
+            network.locate(
+                &mut self.cells[action * room..][..room],
+                &mut self.selected[action * len..][..len],
+            );
         }
-        Best::of(&self.values)
+        for &action in &self.continuing[..count] {
+            values[action] += network.value(&self.selected[action * len..][..len]);
+        }
+        values
     }
 
     #[inline]
@@ -55,11 +70,8 @@ impl<R: Cells> Lookahead<R> {
 
     /// A legal action's move, and where its afterstate's weights are.
     #[inline]
-    pub fn chosen(&self, action: Action) -> (&Move<R>, &[u32]) {
-        let len = self.weights.len() / self.values.len();
-        (
-            self.moves[action].as_ref().expect("only legal actions are chosen"),
-            &self.weights[action * len..][..len],
-        )
+    pub fn chosen(&self, action: Action, network: &Network) -> (&Move<R>, &[u32]) {
+        let (made, len) = (self.moves[action].as_ref(), network.features.padded_len());
+        (made.expect("only legal actions are chosen"), &self.selected[action * len..][..len])
     }
 }

@@ -1,44 +1,72 @@
-//! TD(0) on afterstates over an n-tuple network (Szubert and Jaśkowski, 2014).
+//! TD learning on afterstates over an n-tuple network (Szubert and Jaśkowski, 2014).
 //!
 //! The network holds V(afterstate): the return still to come once a move is made. A move is
 //! worth its own reward plus V of its afterstate.
 
 mod features;
+mod lens;
 mod lookahead;
 mod network;
-#[cfg(target_arch = "x86_64")]
+mod phase;
 #[allow(unsafe_code)]
-mod vector;
+mod raw;
+pub(crate) mod tdl;
+mod window;
 
+use std::sync::Arc;
+
+use rand::Rng as _;
+
+use super::explore::Best;
 use super::tensor::Tensors;
-use super::{Basics, Family, Kind, Learner, Rates, diverged};
+use super::{Basics, Family, Kind, Learner, Rates};
 use crate::base::error::Result;
 use crate::base::seed::Rng;
 use crate::base::settings::{Key, Settings};
-use crate::env::capability::{Cells, ILLEGAL, Policy, Rater};
+use crate::env::capability::{Cells, ILLEGAL, Policy, Rater, Valuation};
 use crate::env::rules::{Move, no_legal_action};
 use crate::env::simulator::{Env, Simulator, Status};
-use features::Features;
 use lookahead::Lookahead;
 use network::Network;
+use phase::{Phase, Phases};
+use window::{Visit, Window};
 
 pub(crate) const KIND: Kind = Kind {
     name: "td-ntuple",
-    about: "TD(0) on afterstates, over a network of n-tuples",
+    about: "TD on afterstates, over a network of n-tuples",
     family: Family::Ntuple,
-    keys: &[Key::new(
-        "tuples",
-        "a named set such as \"4x6\", or lists of cells such as [[0, 1, 2, 3], [4, 5, 6, 7]]",
-    )],
+    keys: &[
+        Key::new("tuples", "named sets such as \"4x6\" or \"4x6+5x4\", or lists of cells"),
+        phase::LAMBDA,
+        phase::WINDOW,
+        phase::COHERENCE,
+        phase::RESTARTS,
+        Key::new("reward", "given (the default), or steps: learn to last, at 1 for each step"),
+        Key::new("downgrade", "close the gaps between cell values from this one up; 8 is tile 256"),
+        Key::new("stages", "where new sets of weights begin, such as [16384, 24576]"),
+        Key::new("promote", "whether a stage's weights start from the stage before; default true"),
+        Key::new("phases", "later settings, such as [{ from = 0.9, alpha = 1, coherence = true }]"),
+    ],
     defaults: "",
+    meaning: &["tuples", "reward", "downgrade", "stages", "promote", "init"],
 };
 
-struct AfterstateTd<R: Cells> {
+/// What is left of an episode must be this long to be worth playing again.
+const SHORTEST_RESTART: usize = 20;
+
+/// What all threads of a run share.
+struct Model {
     network: Network,
-    gamma: f64,
+    valuation: Valuation,
+    phases: Phases,
+}
+
+struct AfterstateTd<R: Cells> {
+    model: Arc<Model>,
     lookahead: Lookahead<R>,
-    /// The weights of the last afterstate, which await their target.
-    previous: Vec<u32>,
+    window: Window,
+    /// The states since the last start, if there will be a restart.
+    history: Vec<R::State>,
 }
 
 pub(crate) fn build<R: Cells>(
@@ -47,82 +75,131 @@ pub(crate) fn build<R: Cells>(
     basics: Basics,
     settings: &mut Settings,
 ) -> Result<Box<dyn Learner<R>>> {
-    let network = Network::new(Features::read(rules, settings, &basics)?, basics.initial)?;
-    let lookahead = Lookahead::new(rules, &network);
-    let previous = vec![0; network.features.padded_len()];
-    Ok(Box::new(AfterstateTd { network, gamma: basics.gamma, lookahead, previous }))
+    let counts_steps = settings.choice("reward", &[("given", false), ("steps", true)])?;
+    let valuation = Valuation { gamma: basics.gamma, counts_steps };
+    let phases = Phases::read(settings, basics.horizon)?;
+    let network = Network::read(rules, settings, &basics, phases.use_coherence())?;
+    Ok(AfterstateTd::sharing(rules, Arc::new(Model { network, valuation, phases })))
 }
 
 impl<R: Cells> AfterstateTd<R> {
-    /// Moves the last afterstate's value toward `target`.
-    #[inline]
-    fn update(&mut self, target: f64, alpha: f64) -> Result<()> {
-        let error = target - self.network.value(&self.previous);
-        if !(error as f32).is_finite() {
-            return Err(diverged());
+    fn sharing(rules: &R, model: Arc<Model>) -> Box<dyn Learner<R>> {
+        let lookahead = Lookahead::new(rules, &model.network);
+        Box::new(Self { model, lookahead, window: Window::default(), history: Vec::new() })
+    }
+
+    /// Plays to the end of the episode, and learns on the way.
+    fn play_out(
+        &mut self,
+        env: &mut Simulator<R>,
+        phase: &Phase,
+        rates: Rates,
+        rng: &mut Rng,
+    ) -> Result<()> {
+        let Self { model, lookahead, window, history } = self;
+        let (network, valuation) = (&model.network, model.valuation);
+        let alpha = phase.alpha.unwrap_or(rates.alpha);
+        let mut last: Option<Visit> = None;
+        history.clear();
+        loop {
+            // A time-out is not an ending: the state it stops in keeps its value.
+            let best = Best::of(lookahead.survey(env.rules(), env.state(), network, valuation));
+            if best.value == ILLEGAL {
+                return Err(no_legal_action());
+            }
+            // The target is the best next move, so exploring does not lower what is learned.
+            window.visits.extend(last.map(|visit| Visit { best_next: best.value, ..visit }));
+            if env.status() == Status::Truncated {
+                break;
+            }
+            if window.visits.len() >= phase.window {
+                window.learn(network, phase, alpha, valuation.gamma)?;
+            }
+            if phase.restarts > 0 {
+                history.push(env.state().clone());
+            }
+            let action = rates.exploration.choose(lookahead.values(), best, rng)?;
+            let (made, selected) = lookahead.chosen(action, network);
+            let step = env.complete(made);
+            let Move::Continue(reward, _) = made else { break };
+            window.selected.extend_from_slice(selected);
+            last = Some(Visit {
+                move_reward: valuation.of_move(*reward),
+                was_greedy: lookahead.values()[action] == best.value,
+                chance_reward: valuation.of_chance(step.reward),
+                best_next: 0.0,
+            });
+            if step.status == Status::Terminated {
+                window.visits.extend(last);
+                break;
+            }
         }
-        self.network.adjust(&self.previous, alpha * error);
-        Ok(())
+        window.learn(network, phase, alpha, valuation.gamma)
     }
 }
 
 impl<R: Cells> Learner<R> for AfterstateTd<R> {
-    fn learn_episode(&mut self, env: &mut Simulator<R>, rates: Rates, rng: &mut Rng) -> Result<()> {
-        let mut best = self.lookahead.survey(env.rules(), env.state(), &self.network);
-        while env.status() == Status::Running {
-            let action = rates.exploration.choose(self.lookahead.values(), best, rng)?;
-            let (made, weights) = self.lookahead.chosen(action);
-            let step = env.complete(made);
-            if let Move::End(..) = made {
+    /// Restarts (Matsuzaki, 2017) spend more steps on late positions, which are hard and rare.
+    fn learn_episode(
+        &mut self,
+        env: &mut Simulator<R>,
+        rates: Rates,
+        rng: &mut Rng,
+    ) -> Result<u64> {
+        let phase = self.model.phases.at(rates.done);
+        self.play_out(env, &phase, rates, rng)?;
+        let (mut steps_before, mut extra_steps) = (0, 0);
+        for _ in 0..phase.restarts {
+            let halfway = self.history.len() / 2;
+            if halfway < SHORTEST_RESTART {
                 break;
             }
-            self.previous.copy_from_slice(weights);
-            // The target is the best next move, so exploring does not lower what is learned. A
-            // time-out is not an ending: the state it stops in keeps its value.
-            let future = if step.status == Status::Terminated {
-                0.0
-            } else {
-                best = self.lookahead.survey(env.rules(), env.state(), &self.network);
-                if best.value == ILLEGAL {
-                    return Err(no_legal_action());
-                }
-                best.value
-            };
-            self.update(step.reward + self.gamma * future, rates.alpha)?;
+            steps_before += halfway as u64;
+            let mut again = env.branch(self.history[halfway].clone(), steps_before, rng.next_u64());
+            self.play_out(&mut again, &phase, rates, rng)?;
+            extra_steps += again.steps() - steps_before;
         }
-        Ok(())
+        Ok(extra_steps)
+    }
+
+    fn alpha(&self, rates: Rates) -> f64 {
+        self.model.phases.at(rates.done).alpha.unwrap_or(rates.alpha)
+    }
+
+    fn colleague(&self, rules: &R) -> Option<Box<dyn Learner<R>>> {
+        Some(Self::sharing(rules, Arc::clone(&self.model)))
     }
 
     fn save(&self) -> Tensors {
-        self.network.save()
+        self.model.network.save()
     }
 
     fn load(&mut self, tensors: &Tensors) -> Result<()> {
-        self.network.load(tensors)
+        self.model.network.load(tensors)
     }
 }
 
 struct NetworkRater<'a, R: Cells> {
-    network: &'a Network,
+    model: &'a Model,
     /// Made at the first move, when the rules are at hand.
     lookahead: Option<Lookahead<R>>,
 }
 
 impl<R: Cells> Rater<R> for NetworkRater<'_, R> {
     fn rate(&mut self, rules: &R, state: &R::State, _: u64, values: &mut [f64]) {
-        let lookahead = self.lookahead.get_or_insert_with(|| Lookahead::new(rules, self.network));
-        lookahead.survey(rules, state, self.network);
-        values.copy_from_slice(lookahead.values());
+        let Model { network, valuation, .. } = self.model;
+        let lookahead = self.lookahead.get_or_insert_with(|| Lookahead::new(rules, network));
+        values.copy_from_slice(lookahead.survey(rules, state, network, *valuation));
     }
 }
 
 impl<R: Cells> Policy<R> for AfterstateTd<R> {
     fn rater(&self) -> Box<dyn Rater<R> + '_> {
-        Box::new(NetworkRater { network: &self.network, lookahead: None })
+        Box::new(NetworkRater { model: &self.model, lookahead: None })
     }
 
-    fn gamma(&self) -> f64 {
-        self.gamma
+    fn valuation(&self) -> Valuation {
+        self.model.valuation
     }
 }
 

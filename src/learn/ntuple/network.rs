@@ -1,53 +1,94 @@
 //! The weights of an n-tuple network: summing them, adjusting them, saving them.
 
-use memmap2::MmapMut;
-
-use super::features::{Features, LANES};
+use super::features::{self, Features, LANES};
+use super::lens::Lens;
+use super::raw::{self, Shared, Zeroed};
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::settings::Settings;
+use crate::env::capability::Cells;
+use crate::learn::Basics;
 use crate::learn::initial::Initial;
 use crate::learn::tensor::{Tensor, Tensors, misfit};
+
+/// Weights are numbered in 32 bits, with room to spare for padding.
+const MAX_WEIGHTS: f64 = 4.29e9;
+/// Makes a weight's coherence 1 before its first error.
+const TINY: f32 = 1e-20;
 
 pub(super) struct Network {
     pub features: Features,
     #[cfg(target_arch = "x86_64")]
-    vector: Option<super::vector::Locator>,
-    /// Mapped rather than allocated: pages that are never touched take no memory.
-    memory: MmapMut,
+    vector: Option<raw::Locator>,
+    lens: Option<Lens>,
+    /// Stage by stage. They add to the lowest initial value, so that optimism takes no memory.
+    weights: Zeroed,
+    /// Weights from this number up read as the stage before's until they are first adjusted.
+    promoted_from: u32,
+    /// For each weight, the sum of its errors and the sum of their sizes.
+    sums: Option<Zeroed>,
     initial: Initial,
 }
 
+fn zeroed(count: usize) -> Result<Zeroed> {
+    Zeroed::new(count).map_err(|error| {
+        Error::new(
+            ErrorKind::System,
+            format!("cannot reserve {} MB for weights: {error}", count >> 18),
+        )
+        .fix("use shorter or fewer `learner.tuples`")
+    })
+}
+
 impl Network {
-    pub fn new(features: Features, initial: Initial) -> Result<Self> {
-        let bytes = (features.weight_count + 1) * size_of::<f32>();
-        let memory = MmapMut::map_anon(bytes).map_err(|error| {
-            Error::new(
-                ErrorKind::System,
-                format!("cannot reserve {} MB for the weights: {error}", bytes >> 20),
-            )
-            .fix("use shorter or fewer `learner.tuples`")
-        })?;
-        // Weights are read all over the table, and huge pages spare most address translations.
-        // It is only advice, so a refusal changes nothing.
-        #[cfg(target_os = "linux")]
-        let _ = memory.advise(memmap2::Advice::HugePage);
-        let mut network = Self {
+    /// The size is checked before any memory is taken.
+    pub fn read<R: Cells>(
+        rules: &R,
+        settings: &mut Settings,
+        basics: &Basics,
+        has_coherence: bool,
+    ) -> Result<Self> {
+        let (tuples, ranges) = (features::read_tuples(rules, settings)?, rules.cell_ranges());
+        let lens = Lens::read(settings, &ranges)?;
+        let promotes = settings.flag("promote", true)?;
+        let stages = lens.as_ref().map_or(1, Lens::stage_count);
+        let count = features::weight_count(&tuples, &ranges) * stages as f64;
+        let megabytes =
+            (count * if has_coherence { 12.0 } else { 4.0 } / f64::from(1 << 20)).ceil();
+        let smaller = "use shorter or fewer tuples, or fewer stages";
+        if count > MAX_WEIGHTS {
+            return Err(settings.error("tuples", "needs more than 16 GB of weights").fix(smaller));
+        }
+        if megabytes > basics.max_memory_mb as f64 {
+            let limit = basics.max_memory_mb;
+            return Err(settings
+                .error("tuples", format!("needs {megabytes} MB, over the limit of {limit} MB"))
+                .fix(format!("raise `learner.max_memory_mb`, or {smaller}")));
+        }
+        let features = Features::new(&tuples, &ranges, &rules.symmetries());
+        let count = stages * features.stage_room();
+        let network = Self {
             #[cfg(target_arch = "x86_64")]
-            vector: super::vector::Locator::new(&features),
+            vector: raw::Locator::new(&features),
+            lens,
+            weights: zeroed(count)?,
+            promoted_from: if promotes { features.stage_room() as u32 } else { u32::MAX },
+            sums: has_coherence.then(|| zeroed(2 * count)).transpose()?,
             features,
-            memory,
-            initial,
+            initial: basics.initial,
         };
-        if !initial.is_zero() {
-            for index in 0..network.features.weight_count {
-                network.weights_mut()[index] = network.initial_weight(index);
-            }
+        if network.initial.is_random() {
+            let first_stage = network.weights[..network.features.spare as usize].iter().enumerate();
+            first_stage.for_each(|(index, weight)| weight.set(network.first_weight(index)));
         }
         Ok(network)
     }
 
     #[inline]
-    fn initial_weight(&self, index: usize) -> f32 {
-        (self.initial.value([index as u64]) * self.share()) as f32
+    fn first_weight(&self, index: usize) -> f32 {
+        if !self.initial.is_random() || index >= self.features.spare as usize {
+            return 0.0;
+        }
+        ((self.initial.value([index as u64]) - self.initial.lowest()) * self.share()) as f32
     }
 
     /// Each selected weight's part of a whole value.
@@ -56,69 +97,146 @@ impl Network {
         1.0 / self.features.list.len() as f64
     }
 
-    #[inline]
-    fn weights(&self) -> &[f32] {
-        bytemuck::cast_slice(&self.memory)
-    }
-
-    #[inline]
-    fn weights_mut(&mut self) -> &mut [f32] {
-        bytemuck::cast_slice_mut(&mut self.memory)
-    }
-
     /// Writes the numbers of the weights that `cells` select, and starts to fetch them.
     #[inline]
-    pub fn locate(&self, cells: &[u8], selected: &mut [u32]) {
+    pub fn locate(&self, cells: &mut [u8], selected: &mut [u32]) {
+        let stage = self.lens.as_ref().map_or(0, |lens| lens.apply(cells));
+        let offset = (stage * self.features.stage_room()) as u32;
         #[cfg(target_arch = "x86_64")]
-        if let Some(vector) = &self.vector {
-            return vector.locate(cells, selected, self.weights());
+        match &self.vector {
+            Some(vector) => vector.locate(cells, offset, selected),
+            None => self.features.locate(cells, offset, selected),
         }
-        self.features.locate(cells, selected);
+        #[cfg(not(target_arch = "x86_64"))]
+        self.features.locate(cells, offset, selected);
+        prefetch_all(&self.weights, selected);
     }
 
-    /// The sum of the selected weights, added in one fixed order on every machine.
+    /// Starts to fetch what [`adjust_by_coherence`](Self::adjust_by_coherence) will need.
+    #[inline]
+    pub fn prefetch_sums(&self, selected: &[u32]) {
+        prefetch_all(self.sum_pairs(), selected);
+    }
+
+    #[inline]
+    fn sum_pairs(&self) -> &[[Shared; 2]] {
+        self.sums.as_deref().unwrap_or_default().as_chunks().0
+    }
+
+    /// The value of the afterstate that selected these weights.
     #[inline]
     pub fn value(&self, selected: &[u32]) -> f64 {
-        let weights = self.weights();
-        let mut sums = [0.0; LANES];
-        for group in selected.as_chunks::<LANES>().0 {
-            sums.iter_mut().zip(group).for_each(|(sum, &index)| *sum += weights[index as usize]);
-        }
-        let [a, b, c, d, e, f, g, h] = sums;
-        (((a + e) + (c + g)) + ((b + f) + (d + h))).into()
+        let weights = &*self.weights;
+        let sum = if selected[0] < self.promoted_from {
+            sum(selected, |index| weights[index as usize].get())
+        } else {
+            sum(selected, |index| self.promoted(weights, index))
+        };
+        self.initial.lowest() + f64::from(sum)
     }
 
-    /// Shares `change` among the selected weights. One that is selected twice gets two shares.
+    /// A weight, or if it is still 0 its counterpart in the latest stage that has one.
+    #[inline(always)]
+    fn promoted(&self, weights: &[Shared], mut index: u32) -> f32 {
+        loop {
+            let weight = weights[index as usize].get();
+            if weight.to_bits() != 0 || index < self.promoted_from {
+                return weight;
+            }
+            index -= self.promoted_from;
+        }
+    }
+
+    /// The selected weights without padding, each ready to be adjusted.
+    #[inline(always)]
+    fn adjustable<'s>(&self, selected: &'s [u32]) -> &'s [u32] {
+        let (weights, selected) = (&*self.weights, &selected[..self.features.list.len()]);
+        if selected[0] >= self.promoted_from {
+            selected.iter().for_each(|&at| weights[at as usize].set(self.promoted(weights, at)));
+        }
+        selected
+    }
+
+    /// Shares `alpha * error` among the selected weights. One that is selected twice gets two shares.
     #[inline]
-    pub fn adjust(&mut self, selected: &[u32], change: f64) {
-        let step = (change * self.share()) as f32;
-        let selected = &selected[..self.features.list.len()];
-        let weights = self.weights_mut();
-        selected.iter().for_each(|&index| weights[index as usize] += step);
+    pub fn adjust(&self, selected: &[u32], error: f64, alpha: f64) {
+        let (weights, step) = (&*self.weights, (alpha * error * self.share()) as f32);
+        for &index in self.adjustable(selected) {
+            let weight = &weights[index as usize];
+            weight.set(weight.get() + step);
+        }
+    }
+
+    /// Temporal coherence (Beal and Smith, 1999): each share is scaled by how far that weight's
+    /// errors so far have agreed in sign.
+    #[inline]
+    pub fn adjust_by_coherence(&self, selected: &[u32], error: f64, alpha: f64) {
+        let (weights, step) = (&*self.weights, (alpha * error * self.share()) as f32);
+        let (sums, error) = (self.sum_pairs(), error as f32);
+        for &index in self.adjustable(selected) {
+            let (weight, [errors, sizes]) = (&weights[index as usize], &sums[index as usize]);
+            let (net, gross) = (errors.get(), sizes.get());
+            // Threads that meet here can leave the first sum above the second.
+            let coherence =
+                (net.abs() + TINY) / (if gross > net.abs() { gross } else { net.abs() } + TINY);
+            weight.set(weight.get() + coherence * step);
+            errors.set(net + error);
+            sizes.set(gross + error.abs());
+        }
     }
 
     /// The weights that differ from their first value, and their numbers.
     pub fn save(&self) -> Tensors {
-        let weights = self.weights()[..self.features.weight_count].iter().enumerate();
-        let changed = weights.filter(|&(index, &weight)| weight != self.initial_weight(index));
-        let (indices, weights): (Vec<u32>, Vec<f32>) =
-            changed.map(|(index, &weight)| (index as u32, weight)).unzip();
-        let shape = [indices.len()];
-        Tensors::default()
-            .with("indices", Tensor::new(&shape, indices))
-            .with("weights", Tensor::new(&shape, weights))
+        let (mut indices, mut weights) = (Vec::new(), Vec::new());
+        for (group, chunk) in self.weights.as_chunks::<16>().0.iter().enumerate() {
+            // Most of a large network is never touched.
+            if chunk.iter().fold(0, |bits, weight| bits | weight.get().to_bits()) == 0 {
+                continue;
+            }
+            for (index, weight) in (16 * group..).zip(chunk) {
+                if weight.get().to_bits() != self.first_weight(index).to_bits() {
+                    indices.push(index as u32);
+                    weights.push(weight.get());
+                }
+            }
+        }
+        sparse(indices, weights)
     }
 
-    pub fn load(&mut self, tensors: &Tensors) -> Result<()> {
+    pub fn load(&self, tensors: &Tensors) -> Result<()> {
         let (indices, saved) = (tensors.get::<u32>("indices")?, tensors.get::<f32>("weights")?);
         if indices.len() != saved.len() {
             return Err(misfit("weights"));
         }
-        let count = self.features.weight_count;
-        let weights = &mut self.weights_mut()[..count];
         for (index, weight) in indices.into_iter().zip(saved) {
-            *weights.get_mut(index as usize).ok_or_else(|| misfit("indices"))? = weight;
+            self.weights.get(index as usize).ok_or_else(|| misfit("indices"))?.set(weight);
         }
         Ok(())
     }
+}
+
+/// A network as it is saved.
+pub(super) fn sparse(indices: Vec<u32>, weights: Vec<f32>) -> Tensors {
+    let shape = [indices.len()];
+    Tensors::default()
+        .with("indices", Tensor::new(&shape, indices))
+        .with("weights", Tensor::new(&shape, weights))
+}
+
+#[inline(always)]
+fn prefetch_all<T>(items: &[T], selected: &[u32]) {
+    for group in selected.as_chunks::<LANES>().0 {
+        group.iter().for_each(|&index| raw::prefetch(items, index));
+    }
+}
+
+/// Adds in one fixed order on every machine.
+#[inline(always)]
+fn sum(selected: &[u32], weight: impl Fn(u32) -> f32) -> f32 {
+    let mut total = 0.0;
+    for group in selected.as_chunks::<LANES>().0 {
+        let pair = |lane: usize| weight(group[lane]) + weight(group[lane + 1]);
+        total += (pair(0) + pair(2)) + (pair(4) + pair(6));
+    }
+    total
 }

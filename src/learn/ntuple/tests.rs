@@ -1,94 +1,155 @@
 use proptest::prelude::*;
 
+use super::features::Features;
+use super::lens::Lens;
 use super::*;
 use crate::env::capability::Tuples;
 use crate::env::twenty48::Twenty48;
-use crate::learn::initial::Initial;
+use crate::learn::schedule::Horizon;
 use crate::testing::{seeded, settings};
 
-fn network(tuples: &Tuples, ranges: &[usize], symmetries: &[Vec<usize>], init: &str) -> Network {
-    let initial = Initial::read(&mut settings(&format!("init={init}")), 0).unwrap();
-    Network::new(Features::new(tuples, ranges, symmetries), initial).unwrap()
+fn network(list: &str) -> Result<Network> {
+    let mut settings = settings(list);
+    let basics = Basics::read(&mut settings, 0, Horizon::NONE)?;
+    Network::read(&Twenty48::default(), &mut settings, &basics, list.contains("coherence"))
 }
 
 fn selected(network: &Network, cells: &[u8]) -> Vec<u32> {
-    let (mut buffer, mut selected) =
-        (network.features.cell_buffer(), vec![0; network.features.padded_len()]);
-    buffer[..cells.len()].copy_from_slice(cells);
-    network.locate(&buffer, &mut selected);
+    let (mut board, mut selected) = ([0; 16], vec![0; network.features.padded_len()]);
+    board[..cells.len()].copy_from_slice(cells);
+    network.locate(&mut board, &mut selected);
     selected
 }
 
-proptest! {
-    #![proptest_config(seeded(200))]
+fn value(network: &Network, cells: &[u8]) -> f64 {
+    network.value(&selected(network, cells))
+}
 
-    /// The network takes the vector path where the processor has it.
+#[test]
+fn every_filling_of_a_tuple_has_a_weight_of_its_own() {
+    let ranges = [2, 7, 16, 21];
+    let features = Features::new(&vec![vec![3, 0], vec![1, 2, 3, 0]], &ranges, &[vec![0, 1, 2, 3]]);
+    let mut seen = std::collections::HashSet::new();
+    for (a, b, c, d) in ndarray::indices((2, 7, 16, 21)) {
+        seen.extend(features.list.iter().map(|f| f.weight(|cell| [a, b, c, d][cell] as u8)));
+    }
+    assert_eq!(seen.len(), 21 * 2 + 2 * 7 * 16 * 21);
+    assert!(seen.iter().all(|&weight| weight < features.spare));
+}
+
+proptest! {
+    #![proptest_config(seeded(500))]
+
+    #[cfg(target_arch = "x86_64")]
     #[test]
     fn vector_and_portable_code_select_the_same_weights(
-        cells in prop::collection::vec((prop_oneof![4 => 1usize..8, 1 => 120usize..135], any::<u8>()), 1..20),
-        picks in prop::collection::vec(prop::collection::vec(any::<usize>(), 1..10), 1..20),
+        cells in prop::collection::vec((prop_oneof![6 => 1usize..18, 1 => 250usize..=256], any::<usize>()), 1..=48),
+        picks in prop::collection::vec(prop::collection::vec(any::<usize>(), 1..=8), 1..20),
+        offset in 0u32..1 << 30,
     ) {
-        let (ranges, cells): (Vec<usize>, Vec<u8>) = cells.iter().map(|&(range, value)| (range, value % range as u8)).unzip();
-        let size = |tuple: &Vec<usize>| tuple.iter().map(|&cell| ranges[cell] as f64).product::<f64>();
-        let tuples = picks.iter().map(|tuple| tuple.iter().map(|pick| pick % ranges.len()).collect());
-        let tuples: Tuples = tuples.filter(|tuple| size(tuple) < 1e7).chain([vec![0]]).collect();
-        let network = network(&tuples, &ranges, &[(0..ranges.len()).collect()], "0");
-
-        let (mut expected, mut base) = (Vec::new(), 0.0);
-        for tuple in &tuples {
-            let digits = (0..tuple.len()).map(|place| f64::from(cells[tuple[place]]) * size(&tuple[..place].to_vec()));
-            expected.push((base + digits.sum::<f64>()) as u32);
-            base += size(tuple);
+        let (ranges, mut cells): (Vec<usize>, Vec<u8>) = cells.iter().map(|&(range, value)| (range, (value % range) as u8)).unzip();
+        let tuples = picks.iter().map(|tuple| tuple.iter().map(|pick| pick % ranges.len()).collect::<Vec<_>>());
+        let tuples: Tuples = tuples.filter(|tuple| features::weight_count(&vec![tuple.clone()], &ranges) < 1e8).chain([vec![0]]).collect();
+        let features = Features::new(&tuples, &ranges, &[(0..ranges.len()).collect()]);
+        cells.resize(features.cell_room(), 0);
+        let [mut portable, mut vector] = [0, 1].map(|fill| vec![fill; features.padded_len()]);
+        features.locate(&cells, offset, &mut portable);
+        if is_x86_feature_detected!("avx2") {
+            raw::Locator::new(&features).unwrap().locate(&cells, offset, &mut vector);
+            prop_assert_eq!(vector, portable);
         }
-        expected.resize(network.features.padded_len(), base as u32);
-        let mut portable = vec![0; expected.len()];
-        network.features.locate(&cells, &mut portable);
-        prop_assert_eq!(&portable, &expected);
-        prop_assert_eq!(&selected(&network, &cells), &expected);
+    }
+
+    #[test]
+    fn the_lens_closes_gaps_and_stages_by_the_sum_of_distinct_tiles(
+        cells in prop::collection::vec(prop_oneof![0u8..6, 0u8..16], 32),
+        lowest in 6u8..18,
+    ) {
+        let list = format!("downgrade={lowest},stages=[1024,16384,24576]");
+        let lens = Lens::read(&mut settings(&list), &[16; 32]).unwrap().unwrap();
+        let distinct: std::collections::BTreeSet<u8> = cells.iter().copied().filter(|&rank| rank > 0).collect();
+        let sum: u32 = distinct.iter().map(|rank| 1 << rank).sum();
+        let stage = [1024, 16384, 24576].iter().filter(|&&from| sum >= from).count();
+        let closed = |&rank: &u8| if rank < lowest { rank } else { lowest + distinct.range(lowest..rank).count() as u8 };
+        let expected = (stage, cells.iter().map(closed).collect::<Vec<_>>());
+        for apply in [Lens::apply, Lens::apply_portably] {
+            let mut cells = cells.clone();
+            prop_assert_eq!(&(apply(&lens, &mut cells), cells), &expected);
+        }
+    }
+
+    #[test]
+    fn any_bytes_are_a_weight_file_or_an_error(tail in prop::collection::vec(prop_oneof![0u8..5, any::<u8>()], 0..120), cut in 0usize..30) {
+        let head = [0, 1, 0, 0, 0, 4, 5, 0, 0, 0, 1, 0, 0, 0, 4, 0, 16, 0, 0, 0, 0, 0, 0, 0];
+        if let Ok(network) = tdl::read(&[&head[..cut.min(head.len())], &tail].concat()) {
+            prop_assert!(network.init.is_finite() && !network.tuples.is_empty());
+        }
     }
 }
 
 #[test]
-fn a_step_is_shared_and_a_weight_that_is_hit_twice_gets_two_shares() {
-    let mut network = network(&vec![vec![0]], &[3, 3], &[vec![0, 1], vec![1, 0]], "0");
-    let (apart, alike) = (selected(&network, &[0, 1]), selected(&network, &[2, 2]));
-    network.adjust(&apart, 6.0);
-    network.adjust(&alike, 6.0);
-    assert_eq!([network.value(&apart), network.value(&alike)], [6.0, 12.0]);
-    assert_eq!(network.save().get::<f32>("weights").unwrap(), [3.0, 3.0, 6.0]);
+fn a_step_is_shared_and_a_weight_that_is_hit_again_gets_another_share() {
+    let network = network("tuples=[[0]]").unwrap();
+    // Each corner is selected by two of the eight symmetries.
+    network.adjust(&selected(&network, &[5]), 16.0, 0.5);
+    assert_eq!(network.save().get::<f32>("weights").unwrap(), [6.0, 2.0]);
+    assert_eq!([value(&network, &[5]), value(&network, &[])], [40.0, 48.0]);
 }
 
 #[test]
 fn mirrored_boards_share_their_value_and_init_is_a_whole_boards() {
-    let rules = Twenty48::default();
-    let tuples = rules.named_tuples().into_iter().find(|set| set.0 == "5x4").unwrap().1;
-    let mut network = network(&tuples, &rules.cell_ranges(), &rules.symmetries(), "80");
+    let network = network("tuples=5x4,init=80").unwrap();
     let board: [u8; 16] = std::array::from_fn(|cell| cell as u8);
-    assert_eq!(network.value(&selected(&network, &board)), 80.0);
-    network.adjust(&selected(&network, &board), 40.0);
+    assert_eq!(value(&network, &board), 80.0);
+    network.adjust(&selected(&network, &board), 40.0, 1.0);
     let turned: [u8; 16] = std::array::from_fn(|cell| board[(3 - cell % 4) * 4 + cell / 4]);
-    assert_eq!(network.value(&selected(&network, &turned)), 120.0);
-    assert_eq!(
-        network.save().get::<u32>("indices").unwrap().len(),
-        40,
-        "untouched weights are not saved"
-    );
+    assert_eq!(value(&network, &turned), 120.0);
+    let saved = network.save().get::<u32>("indices").unwrap();
+    assert_eq!(saved.len(), 40, "untouched weights are not saved");
 }
 
 #[test]
-fn bad_tuples_are_refused_before_any_memory_is_taken() {
+fn coherence_follows_the_worked_example() {
+    let network = network("tuples=5x4,coherence=true").unwrap();
+    let board = selected(&network, &std::array::from_fn::<_, 16, _>(|cell| cell as u8));
+    // The errors before each step agree by 1, 120 / 120, 80 / 160 and 0 / 240.
+    for (error, expected) in [(120.0, 120.0), (-40.0, 80.0), (-80.0, 40.0), (400.0, 40.0)] {
+        network.adjust_by_coherence(&board, error, 1.0);
+        assert_eq!(network.value(&board), expected);
+    }
+}
+
+#[test]
+fn a_later_stage_starts_from_the_one_before_and_then_goes_its_own_way() {
+    for (promote, inherited) in [(true, 32.0), (false, 0.0)] {
+        let network = network(&format!("tuples=[[0]],stages=[64,128],promote={promote}")).unwrap();
+        let [early, middle, late] = [[0, 5], [0, 6], [0, 7]];
+        network.adjust(&selected(&network, &early), 4.0, 1.0);
+        assert_eq!(
+            [early, middle, late].map(|b| value(&network, &b)),
+            [32.0, inherited, inherited]
+        );
+        network.adjust(&selected(&network, &late), 1.0, 1.0);
+        assert_eq!(
+            [early, middle, late].map(|b| value(&network, &b)),
+            [32.0, inherited, inherited + 8.0]
+        );
+    }
+}
+
+#[test]
+fn bad_networks_are_refused_before_any_memory_is_taken() {
     for (list, message) in [
         ("tuples=[[0,16]]", "cell 16"),
         ("tuples=[[3,3]]", "twice"),
         ("tuples=[[]]", "empty"),
-        ("tuples=4x7", "did you mean `4x6`"),
+        ("tuples=5x4+8x7", "did you mean `8x6`"),
         ("tuples=[[0,1,2,3,4,5,6,7,8]]", "16 GB"),
         ("tuples=8x6,max_memory_mb=100", "needs 512 MB"),
+        ("tuples=8x6,stages=[16384],coherence=true", "needs 3072 MB"),
+        ("stages=[8,4]", "must rise"),
     ] {
-        let mut settings = settings(list);
-        let basics = Basics::read(&mut settings, 0).unwrap();
-        let error =
-            Features::read(&Twenty48::default(), &mut settings, &basics).err().unwrap().to_string();
+        let error = network(list).err().unwrap().to_string();
         assert!(error.contains(message), "{error}");
     }
 }

@@ -12,14 +12,14 @@ use super::{Basics, Family, Kind, Learner, Rates};
 use crate::base::error::Result;
 use crate::base::seed::Rng;
 use crate::base::settings::{Key, Settings};
-use crate::env::capability::{Keyed, Policy, Rater};
+use crate::env::capability::{Keyed, Policy, Rater, Valuation};
 use crate::env::rules::Action;
 use crate::env::simulator::{Env, Simulator, Status};
 use one_step::{ExpectedSarsa, OneStep, QLearning, Sarsa, Target};
 use table::Table;
 
 const fn kind(name: &'static str, about: &'static str, keys: &'static [Key]) -> Kind {
-    Kind { name, about, family: Family::Tabular, keys, defaults: "" }
+    Kind { name, about, family: Family::Tabular, keys, defaults: "", meaning: &[] }
 }
 
 pub(crate) const KINDS: &[Kind] = &[
@@ -114,9 +114,14 @@ struct Tabular<R: Keyed, M> {
 }
 
 impl<R: Keyed, M: Method> Learner<R> for Tabular<R, M> {
-    fn learn_episode(&mut self, env: &mut Simulator<R>, rates: Rates, rng: &mut Rng) -> Result<()> {
+    fn learn_episode(
+        &mut self,
+        env: &mut Simulator<R>,
+        rates: Rates,
+        rng: &mut Rng,
+    ) -> Result<u64> {
         let Self { table, method, gamma } = self;
-        let Rates { alpha, exploration } = rates;
+        let Rates { alpha, exploration, .. } = rates;
         method.begin_episode();
         let mut row = table.row_of(env.rules(), env.state())?;
         let (mut best, mut chosen) = (Best::of(table.values(row)), None);
@@ -136,7 +141,7 @@ impl<R: Keyed, M: Method> Learner<R> for Tabular<R, M> {
                 exploration,
             };
             if step.status == Status::Terminated {
-                return method.learn(table, experience, rng);
+                return method.learn(table, experience, rng).map(|()| 0);
             }
             let next_row = table.row_of(env.rules(), env.state())?;
             best = Best::of(table.values(next_row));
@@ -146,7 +151,7 @@ impl<R: Keyed, M: Method> Learner<R> for Tabular<R, M> {
             let next = Some(Next { row: next_row, best, action: chosen });
             method.learn(table, Experience { next, ..experience }, rng)?;
             if step.status == Status::Truncated {
-                return Ok(());
+                return Ok(0);
             }
             if !M::CHOOSES_FIRST && (next_row == row || !M::IS_LOCAL) {
                 best = Best::of(table.values(next_row));
@@ -169,7 +174,7 @@ impl<R: Keyed, M: Method> Policy<R> for Tabular<R, M> {
         Box::new(&self.table)
     }
 
-    fn gamma(&self) -> f64 {
-        self.gamma
+    fn valuation(&self) -> Valuation {
+        Valuation { gamma: self.gamma, counts_steps: false }
     }
 }

@@ -167,6 +167,7 @@ impl<R: Keyed> Table<R> {
                 .and_then(|key| self.add_key(key))
                 .ok_or_else(|| misfit("keys"))?;
         }
+        self.bytes_left = self.bytes_left.saturating_sub(self.row_bytes * self.keys.len() as u64);
         let shape = (self.keys.len(), self.values.ncols());
         self.values =
             Array2::from_shape_vec(shape, tensors.get("values")?).map_err(|_| misfit("values"))?;

@@ -4,10 +4,10 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
-use crate::base::error::{Error, Result};
+use super::error::{Error, Result};
 
 /// Writes `parts` beside `path`, syncs them, and only then moves them into place.
-pub(in crate::lab) fn write_whole(path: &Path, parts: &[&[u8]]) -> Result<()> {
+pub(crate) fn write_whole(path: &Path, parts: &[&[u8]]) -> Result<()> {
     let write = || -> io::Result<()> {
         let folder =
             path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
@@ -24,7 +24,7 @@ pub(in crate::lab) fn write_whole(path: &Path, parts: &[&[u8]]) -> Result<()> {
 }
 
 /// Refuses a picture's path that would hold a PNG under another format's name.
-pub(in crate::lab) fn check_png_path(path: &Path) -> Result<()> {
+pub(crate) fn check_png_path(path: &Path) -> Result<()> {
     if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
         return Ok(());
     }

@@ -1,0 +1,87 @@
+//! Making a run of a network that TDL2048+ trained.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::Lab;
+use super::config::{Config, to_toml};
+use super::run::{self, CONFIG_FILE, POLICY_FILE, policy};
+use crate::base::error::{Error, Place, Result};
+use crate::base::files;
+use crate::learn::ntuple::tdl;
+use crate::learn::schedule::Counts;
+
+/// How to import. Start from the default and set what differs.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ImportOptions {
+    /// The run's folder, new or empty. By default a new one under `runs/`.
+    pub out: Option<PathBuf>,
+    /// Where each stage after the first begins, which the file does not say.
+    pub stages: Vec<u32>,
+}
+
+/// An imported network.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Import {
+    /// The run's folder.
+    pub run: PathBuf,
+    /// The cells of each tuple.
+    pub tuples: Vec<Vec<usize>>,
+    /// How many stages it has.
+    pub stages: usize,
+}
+
+impl Lab {
+    /// Makes a run folder from a weight file of TDL2048+.
+    pub fn import(&self, file: &Path, options: &ImportOptions) -> Result<Import> {
+        let here = |error: Error| error.at(Place::whole(file.display()));
+        let network = tdl::read(&fs::read(file).map_err(|error| Error::reading(file, &error))?)
+            .map_err(here)?;
+        let stages: Vec<u32> =
+            options.stages.iter().copied().skip_while(|&from| from == 0).collect();
+        if stages.len() + 1 != network.stage_count {
+            let (has, named) = (network.stage_count, stages.len() + 1);
+            return Err(here(Error::input(format!(
+                "its stage count is {has}, but --stages makes it {named}"
+            )))
+            .fix("give the thresholds that it was trained with, as in --stages 0,16384"));
+        }
+        let stage_mb: usize = network
+            .tuples
+            .iter()
+            .map(|tuple| (4usize << (4 * tuple.len())).div_ceil(1 << 20))
+            .sum();
+        let config = Config::parse(&format!(
+            "env.kind = '2048'
+            [learner]
+            kind = 'td-ntuple'
+            tuples = {:?}
+            init = {:?}
+            stages = {stages:?}
+            promote = false
+            max_memory_mb = {}",
+            network.tuples,
+            network.init,
+            (stage_mb * network.stage_count).max(2048)
+        ))?;
+        let mut experiment = self.experiment(&config)?;
+        experiment.trainer.load(&network.tensors)?;
+        let name = file.file_stem().unwrap_or_default().to_string_lossy();
+        let folder = run::create(options.out.as_deref(), &name)?;
+        policy::save(&folder, &experiment, Counts::default(), 0)?;
+        if let Some(toml::Value::Table(learner)) = experiment.resolved.get_mut("learner") {
+            learner.insert("warm_start".to_owned(), POLICY_FILE.into());
+        }
+        let heading =
+            "# A network imported from TDL2048+. `icelab train` on this file trains it further.\n";
+        files::write_whole(
+            &folder.join(CONFIG_FILE),
+            &[heading.as_bytes(), to_toml(&experiment.resolved).as_bytes()],
+        )?;
+        Ok(Import { run: folder, tuples: network.tuples, stages: network.stage_count })
+    }
+}

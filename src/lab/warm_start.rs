@@ -1,0 +1,66 @@
+//! Training that begins from another run's policy.
+
+use std::fs;
+use std::path::Path;
+
+use super::environment::Environment;
+use super::run::START_FILE;
+use super::run::policy::SavedPolicy;
+use super::trainer::Trainer;
+use crate::base::error::{Error, Place, Result};
+use crate::base::files;
+use crate::base::settings::Settings;
+use crate::learn::Kind;
+
+const KEY: &str = "warm_start";
+
+pub(super) struct WarmStart(SavedPolicy);
+
+impl WarmStart {
+    /// Reads the policy that `learner` names, if any. Keys that give its values their meaning are
+    /// taken from it where `learner` leaves them out.
+    pub fn read(
+        learner: &mut Settings,
+        kind: &Kind,
+        environment: &Environment<'_>,
+    ) -> Result<Option<Self>> {
+        let Some(path) = learner.path(KEY)? else { return Ok(None) };
+        let mut policy = SavedPolicy::read(&path).map_err(|error| error.at(learner.place(KEY)))?;
+        policy.check_fit(environment).map_err(|error| error.at(learner.place(KEY)))?;
+        if policy.kind.family != kind.family {
+            let (theirs, ours) = (policy.kind.name, kind.name);
+            return Err(learner
+                .error(KEY, format!("names a run of `{theirs}`, whose values `{ours}` cannot use"))
+                .fix(format!("set learner.kind = \"{theirs}\"")));
+        }
+        policy.learner.retain(kind.meaning);
+        learner.fill(&policy.learner);
+        learner.record(KEY, START_FILE);
+        Ok(Some(Self(policy)))
+    }
+
+    /// Hands the values to a trainer that was built from `learner`.
+    pub fn apply(&self, learner: &Settings, kind: &Kind, trainer: &mut dyn Trainer) -> Result<()> {
+        let ours = learner.clone().into_resolved();
+        for &key in kind.meaning {
+            let Some(theirs) = self.0.resolved_learner.get(key) else { continue };
+            // Later stages may be added, since they start from those before.
+            let is_extended = |ours: &toml::Value| {
+                let lists = ours.as_array().zip(theirs.as_array());
+                key == "stages" && lists.is_some_and(|(ours, theirs)| ours.starts_with(theirs))
+            };
+            if !ours.get(key).is_some_and(|ours| ours == theirs || is_extended(ours)) {
+                return Err(learner
+                    .error(key, format!("differs from that of {}", self.0.path.display()))
+                    .fix(format!("for a warm start, leave it out or set it to {theirs}")));
+            }
+        }
+        trainer.load(&self.0.tensors).map_err(|error| error.at(Place::whole(self.0.path.display())))
+    }
+
+    /// Copies the policy into a run's folder, so that the run needs no other.
+    pub fn keep_in(self, folder: &Path) -> Result<()> {
+        let bytes = fs::read(&self.0.path).map_err(|error| Error::reading(&self.0.path, &error))?;
+        files::write_whole(&folder.join(START_FILE), &[&bytes])
+    }
+}

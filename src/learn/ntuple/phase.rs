@@ -1,0 +1,96 @@
+//! The settings that may change in the course of a run.
+
+use crate::base::error::Result;
+use crate::base::settings::{Key, Settings};
+use crate::learn::schedule::{Counts, Horizon, Unit, read_length};
+
+pub(super) const LAMBDA: Key =
+    Key::new("lambda", "how much of later returns a target holds, from 0 (the default) to 1");
+pub(super) const WINDOW: Key =
+    Key::new("window", "moves between updates, which run backward; default 32, or 1 at lambda 0");
+pub(super) const COHERENCE: Key =
+    Key::new("coherence", "whether each weight finds its own step size; use it with alpha 1");
+pub(super) const RESTARTS: Key =
+    Key::new("restarts", "how often to play an episode on again from halfway; default 0");
+
+const KEYS: &[Key] = &[
+    Key::new("from", "where the phase begins: a share of the budget up to 1, or a count"),
+    Key::new("per", "episode or step: what `from` counts"),
+    Key::new("alpha", "the step size"),
+    LAMBDA,
+    WINDOW,
+    COHERENCE,
+    RESTARTS,
+];
+
+/// A longer window would outgrow the cache, and at lambda 0.9 its end would weigh under 4%.
+const DEFAULT_WINDOW: u64 = 32;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Phase {
+    /// In place of the schedule.
+    pub alpha: Option<f64>,
+    pub lambda: f64,
+    pub window: usize,
+    pub coherence: bool,
+    pub restarts: u64,
+}
+
+impl Phase {
+    /// What `settings` leaves out stays as in this phase.
+    fn changed_by(self, settings: &mut Settings) -> Result<Self> {
+        let lambda = settings.number("lambda", self.lambda, 0.0..=1.0)?;
+        let window = match self.window {
+            ..=1 if lambda > 0.0 => DEFAULT_WINDOW,
+            window => window.max(1) as u64,
+        };
+        Ok(Self {
+            alpha: self.alpha,
+            lambda,
+            window: settings.count("window", window, 1..=1_000_000)? as usize,
+            coherence: settings.flag("coherence", self.coherence)?,
+            restarts: settings.count("restarts", self.restarts, 0..=1000)?,
+        })
+    }
+}
+
+/// Each phase with the count at which it begins, in order.
+pub(super) struct Phases(Vec<(Unit, u64, Phase)>);
+
+impl Phases {
+    pub fn read(settings: &mut Settings, horizon: Horizon) -> Result<Self> {
+        let mut phases = vec![(Unit::Episode, 0, Phase::default().changed_by(settings)?)];
+        let mut resolved = Vec::new();
+        for mut table in settings.tables("phases")? {
+            table.allow(KEYS)?;
+            if table.layer("from").is_none() {
+                return Err(table
+                    .error("from", "is missing")
+                    .fix("write a phase as { from = 0.9, alpha = 0.01 }"));
+            }
+            let (last_unit, last_from, last) = phases[phases.len() - 1];
+            let unit = Unit::read(&mut table, horizon.unit)?;
+            let from = read_length(&mut table, "from", unit, horizon)? as u64;
+            if last_from > 0 && (unit != last_unit || from < last_from) {
+                return Err(table
+                    .error("from", "must come after that of the phase before, in the same unit"));
+            }
+            let mut phase = last.changed_by(&mut table)?;
+            if table.layer("alpha").is_some() {
+                phase.alpha = Some(table.number("alpha", 0.0, 0.0..=1.0)?);
+            }
+            phases.push((unit, from, phase));
+            resolved.push(table.into_resolved());
+        }
+        settings.record("phases", resolved);
+        Ok(Self(phases))
+    }
+
+    pub fn at(&self, done: Counts) -> Phase {
+        self.0.iter().rfind(|(unit, from, _)| unit.of(done) >= *from).unwrap_or(&self.0[0]).2
+    }
+
+    pub fn use_coherence(&self) -> bool {
+        self.0.iter().any(|(_, _, phase)| phase.coherence)
+    }
+}

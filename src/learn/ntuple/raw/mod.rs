@@ -1,0 +1,66 @@
+//! The crate's only unsafe code: memory that threads share, and vector instructions.
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+
+use std::ops::Deref;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+#[cfg(target_arch = "x86_64")]
+pub(super) use avx2::{Locator, Renumberer};
+use memmap2::{MmapMut, MmapRaw};
+
+/// A number that threads read and write without waiting for each other. An update that meets
+/// another may be lost, which learning does not notice.
+#[repr(transparent)]
+pub(super) struct Shared(AtomicU32);
+
+impl Shared {
+    #[inline(always)]
+    pub fn get(&self) -> f32 {
+        f32::from_bits(self.0.load(Relaxed))
+    }
+
+    #[inline(always)]
+    pub fn set(&self, value: f32) {
+        self.0.store(value.to_bits(), Relaxed);
+    }
+}
+
+/// Numbers that start at 0. Mapped rather than allocated: pages never written take no memory.
+pub(super) struct Zeroed(MmapRaw);
+
+impl Zeroed {
+    pub fn new(count: usize) -> std::io::Result<Self> {
+        let memory = MmapMut::map_anon(count * size_of::<Shared>())?;
+        // Weights are read all over the table, and huge pages spare address translations. It is
+        // only advice, so a refusal changes nothing.
+        #[cfg(target_os = "linux")]
+        let _ = memory.advise(memmap2::Advice::HugePage);
+        Ok(Self(memory.into()))
+    }
+}
+
+impl Deref for Zeroed {
+    type Target = [Shared];
+
+    #[inline(always)]
+    fn deref(&self) -> &[Shared] {
+        let (start, count) = (self.0.as_mut_ptr().cast(), self.0.len() / size_of::<Shared>());
+        // SAFETY: the mapping is writable, aligned to a page, zeroed, and lives as long as `self`.
+        // It is private to this value, which gives no access to it but through these atomics.
+        unsafe { std::slice::from_raw_parts(start, count) }
+    }
+}
+
+/// Starts to bring `items[index]` into the cache. Any index is harmless.
+#[inline(always)]
+pub(super) fn prefetch<T>(items: &[T], index: u32) {
+    let _address = items.as_ptr().wrapping_add(index as usize);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has SSE, and a prefetch never faults.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(_address.cast());
+    }
+}
