@@ -100,7 +100,7 @@ def main() -> None:
     }
     if arguments.tdl:
         peer = str(arguments.tdl.resolve())
-        benchmarks["2048"] = lambda: (icelab(ours, "2048", f"train.episodes={GAMES}"), tdl(peer))
+        benchmarks["2048"] = lambda: (icelab(ours, "2048", f"train.episodes={GAMES}", "eval.episodes=0"), tdl(peer))
     for name in arguments.names or benchmarks:
         if name not in benchmarks:
             parser.error(f"cannot run {name}: choose from {', '.join(benchmarks)}, or give --tdl")

@@ -118,7 +118,7 @@ impl<R: Rules> Simulator<R> {
 
     /// Completes a move from the current state, for a caller that has worked it out already.
     /// The step's reward is chance's part alone.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn complete(&mut self, made: &Move<R>) -> Step {
         let outcome = match made {
             Move::Continue(_, after) => self.rules.chance(after, &mut self.rng),

@@ -4,7 +4,7 @@ use rand::RngExt;
 
 use crate::base::error::Result;
 use crate::base::seed::Rng;
-use crate::env::capability::ILLEGAL;
+use crate::env::capability::{ILLEGAL, highest};
 use crate::env::rules::{Action, no_legal_action};
 
 /// How a learner strays from what it believes best.
@@ -82,22 +82,29 @@ fn draw_by_weight(
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Best {
     pub value: f64,
-    first: Action,
+    last: Action,
     is_tied: bool,
 }
 
 impl Best {
     #[inline(always)]
     pub fn of(values: &[f64]) -> Self {
-        let mut best = Self { value: ILLEGAL, first: 0, is_tied: true };
-        for (action, &value) in values.iter().enumerate() {
-            if value > best.value {
-                best = Self { value, first: action, is_tied: false };
-            } else if value == best.value {
-                best.is_tied = true;
-            }
+        // The commonest count of actions gets its loops unrolled.
+        match <&[f64; 4]>::try_from(values) {
+            Ok(four) => Self::among(four),
+            Err(_) => Self::among(values),
         }
-        best
+    }
+
+    /// Without a branch, since which action is best cannot be predicted.
+    #[inline(always)]
+    fn among(values: &[f64]) -> Self {
+        let (value, mut last, mut count) = (highest(values), 0, 0);
+        for (action, &other) in values.iter().enumerate() {
+            last = std::hint::select_unpredictable(other >= value, action, last);
+            count += usize::from(other >= value);
+        }
+        Self { value, last, is_tied: count != 1 || value == ILLEGAL }
     }
 
     /// An action of that value. Ties break uniformly: always taking the first would walk a fresh
@@ -107,7 +114,7 @@ impl Best {
         if self.is_tied {
             return uniform_among(values, |value| value == self.value && value != ILLEGAL, rng);
         }
-        Ok(self.first)
+        Ok(self.last)
     }
 }
 

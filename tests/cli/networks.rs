@@ -42,15 +42,21 @@ fn every_option_at_once_learns_and_repeats_from_its_config() {
     );
     let report = lab.json("train all.toml --out first");
     assert!(number(&report["evaluation"]["mean_return"]) > 10_000.0, "{report}");
-    let (steps, alphas) = (lab.column("first/curve.csv", "steps"), lab.column("first/curve.csv", "alpha"));
-    assert!(steps.iter().zip(alphas).all(|(&steps, alpha)| alpha == if steps < 25e4 { 0.1 } else { 1.0 }));
+    let (steps, alphas) =
+        (lab.column("first/curve.csv", "steps"), lab.column("first/curve.csv", "alpha"));
+    assert!(
+        steps
+            .iter()
+            .zip(alphas)
+            .all(|(&steps, alpha)| alpha == if steps < 25e4 { 0.1 } else { 1.0 })
+    );
     lab.ok("train first --out again");
     assert!(lab.policy("first") == lab.policy("again"));
 }
 
 #[test]
 fn every_variant_learns_with_its_default_tuples() {
-    for variant in ["size=3x3", "size=5x3", "size=6x6", "four=0.5", "merge=fibonacci"] {
+    for variant in ["size=3x3", "size=5x3", "size=4x5", "four=0.5", "merge=fibonacci"] {
         let lab = Sandbox::new();
         let budget = "--set env.max_steps=3000 --set train.steps=3e5 --set eval.episodes=0";
         lab.ok(&format!("train 2048 --set env.{variant} {budget} --out run"));
@@ -63,23 +69,33 @@ fn every_variant_learns_with_its_default_tuples() {
 fn several_threads_share_the_budget_and_learn_as_much() {
     let lab = Sandbox::new();
     lab.ok(&format!("train {SMALL} --set train.episodes=3000 --out one"));
-    let report = lab.json(&format!("train {SMALL} --set train.episodes=3000 --threads 3 --out three"));
+    let report =
+        lab.json(&format!("train {SMALL} --set train.episodes=3000 --threads 3 --out three"));
     assert_eq!((&report["episodes"], &report["threads"]), (&3000.into(), &3.into()));
     assert!(score(&lab, "three") > 0.7 * score(&lab, "one"));
     assert!(lab.text("three/config.toml").contains("no run repeats it exactly"));
     let tabular = lab.json("train ice --threads 2");
-    assert_eq!((&tabular["threads"], &tabular["notes"][0]), (&1.into(), &"q-learning trains on one thread".into()));
+    assert_eq!(
+        (&tabular["threads"], &tabular["notes"][0]),
+        (&1.into(), &"q-learning trains on one thread".into())
+    );
     lab.fails("train ice --threads 0", 2, &["0 threads"]);
 }
 
 #[test]
 fn a_warm_start_goes_on_from_a_copy_of_the_policy() {
     let lab = Sandbox::new();
-    lab.ok(&format!("train {SMALL} --set learner.downgrade=8 --set train.episodes=1000 --out first"));
+    lab.ok(&format!(
+        "train {SMALL} --set learner.downgrade=8 --set train.episodes=1000 --out first"
+    ));
     let frozen = "--set learner.warm_start=first --set learner.alpha=0 --set train.episodes=1";
     lab.ok(&format!("train 2048 {frozen} --set learner.stages=[512] --out second"));
     assert_eq!(score(&lab, "second"), score(&lab, "first"));
-    lab.fails(&format!("train 2048 {frozen} --set learner.tuples=4x5"), 2, &["learner.tuples", "\"5x4\""]);
+    lab.fails(
+        &format!("train 2048 {frozen} --set learner.tuples=4x5"),
+        2,
+        &["learner.tuples", "\"5x4\""],
+    );
     lab.fails(&format!("train 2048 {frozen} --set learner.kind=sarsa"), 2, &["td-ntuple"]);
     lab.fails(&format!("train road {frozen}"), 2, &["does not fit"]);
     fs::remove_dir_all(lab.path("first")).unwrap();
@@ -95,7 +111,9 @@ fn a_warm_start_goes_on_from_a_copy_of_the_policy() {
 fn weight_file(tables: &[(u32, fn(u32) -> f32)]) -> Vec<u8> {
     let mut file = [&[0][..], &(tables.len() as u32).to_le_bytes()].concat();
     for (name, weight) in tables {
-        file.extend([&[4][..], &name.to_le_bytes(), &[2, 0, 0, 0, 4, 0], &256u64.to_le_bytes()].concat());
+        file.extend(
+            [&[4][..], &name.to_le_bytes(), &[2, 0, 0, 0, 4, 0], &256u64.to_le_bytes()].concat(),
+        );
         file.extend((0..256).flat_map(|number| weight(number).to_le_bytes()));
         file.extend([0, 0]);
     }
@@ -109,23 +127,37 @@ fn an_imported_network_values_boards_as_its_file_says() {
     let corner_two = |number| if number == 0x01 { 1000.0 } else { 7.0 };
     lab.write("net.w", weight_file(&[(0x01, corner_two)]));
     assert_eq!(lab.json("import net.w --out run")["tuples"], serde_json::json!([[0, 1]]));
-    let frames = lab.ok("replay run --env 2048:max_steps=1");
-    let rows = frames.lines().filter(|line| line.starts_with('|')).take(4);
-    let tiles: Vec<Vec<&str>> = rows.map(|row| row.split('|').skip(1).take(4).map(str::trim).collect()).collect();
-    // After `left`, a row's first tile is at its start.
-    let slid: Vec<Vec<&str>> = tiles.iter().map(|row| row.iter().copied().filter(|&tile| tile != ".").collect()).collect();
-    assert!(slid.iter().all(|row| row.len() < 2), "this seed's tiles do not meet");
-    let lonely = [(0, 1), (3, 2)].iter().filter(|(corner, _)| slid[*corner] == ["2"]);
-    let hits: usize = lonely.map(|(_, beside)| 1 + usize::from(slid[*beside].is_empty())).sum();
-    assert!(hits > 0, "this seed puts a 2 in a corner");
-    let left = &lab.json("replay run --env 2048:max_steps=1")["values"][0][3];
-    assert_eq!(number(left), 8.0 * 7.0 + 993.0 * hits as f64);
+    let mut all_hits = 0;
+    for episode in 0..12 {
+        let replay = format!("replay run --env 2048:max_steps=1 --episode {episode}");
+        let frames = lab.ok(&replay);
+        // After `left`, a row's tile is at its start.
+        let rows = frames.lines().filter(|line| line.starts_with('|')).take(4);
+        let slid: Vec<Vec<&str>> = rows
+            .map(|row| {
+                row.split('|').skip(1).take(4).map(str::trim).filter(|&tile| tile != ".").collect()
+            })
+            .collect();
+        let left = lab.json(&replay)["values"][0][3].as_f64();
+        if let Some(left) = left.filter(|_| slid.iter().all(|row| row.len() < 2)) {
+            let corners = [(0, 1), (3, 2)].into_iter().filter(|&(corner, _)| slid[corner] == ["2"]);
+            let hits: usize =
+                corners.map(|(_, below)| 1 + usize::from(slid[below].is_empty())).sum();
+            assert_eq!(left, 8.0 * 7.0 + 993.0 * hits as f64, "{frames}");
+            all_hits += hits;
+        }
+    }
+    assert!(all_hits > 2);
     lab.ok("train run --set train.episodes=5");
 
     lab.write("staged.w", weight_file(&[(0x01, corner_two), (0x1000_0001, |_| 7.0)]));
     lab.fails("import staged.w", 2, &["--stages"]);
     lab.ok("import staged.w --stages 0,2 --out staged");
-    assert_eq!(lab.json("replay staged --env 2048:max_steps=1")["values"][0][3], 56.0);
+    let values = lab.json("replay staged --env 2048:max_steps=1")["values"][0].take();
+    assert_eq!(
+        values.as_array().unwrap().iter().filter_map(|v| v.as_f64()).reduce(f64::min),
+        Some(56.0)
+    );
     lab.write("short.w", &weight_file(&[(0x01, corner_two)])[..900]);
     lab.fails("import short.w --out never", 2, &["short.w", "not a whole"]);
     lab.write("odd.w", weight_file(&[(0xfd01, corner_two)]));
@@ -136,9 +168,13 @@ fn an_imported_network_values_boards_as_its_file_says() {
 #[test]
 fn a_search_keeps_to_steps_where_its_value_counts_them_and_stops_on_time() {
     let lab = Sandbox::new();
-    lab.ok(&format!("train {SMALL} --set learner.reward=steps --set train.episodes=1000 --out run"));
+    lab.ok(&format!(
+        "train {SMALL} --set learner.reward=steps --set train.episodes=1000 --out run"
+    ));
     let result = lab.json("compare expectimax:value=run run --episodes 40");
     assert_eq!(result["pairs"][0]["verdict"], "better");
-    let hurried = lab.json("compare expectimax:ms=0 expectimax:depth=3,prune=0 --env 2048:max_steps=30 --episodes 3");
+    let hurried = lab.json(
+        "compare expectimax:ms=0 expectimax:depth=3,prune=0 --env 2048:max_steps=30 --episodes 3",
+    );
     assert_eq!(hurried["agents"][0]["mean_steps"], 30.0);
 }

@@ -2,7 +2,8 @@
 //!
 //! A cell's value is split into a fine part (its two low bits) and a coarse part (the rest), and all
 //! the fine parts of a tuple come first in a weight's number. Boards that follow each other differ
-//! in small values, so their weights then share cache lines and pages.
+//! in small values, so their weights then share cache lines and pages. Files do not depend on this
+//! layout: see [`Features::each_weight`].
 
 use crate::base::error::Result;
 use crate::base::settings::Settings;
@@ -14,10 +15,16 @@ pub(super) const LANES: usize = 8;
 pub(super) const BLOCK: usize = 16;
 /// The weights in a page of memory.
 const PAGE: usize = 1024;
+/// The weights in a cache line. A gap of one after each large block of fine parts keeps the blocks
+/// from all competing for the same few sets of the cache.
+const LINE: u32 = 16;
+/// Enough weights in a row to make the work of finding the first one negligible.
+const LEAST_RUN: usize = 1024;
 
 #[derive(Clone, Copy)]
 pub(super) struct Digit {
     pub cell: usize,
+    range: usize,
     pub fine_stride: u32,
     pub coarse_stride: u32,
 }
@@ -29,20 +36,25 @@ pub(super) struct Feature {
     pub digits: Vec<Digit>,
 }
 
-impl Feature {
-    /// The number of the weight for cells that hold what `value_of` says.
+impl Digit {
     #[inline]
-    pub fn weight(&self, value_of: impl Fn(usize) -> u8) -> u32 {
-        self.digits.iter().fold(self.base, |index, digit| {
-            let value = u32::from(value_of(digit.cell));
-            index + (value & 3) * digit.fine_stride + (value >> 2) * digit.coarse_stride
-        })
+    fn place(&self, value: u32) -> u32 {
+        (value & 3) * self.fine_stride + (value >> 2) * self.coarse_stride
     }
+}
+
+/// The places of all that `digits` can hold, with the first digit changing fastest.
+fn places(digits: &[Digit]) -> Vec<u32> {
+    digits.iter().fold(vec![0], |places, digit| {
+        let with = |value| places.iter().map(move |place| place + digit.place(value));
+        (0..digit.range as u32).flat_map(with).collect()
+    })
 }
 
 pub(super) struct Features {
     pub list: Vec<Feature>,
     cell_count: usize,
+    symmetry_count: usize,
     /// The weight after those of all tuples. It stays 0, for padding.
     pub spare: u32,
 }
@@ -63,11 +75,11 @@ impl Features {
         let (mut list, mut base) = (Vec::new(), 0);
         for tuple in tuples {
             let mut fine_stride = 1;
-            let mut coarse_stride =
-                tuple.iter().map(|&cell| radices(ranges[cell]).0 as u32).product();
+            let block: u32 = tuple.iter().map(|&cell| radices(ranges[cell]).0 as u32).product();
+            let mut coarse_stride = if block >= PAGE as u32 { block + LINE } else { block };
             let mut digits = Vec::new();
             for &cell in tuple {
-                digits.push(Digit { cell, fine_stride, coarse_stride });
+                digits.push(Digit { cell, range: ranges[cell], fine_stride, coarse_stride });
                 fine_stride *= radices(ranges[cell]).0 as u32;
                 coarse_stride *= radices(ranges[cell]).1 as u32;
             }
@@ -77,7 +89,7 @@ impl Features {
             }));
             base += coarse_stride;
         }
-        Self { list, cell_count: ranges.len(), spare: base }
+        Self { list, cell_count: ranges.len(), symmetry_count: symmetries.len(), spare: base }
     }
 
     #[inline]
@@ -98,10 +110,36 @@ impl Features {
     }
 
     /// Writes `offset` plus the number of each selected weight, and of the spare for padding.
+    #[inline(never)]
     pub fn locate(&self, cells: &[u8], offset: u32, selected: &mut [u32]) {
         selected.fill(offset + self.spare);
         for (weight, feature) in selected.iter_mut().zip(&self.list) {
-            *weight = offset + feature.weight(|cell| cells[cell]);
+            let places = feature.digits.iter().map(|digit| digit.place(cells[digit.cell].into()));
+            *weight = offset + feature.base + places.sum::<u32>();
+        }
+    }
+
+    /// Visits each weight's number in a file and its place in memory. Files count stage by stage and
+    /// tuple by tuple, and within a tuple the cells are the digits, the first cell lowest.
+    #[inline]
+    pub fn each_weight(&self, stages: usize, mut visit: impl FnMut(u32, usize)) {
+        let mut number = 0;
+        for stage in 0..stages {
+            for Feature { base, digits } in self.list.iter().step_by(self.symmetry_count) {
+                let is_long = |&count: &usize| {
+                    digits[..count].iter().map(|d| d.range).product::<usize>() >= LEAST_RUN
+                };
+                let (low, high) =
+                    digits.split_at((0..digits.len()).find(is_long).unwrap_or(digits.len()));
+                let run = places(low);
+                for start in places(high) {
+                    let start = stage * self.stage_room() + (base + start) as usize;
+                    for &place in &run {
+                        visit(number, start + place as usize);
+                        number += 1;
+                    }
+                }
+            }
         }
     }
 }

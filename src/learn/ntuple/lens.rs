@@ -75,6 +75,7 @@ impl Lens {
         self.apply_portably(cells)
     }
 
+    #[inline(never)]
     pub fn apply_portably(&self, cells: &mut [u8]) -> usize {
         let present = cells.iter().fold(0, |set, &value| set | 1 << value);
         cells.iter_mut().for_each(|value| *value = renumber(self.lowest, present, *value));
@@ -84,6 +85,6 @@ impl Lens {
     /// Without the bit for 0, a set of 2048's ranks reads as the sum of the distinct tiles.
     #[inline]
     fn stage(&self, present: u32) -> usize {
-        self.thresholds.iter().filter(|&&threshold| present & !1 >= threshold).count()
+        self.thresholds.iter().take_while(|&&threshold| present & !1 >= threshold).count()
     }
 }

@@ -4,6 +4,9 @@ use super::network::Network;
 use crate::env::capability::{Cells, ILLEGAL, Valuation};
 use crate::env::rules::{Action, Move};
 
+/// How many afterstates' weights are fetched ahead of their use. More would evict the first.
+const AHEAD: usize = 2;
+
 pub(super) struct Lookahead<R: Cells> {
     /// By action. What stands at an illegal one is left over from before.
     moves: Vec<Option<Move<R>>>,
@@ -22,22 +25,23 @@ impl<R: Cells> Lookahead<R> {
             selected: vec![0; actions * network.features.padded_len()],
             cells: vec![0; actions * network.features.cell_room()],
             values: vec![ILLEGAL; actions],
-            continuing: vec![0; actions],
+            continuing: Vec::with_capacity(actions),
         }
     }
 
-    /// Finds all weights before it sums any, so that their loads from memory overlap.
+    /// Lists the moves, and starts to fetch their weights from memory.
     #[inline(always)]
-    pub fn survey(
+    pub fn prepare(
         &mut self,
         rules: &R,
         state: &R::State,
         network: &Network,
         valuation: Valuation,
-    ) -> &[f64] {
+    ) {
         let (len, room) = (network.features.padded_len(), network.features.cell_room());
-        let (values, mut count) = (&mut self.values[..rules.action_count()], 0);
+        let values = &mut self.values[..rules.action_count()];
         values.fill(ILLEGAL);
+        self.continuing.clear();
         rules.each_move(
             state,
             #[inline(always)]
@@ -45,22 +49,32 @@ impl<R: Cells> Lookahead<R> {
                 values[action] = valuation.of_move(made.reward());
                 if let Move::Continue(_, after) = &made {
                     rules.read_cells(after, &mut self.cells[action * room..][..room]);
-                    self.continuing[count] = action;
-                    count += 1;
+                    self.continuing.push(action);
                 }
                 self.moves[action] = Some(made);
             },
         );
-        for &action in &self.continuing[..count] {
-            network.locate(
-                &mut self.cells[action * room..][..room],
-                &mut self.selected[action * len..][..len],
-            );
+        for (index, &action) in self.continuing.iter().enumerate() {
+            let selected = &mut self.selected[action * len..][..len];
+            network.locate(&mut self.cells[action * room..][..room], selected);
+            if index < AHEAD {
+                network.prefetch(selected);
+            }
         }
-        for &action in &self.continuing[..count] {
-            values[action] += network.value(&self.selected[action * len..][..len]);
+    }
+
+    /// Completes the values of the moves that were prepared.
+    #[inline(always)]
+    pub fn rate(&mut self, network: &Network) -> &[f64] {
+        let len = network.features.padded_len();
+        let selected = |action: Action| &self.selected[action * len..][..len];
+        for (index, &action) in self.continuing.iter().enumerate() {
+            self.values[action] += network.value(selected(action));
+            if let Some(&later) = self.continuing.get(index + AHEAD) {
+                network.prefetch(selected(later));
+            }
         }
-        values
+        &self.values
     }
 
     #[inline]

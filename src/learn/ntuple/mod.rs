@@ -102,18 +102,20 @@ impl<R: Cells> AfterstateTd<R> {
         let mut last: Option<Visit> = None;
         history.clear();
         loop {
-            // A time-out is not an ending: the state it stops in keeps its value.
-            let best = Best::of(lookahead.survey(env.rules(), env.state(), network, valuation));
+            lookahead.prepare(env.rules(), env.state(), network, valuation);
+            // Learning here fills the wait for the weights.
+            if window.visits.len() >= phase.window {
+                window.learn(network, phase, alpha, valuation.gamma)?;
+            }
+            let best = Best::of(lookahead.rate(network));
             if best.value == ILLEGAL {
                 return Err(no_legal_action());
             }
             // The target is the best next move, so exploring does not lower what is learned.
             window.visits.extend(last.map(|visit| Visit { best_next: best.value, ..visit }));
+            // A time-out is not an ending: the state it stops in has kept its value.
             if env.status() == Status::Truncated {
                 break;
-            }
-            if window.visits.len() >= phase.window {
-                window.learn(network, phase, alpha, valuation.gamma)?;
             }
             if phase.restarts > 0 {
                 history.push(env.state().clone());
@@ -189,7 +191,8 @@ impl<R: Cells> Rater<R> for NetworkRater<'_, R> {
     fn rate(&mut self, rules: &R, state: &R::State, _: u64, values: &mut [f64]) {
         let Model { network, valuation, .. } = self.model;
         let lookahead = self.lookahead.get_or_insert_with(|| Lookahead::new(rules, network));
-        values.copy_from_slice(lookahead.survey(rules, state, network, *valuation));
+        lookahead.prepare(rules, state, network, *valuation);
+        values.copy_from_slice(lookahead.rate(network));
     }
 }
 

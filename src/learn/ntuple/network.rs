@@ -11,7 +11,7 @@ use crate::learn::initial::Initial;
 use crate::learn::tensor::{Tensor, Tensors, misfit};
 
 /// Weights are numbered in 32 bits, with room to spare for padding.
-const MAX_WEIGHTS: f64 = 4.29e9;
+const MAX_WEIGHTS: f64 = 4.2e9;
 /// Makes a weight's coherence 1 before its first error.
 const TINY: f32 = 1e-20;
 
@@ -77,18 +77,19 @@ impl Network {
             initial: basics.initial,
         };
         if network.initial.is_random() {
-            let first_stage = network.weights[..network.features.spare as usize].iter().enumerate();
-            first_stage.for_each(|(index, weight)| weight.set(network.first_weight(index)));
+            network.features.each_weight(1, |number, place| {
+                network.weights[place].set(network.first_weight(number, place))
+            });
         }
         Ok(network)
     }
 
     #[inline]
-    fn first_weight(&self, index: usize) -> f32 {
-        if !self.initial.is_random() || index >= self.features.spare as usize {
+    fn first_weight(&self, number: u32, place: usize) -> f32 {
+        if !self.initial.is_random() || place >= self.features.spare as usize {
             return 0.0;
         }
-        ((self.initial.value([index as u64]) - self.initial.lowest()) * self.share()) as f32
+        ((self.initial.value([number.into()]) - self.initial.lowest()) * self.share()) as f32
     }
 
     /// Each selected weight's part of a whole value.
@@ -97,18 +98,20 @@ impl Network {
         1.0 / self.features.list.len() as f64
     }
 
-    /// Writes the numbers of the weights that `cells` select, and starts to fetch them.
-    #[inline]
+    /// Writes the numbers of the weights that `cells` select.
+    #[inline(always)]
     pub fn locate(&self, cells: &mut [u8], selected: &mut [u32]) {
         let stage = self.lens.as_ref().map_or(0, |lens| lens.apply(cells));
         let offset = (stage * self.features.stage_room()) as u32;
         #[cfg(target_arch = "x86_64")]
-        match &self.vector {
-            Some(vector) => vector.locate(cells, offset, selected),
-            None => self.features.locate(cells, offset, selected),
+        if let Some(vector) = &self.vector {
+            return vector.locate(cells, offset, selected);
         }
-        #[cfg(not(target_arch = "x86_64"))]
         self.features.locate(cells, offset, selected);
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, selected: &[u32]) {
         prefetch_all(&self.weights, selected);
     }
 
@@ -124,15 +127,21 @@ impl Network {
     }
 
     /// The value of the afterstate that selected these weights.
-    #[inline]
+    #[inline(always)]
     pub fn value(&self, selected: &[u32]) -> f64 {
         let weights = &*self.weights;
         let sum = if selected[0] < self.promoted_from {
             sum(selected, |index| weights[index as usize].get())
         } else {
-            sum(selected, |index| self.promoted(weights, index))
+            self.promoted_sum(selected)
         };
         self.initial.lowest() + f64::from(sum)
+    }
+
+    #[inline(never)]
+    fn promoted_sum(&self, selected: &[u32]) -> f32 {
+        let weights = &*self.weights;
+        sum(selected, |index| self.promoted(weights, index))
     }
 
     /// A weight, or if it is still 0 its counterpart in the latest stage that has one.
@@ -185,33 +194,37 @@ impl Network {
         }
     }
 
+    #[inline]
+    fn each_weight(&self, visit: impl FnMut(u32, usize)) {
+        self.features.each_weight(self.weights.len() / self.features.stage_room(), visit);
+    }
+
     /// The weights that differ from their first value, and their numbers.
     pub fn save(&self) -> Tensors {
-        let (mut indices, mut weights) = (Vec::new(), Vec::new());
-        for (group, chunk) in self.weights.as_chunks::<16>().0.iter().enumerate() {
-            // Most of a large network is never touched.
-            if chunk.iter().fold(0, |bits, weight| bits | weight.get().to_bits()) == 0 {
-                continue;
+        let (all, mut indices, mut weights) = (&*self.weights, Vec::new(), Vec::new());
+        self.each_weight(|number, place| {
+            let weight = all[place].get();
+            if weight.to_bits() != self.first_weight(number, place).to_bits() {
+                indices.push(number);
+                weights.push(weight);
             }
-            for (index, weight) in (16 * group..).zip(chunk) {
-                if weight.get().to_bits() != self.first_weight(index).to_bits() {
-                    indices.push(index as u32);
-                    weights.push(weight.get());
-                }
-            }
-        }
+        });
         sparse(indices, weights)
     }
 
     pub fn load(&self, tensors: &Tensors) -> Result<()> {
-        let (indices, saved) = (tensors.get::<u32>("indices")?, tensors.get::<f32>("weights")?);
-        if indices.len() != saved.len() {
+        let (indices, weights) = (tensors.get::<u32>("indices")?, tensors.get::<f32>("weights")?);
+        if indices.len() != weights.len() {
             return Err(misfit("weights"));
         }
-        for (index, weight) in indices.into_iter().zip(saved) {
-            self.weights.get(index as usize).ok_or_else(|| misfit("indices"))?.set(weight);
-        }
-        Ok(())
+        let (all, mut loaded) = (&*self.weights, 0);
+        self.each_weight(|number, place| {
+            if indices.get(loaded) == Some(&number) {
+                all[place].set(weights[loaded]);
+                loaded += 1;
+            }
+        });
+        if loaded == indices.len() { Ok(()) } else { Err(misfit("indices")) }
     }
 }
 

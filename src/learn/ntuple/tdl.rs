@@ -4,13 +4,11 @@
 //! of 8 bytes, and blocks, each with its element size (16 bits) and length (64 bits), ended by a
 //! size of 0. The first block holds the weights, numbered with the tuple's first cell lowest.
 
-use super::features::Features;
 use super::network::sparse;
 use crate::base::error::{Error, Result};
 use crate::env::capability::Tuples;
 use crate::learn::tensor::Tensors;
 
-const CELLS: usize = 16;
 const SYMMETRIES: f64 = 8.0;
 /// Those of eight cells have more weights than can be numbered.
 const MAX_TUPLE: usize = 7;
@@ -108,28 +106,16 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Imported> {
     let untouched = |table: &Table<'_>| f32::from_le_bytes(table.weights[table.weights.len() - 1]);
     let first = untouched(&tables[0]);
     let base = if tables.iter().all(|table| untouched(table) == first) { first } else { 0.0 };
-    let features = Features::new(&tuples, &[16; CELLS], &[(0..CELLS).collect()]);
     let (mut indices, mut weights) = (Vec::new(), Vec::new());
-    for (stage, tables) in stages.iter().enumerate() {
-        for (table, feature) in tables.iter().zip(&features.list) {
-            let mut cells = [0; CELLS];
-            for (number, weight) in
-                table.weights.iter().copied().map(f32::from_le_bytes).enumerate()
-            {
-                if !weight.is_finite() {
-                    return Err(Error::input("it has a weight that is infinite or NaN")
-                        .fix("train that network again with a lower learning rate"));
-                }
-                if weight != base {
-                    for (place, &cell) in table.tuple.iter().enumerate() {
-                        cells[cell] = (number >> (4 * place) & 15) as u8;
-                    }
-                    indices.push(
-                        (stage * features.stage_room()) as u32 + feature.weight(|cell| cells[cell]),
-                    );
-                    weights.push(weight - base);
-                }
-            }
+    for (number, &weight) in (0..).zip(tables.iter().flat_map(|table| table.weights)) {
+        let weight = f32::from_le_bytes(weight) - base;
+        if !weight.is_finite() {
+            return Err(Error::input("it has a weight that is infinite or NaN")
+                .fix("train that network again with a lower learning rate"));
+        }
+        if weight != 0.0 {
+            indices.push(number);
+            weights.push(weight);
         }
     }
     let init = f64::from(base) * SYMMETRIES * tuples.len() as f64;

@@ -26,15 +26,19 @@ fn value(network: &Network, cells: &[u8]) -> f64 {
 }
 
 #[test]
-fn every_filling_of_a_tuple_has_a_weight_of_its_own() {
+fn every_filling_of_a_tuple_has_a_weight_of_its_own_and_its_number_in_a_file() {
     let ranges = [2, 7, 16, 21];
     let features = Features::new(&vec![vec![3, 0], vec![1, 2, 3, 0]], &ranges, &[vec![0, 1, 2, 3]]);
-    let mut seen = std::collections::HashSet::new();
+    let mut places = Vec::new();
+    features.each_weight(1, |_, place| places.push(place as u32));
     for (a, b, c, d) in ndarray::indices((2, 7, 16, 21)) {
-        seen.extend(features.list.iter().map(|f| f.weight(|cell| [a, b, c, d][cell] as u8)));
+        let mut selected = [0; 8];
+        features.locate(&[a, b, c, d].map(|value| value as u8), 0, &mut selected);
+        let numbers = [d + 21 * a, 42 + b + 7 * (c + 16 * (d + 21 * a))];
+        assert_eq!(selected[..2], numbers.map(|number| places[number]));
     }
-    assert_eq!(seen.len(), 21 * 2 + 2 * 7 * 16 * 21);
-    assert!(seen.iter().all(|&weight| weight < features.spare));
+    assert!(places.iter().all(|&place| place < features.spare));
+    assert_eq!(places.iter().collect::<std::collections::HashSet<_>>().len(), 42 + 2 * 7 * 16 * 21);
 }
 
 proptest! {

@@ -20,12 +20,12 @@ pub(super) struct Visit {
 #[derive(Default)]
 pub(super) struct Window {
     pub visits: Vec<Visit>,
-    /// The weights of each visit's afterstate, end to end.
+    /// The weights of each visit's afterstate, end to end, and then of any that is under way.
     pub selected: Vec<u32>,
 }
 
 impl Window {
-    /// Learns from the last visit back to the first, and empties the window.
+    /// Learns from the last visit back to the first, and drops them.
     #[inline]
     pub fn learn(
         &mut self,
@@ -35,7 +35,7 @@ impl Window {
         gamma: f64,
     ) -> Result<()> {
         let len = network.features.padded_len();
-        let mut later_return = None;
+        let (learned, mut later_return) = (self.visits.len() * len, None);
         while let Some(visit) = self.visits.pop() {
             let selected = &self.selected[self.visits.len() * len..][..len];
             let target = visit.chance_reward + gamma * later_return.unwrap_or(visit.best_next);
@@ -55,7 +55,7 @@ impl Window {
             later_return =
                 visit.was_greedy.then_some(visit.move_reward + value + phase.lambda * error);
         }
-        self.selected.clear();
+        self.selected.drain(..learned);
         Ok(())
     }
 }
