@@ -7,7 +7,9 @@ It needs Linux, for the peak memory.
 """
 
 import argparse
+import csv
 import json
+import math
 import os
 import re
 import statistics
@@ -21,11 +23,12 @@ from pathlib import Path
 
 SECONDS = 10
 GAMES = 20_000
+GOOD_SCORE = 100_000
 
 
 @dataclass(frozen=True)
 class Measure:
-    steps_per_second: float
+    figure: float
     megabytes: float
 
 
@@ -48,23 +51,28 @@ def run(command: list[str]) -> Finished:
         return Finished(output.read(), seconds, usage.ru_maxrss / 1024)
 
 
-def icelab(program: str, preset: str, *settings: str) -> Measure:
-    """The whole command: start-up, logging, evaluation, saving and plotting included."""
+def train(program: str, preset: str, settings: list[str], *flags: str) -> Finished:
     changes = [word for setting in settings for word in ("--set", setting)]
-    finished = run([program, "train", preset, "--json", *changes])
+    return run([program, "train", preset, "--json", *changes, *flags])
+
+
+def icelab_rate(program: str, preset: str, settings: list[str], threads: int = 1) -> Measure:
+    """The whole command: start-up, logging, saving and plotting included."""
+    finished = train(program, preset, settings, "--threads", str(threads))
     return Measure(json.loads(finished.output)["steps"] / finished.seconds, finished.megabytes)
 
 
-def gymnasium() -> Measure:
+def gymnasium_rate() -> Measure:
     """The loop alone, without the interpreter's start-up."""
     script = Path(__file__).resolve().with_name("gymnasium_loop.py")
     finished = run([sys.executable, str(script), str(SECONDS)])
     return Measure(float(finished.output), finished.megabytes)
 
 
-def tdl(program: str) -> Measure:
+def tdl_rate(program: str, threads: int) -> Measure:
     """The whole command. It reports a time and a rate for each thousand games."""
-    finished = run([program, "-n", "4x6patt", "-t", str(GAMES // 1000)])
+    parallel = ["-p", str(threads)] if threads > 1 else []
+    finished = run([program, "-n", "4x6patt", "-t", str(GAMES // 1000), *parallel])
     blocks = re.findall(r"^\d+/\d+ (\d+)ms ([\d.]+)ops", finished.output, re.MULTILINE)
     if len(blocks) != GAMES // 1000:
         sys.exit(f"{program} does not report as TDL2048+ does")
@@ -72,14 +80,38 @@ def tdl(program: str) -> Measure:
     return Measure(moves / finished.seconds, finished.megabytes)
 
 
+def icelab_time(program: str, seed: int) -> Measure:
+    """Training time until an evaluation of 1,000 games first averages the good score."""
+    with tempfile.TemporaryDirectory() as folder:
+        settings = ["eval.episodes=1000", "eval.every=4e6", "train.steps=4e7"]
+        finished = train(program, "2048-fast", settings, "--seed", str(seed), "--out", folder)
+        rows = csv.DictReader(Path(folder, "eval.csv").read_text().splitlines())
+        good = (float(row["seconds"]) for row in rows if float(row["mean_return"]) >= GOOD_SCORE)
+        return Measure(next(good, math.inf), finished.megabytes)
+
+
+def tdl_time(program: str, seed: int) -> Measure:
+    """Time until 1,000 of its training games, which do not explore, first average that score."""
+    recipe = ["-n", "4x6patt", "-a", "1.0", "-l", "0.5", "-t", "200", "-s", str(seed)]
+    started = time.perf_counter()
+    with subprocess.Popen([program, *recipe], stdout=subprocess.PIPE, text=True) as process:
+        means = (re.match(r"local: +avg=(\d+)", line) for line in process.stdout or [])
+        is_good = any(mean and int(mean[1]) >= GOOD_SCORE for mean in means)
+        seconds = time.perf_counter() - started
+        process.kill()
+        _, _, usage = os.wait4(process.pid, 0)
+    return Measure(seconds if is_good else math.inf, usage.ru_maxrss / 1024)
+
+
 def report(name: str, rounds: list[tuple[Measure, Measure]]) -> None:
-    ratios = [ours.steps_per_second / theirs.steps_per_second for ours, theirs in rounds]
+    ratios = [ours.figure / theirs.figure for ours, theirs in rounds]
     each = ", ".join(f"{ratio:.2f}" for ratio in ratios)
-    print(f"{name}: {statistics.median(ratios):.2f} times the peer ({each})")
+    print(f"{name}: {statistics.median(ratios):.2f} times the peer's ({each})")
+    unit = "s" if name.endswith("time") else "steps/s"
     for side, who in enumerate(["icelab", "peer"]):
-        rate = statistics.median(pair[side].steps_per_second for pair in rounds)
+        figure = statistics.median(pair[side].figure for pair in rounds)
         memory = max(pair[side].megabytes for pair in rounds)
-        print(f"  {who:6} {rate:12,.0f} steps/s {memory:6.0f} MB", flush=True)
+        print(f"  {who:6} {figure:14,.1f} {unit} {memory:6.0f} MB", flush=True)
 
 
 def main() -> None:
@@ -92,19 +124,26 @@ def main() -> None:
     ours = str(arguments.icelab.resolve())
     # The peer's own constant rates, and enough steps for ten seconds or more.
     tabular = ["learner.alpha=0.1", "learner.gamma=0.99", "exploration.epsilon=0.1"]
-    tabular.append("train.steps=5e8")
+    tabular.append("train.steps=6e8")
+    lake = [*tabular, "env.map=8x8"]
+    # The peer does not evaluate as it trains.
+    plain_td = [f"train.episodes={GAMES}", "eval.episodes=0"]
 
-    benchmarks: dict[str, Callable[[], tuple[Measure, Measure]]] = {
-        "ice": lambda: (icelab(ours, "ice-penguin", *tabular), gymnasium()),
-        "lake": lambda: (icelab(ours, "frozen-lake", "env.map=8x8", *tabular), gymnasium()),
+    benchmarks: dict[str, Callable[[int], tuple[Measure, Measure]]] = {
+        "ice": lambda _: (icelab_rate(ours, "ice-penguin", tabular), gymnasium_rate()),
+        "lake": lambda _: (icelab_rate(ours, "frozen-lake", lake), gymnasium_rate()),
     }
     if arguments.tdl:
         peer = str(arguments.tdl.resolve())
-        benchmarks["2048"] = lambda: (icelab(ours, "2048", f"train.episodes={GAMES}", "eval.episodes=0"), tdl(peer))
+        benchmarks |= {
+            "2048": lambda _: (icelab_rate(ours, "2048", plain_td), tdl_rate(peer, 1)),
+            "2048-threads": lambda _: (icelab_rate(ours, "2048", plain_td, 2), tdl_rate(peer, 2)),
+            "2048-time": lambda seed: (icelab_time(ours, seed), tdl_time(peer, seed)),
+        }
     for name in arguments.names or benchmarks:
         if name not in benchmarks:
             parser.error(f"cannot run {name}: choose from {', '.join(benchmarks)}, or give --tdl")
-        report(name, [benchmarks[name]() for _ in range(arguments.rounds)])
+        report(name, [benchmarks[name](seed + 1) for seed in range(arguments.rounds)])
 
 
 if __name__ == "__main__":
