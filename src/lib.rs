@@ -70,18 +70,23 @@ pub use env::simulator::{Env, Simulator, Status, Step};
 pub use lab::Lab;
 pub use lab::catalog::Entry;
 pub use lab::catalog::problem::{AnyProblem, Problem};
-pub use lab::compare::{Comparison, Pair};
+pub use lab::compare::{Comparison, OverSeeds, Pair, Rank};
 pub use lab::config::Config;
-pub use lab::evaluate::{EvalOptions, EvalProgress, Evaluation};
+pub use lab::evaluate::{EvalOptions, EvalProgress, Evaluation, Failure};
 pub use lab::import::{Import, ImportOptions};
+pub use lab::inspect::{Exact, Finding, Inspection};
 pub use lab::list::{Listed, Listing};
 pub use lab::plot::{Plot, PlotOptions, Source, XAxis};
 pub use lab::references::Baseline;
 pub use lab::replay::Replay;
 pub use lab::solve::Solution;
+pub use lab::sweep::report::{SweepReport, Trial, TrialStatus};
+pub use lab::sweep::{SweepOptions, SweepProgress};
 pub use lab::train::report::{Progress, Stop, TrainReport};
 pub use lab::train::{TrainOptions, TrainProgress};
+pub use lab::verify::{Sameness, Verification, Verified, VerifyOptions};
 pub use stats::interval::Verdict;
+pub use view::table::Format;
 
 /// The rules of the built-in environments, for use with a [`Simulator`].
 pub mod envs {

@@ -31,7 +31,10 @@ pub(crate) struct BestRated<'p, R>(pub Box<dyn Policy<R> + 'p>);
 
 impl<R: Rules> Strategy<R> for BestRated<'_, R> {
     fn agent(&self) -> Box<dyn Agent<R> + '_> {
-        Box::new(RatingAgent::new(self.0.rater(), true))
+        Box::new(RatingAgent {
+            is_deterministic: self.0.is_deterministic(),
+            ..RatingAgent::new(self.0.rater(), true)
+        })
     }
 }
 
@@ -54,12 +57,19 @@ struct RatingAgent<'a, R> {
     rater: Box<dyn Rater<R> + 'a>,
     values: Vec<f64>,
     values_mean_something: bool,
+    is_deterministic: bool,
     rng: Rng,
 }
 
 impl<'a, R> RatingAgent<'a, R> {
     fn new(rater: Box<dyn Rater<R> + 'a>, values_mean_something: bool) -> Self {
-        Self { rater, values: Vec::new(), values_mean_something, rng: Stream::Choices.rng(0) }
+        Self {
+            rater,
+            values: Vec::new(),
+            values_mean_something,
+            is_deterministic: false,
+            rng: Stream::Choices.rng(0),
+        }
     }
 }
 
@@ -74,7 +84,11 @@ impl<R: Rules> Agent<R> for RatingAgent<'_, R> {
         self.values.clear();
         self.values.resize(env.action_count(), ILLEGAL);
         self.rater.rate(env.rules(), env.state(), env.steps_left(), &mut self.values);
-        Best::of(&self.values).action(&self.values, &mut self.rng)
+        let best = Best::of(&self.values);
+        let first = self.values.iter().position(|&value| value == best.value && value != ILLEGAL);
+        first
+            .filter(|_| self.is_deterministic)
+            .map_or_else(|| best.action(&self.values, &mut self.rng), Ok)
     }
 
     fn action_values(&self) -> Option<&[f64]> {

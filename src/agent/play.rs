@@ -35,6 +35,8 @@ pub(crate) struct Played {
 pub(crate) struct Series<'a> {
     pub stream: Stream,
     pub seed: u64,
+    /// The number of the first episode.
+    pub first: u64,
     pub episodes: u64,
     pub threads: usize,
     pub deadline: Deadline,
@@ -87,7 +89,7 @@ impl<R: Rules> Player for Seated<'_, R> {
         let metrics = self.arena.rules.metric_names().len();
         let seat = || (self.arena.simulator(), self.strategy.agent());
         let play = |(env, agent): &mut (Simulator<R>, Box<dyn Agent<R> + '_>), episode: usize| {
-            let seed = series.stream.seed(series.seed, episode as u64);
+            let seed = series.stream.seed(series.seed, series.first + episode as u64);
             let played = play_episode(env, agent.as_mut(), seed, metrics, series.deadline);
             (series.on_episode)();
             played

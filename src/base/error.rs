@@ -114,6 +114,11 @@ impl Error {
         self.0.kind
     }
 
+    /// As it prints, for a cell of a table.
+    pub(crate) fn in_one_line(&self) -> String {
+        self.to_string().replace("\n  help: ", "; ")
+    }
+
     pub(crate) fn cause(&self) -> &str {
         &self.0.cause
     }

@@ -4,6 +4,7 @@ pub(crate) mod canvas;
 pub(crate) mod deadline;
 pub(crate) mod error;
 pub(crate) mod files;
+pub(crate) mod machine;
 pub(crate) mod names;
 pub(crate) mod seed;
 pub(crate) mod settings;

@@ -16,6 +16,8 @@ pub(crate) enum Stream {
     Choices = 4,
     InitialValues = 5,
     Map = 6,
+    /// The values that a sweep draws.
+    Sweep = 7,
 }
 
 impl Stream {

@@ -15,24 +15,29 @@ pub(crate) struct Sheet {
 }
 
 impl Sheet {
-    /// The header is the first line that holds all of `words`; `usual_header` is for the error if
-    /// there is none. What stands above it is a title, and a short row that begins with `#` a comment.
+    /// The header is the first line with a cell for each of `words`; `usual_header` is for the error if
+    /// there is none. What stands above it is a title, and a line that begins with `#` a comment.
     pub fn parse(text: &Text, words: &[&str], usual_header: &str) -> Result<Self> {
         let marks = |line: &str| {
             let count = |&mark: &u8| line.matches(char::from(mark)).count();
             [b'|', b'\t', b';', b','].into_iter().filter(|mark| count(mark) > 0).max_by_key(count)
         };
+        let is_comment = |line: &str| line.trim_start().starts_with('#');
         let header = text.content.lines().enumerate().find_map(|(index, line)| {
-            let line = line.trim().to_lowercase();
-            let names_columns = !line.starts_with("# ") && words.iter().all(|w| line.contains(w));
-            marks(&line).filter(|_| names_columns).map(|delimiter| (index, delimiter))
+            let delimiter = marks(line).filter(|_| !is_comment(line))?;
+            let has = |word| {
+                line.split(char::from(delimiter))
+                    .any(|cell| names::same(cell.trim().trim_matches('"'), word))
+            };
+            words.iter().copied().all(has).then_some((index, delimiter))
         });
         let Some((header_line, delimiter)) = header else {
             return Err(Error::input("no line names the columns")
                 .fix(format!("start with the line {usual_header}"))
                 .at(text.place(0, None)));
         };
-        let body: String = text.content.split_inclusive('\n').skip(header_line).collect();
+        let lines = text.content.split_inclusive('\n').skip(header_line);
+        let body: String = lines.map(|line| if is_comment(line) { "\n" } else { line }).collect();
         let mut reader = csv::ReaderBuilder::new()
             .delimiter(delimiter)
             .flexible(true)
@@ -49,8 +54,7 @@ impl Sheet {
             let (line, byte) = record.position().map_or((1, 0), |at| (at.line(), at.byte()));
             let blanks = body.as_bytes()[byte as usize..].iter().take_while(|&&b| b == b'\n');
             let place = text.place(header_line + line as usize - 1 + blanks.count(), None);
-            let is_comment = record[0].starts_with('#') && record.iter().skip(2).all(str::is_empty);
-            if is_comment || record.iter().all(str::is_empty) || record == headers {
+            if record.iter().all(str::is_empty) || record == headers {
                 continue;
             }
             if record.iter().skip(headers.len()).any(|cell| !cell.is_empty()) {
@@ -65,7 +69,16 @@ impl Sheet {
         }
         // Where commas do not part the cells they are decimal commas, unless points are about.
         let has_point = |cell: &str| cell.contains('.') && cell.parse::<f64>().is_ok();
-        let decimal_comma = delimiter != b',' && !rows.iter().flat_map(|row| &row.1).any(has_point);
+        // Nor is 1,250 a sign of them: it may be over a thousand.
+        let has_comma = |cell: &str| {
+            cell.split_once(',').is_some_and(|(whole, part)| {
+                let may_be_thousands = part.len() == 3
+                    && matches!(whole.parse::<i16>().map(i16::unsigned_abs), Ok(1..=999));
+                !may_be_thousands && format!("{whole}.{part}").parse::<f64>().is_ok()
+            })
+        };
+        let cells = || rows.iter().flat_map(|row| &row.1);
+        let decimal_comma = delimiter != b',' && !cells().any(has_point) && cells().any(has_comma);
         Ok(Self { headers, header_place: text.place(header_line, None), rows, decimal_comma })
     }
 

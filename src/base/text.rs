@@ -71,6 +71,25 @@ pub(crate) fn printable(text: &str) -> String {
     text.chars().map(spell).collect()
 }
 
+/// A line of CSV. Text that a spreadsheet would run as a formula gets an apostrophe before it.
+pub(crate) fn csv_line(cells: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let cell = |text: &str| {
+        let is_formula =
+            text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err();
+        quoted_for_csv(&format!("{}{}", if is_formula { "'" } else { "" }, printable(text)))
+    };
+    cells.into_iter().map(|text| cell(text.as_ref())).collect::<Vec<_>>().join(",") + "\n"
+}
+
+/// In quotes if it might be taken for several cells, or for a comment.
+pub(crate) fn quoted_for_csv(text: &str) -> String {
+    if text.contains([',', ';', '"', '#', '\n', '\r']) {
+        format!("\"{}\"", text.replace('"', "\"\""))
+    } else {
+        text.to_owned()
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -82,6 +101,16 @@ mod tests {
         let big: Vec<u8> = units().flat_map(u16::to_be_bytes).collect();
         for bytes in [&little[..], &big, "\u{feff}é\nb".as_bytes(), b"\xe9\rb"] {
             assert_eq!(decode(bytes), "é\nb");
+        }
+    }
+
+    proptest::proptest! {
+        #![proptest_config(crate::testing::seeded(1000))]
+
+        #[test]
+        fn any_bytes_decode_to_plain_line_ends(mark in 0usize..3, bytes: Vec<u8>) {
+            let mark: &[u8] = [&[][..], &[0xff, 0xfe], &[0xfe, 0xff]][mark];
+            assert!(!decode(&[mark, &bytes].concat()).contains('\r'));
         }
     }
 

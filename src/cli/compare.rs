@@ -1,27 +1,43 @@
 use std::path::PathBuf;
 
-use icelab::Lab;
+use icelab::{Format, Lab};
 
 use super::eval::Episodes;
-use super::output::{Done, Output};
+use super::output::{self, Done, Failure, Output};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Two or more: run folders, or random, greedy, heuristic, optimal, expectimax:depth=3
+    /// Run or sweep folders, or random, greedy, heuristic, optimal, expectimax:depth=3
     #[arg(required = true, value_name = "AGENT")]
     agents: Vec<String>,
     #[command(flatten)]
     episodes: Episodes,
-    /// Also draw the means and intervals into this PNG
+    /// Also draw the means and intervals into this PNG or SVG
     #[arg(short, long, value_name = "FILE")]
     out: Option<PathBuf>,
+    /// Give an agent that cannot play its row and its reason, and go on
+    #[arg(long)]
+    keep_going: bool,
+    /// How to print the table
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
 }
 
 impl Arguments {
     pub fn run(self, lab: &Lab, output: Output) -> Done {
         let agents: Vec<&str> = self.agents.iter().map(String::as_str).collect();
-        output.result(
-            &self.episodes.play(|options| lab.compare(&agents, options, self.out.as_deref()))?,
-        )
+        let comparison = self.episodes.play(|options| {
+            let mut options = options.clone();
+            options.keep_going = self.keep_going;
+            lab.compare(&agents, &options, self.out.as_deref())
+        })?;
+        let text = if self.format == Format::Text {
+            comparison.to_string()
+        } else {
+            comparison.table(self.format)
+        };
+        output.either(&comparison, &text)?;
+        output::notes(&comparison.notes);
+        if comparison.failures.is_empty() { Ok(()) } else { Err(Failure::Reported(1)) }
     }
 }

@@ -7,7 +7,10 @@ mod init;
 mod output;
 mod plot;
 mod replay;
+mod signals;
+mod sweep;
 mod train;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -41,7 +44,7 @@ enum Command {
     Eval(eval::Arguments),
     /// Play several agents on the same seeds, and say which is better
     Compare(compare::Arguments),
-    /// Draw the learning curves of runs into a PNG
+    /// Draw the learning curves of runs into a PNG or an SVG
     Plot(plot::Arguments),
     /// Watch an agent play an episode, with the value it gives each action
     Replay(replay::Arguments),
@@ -49,6 +52,15 @@ enum Command {
     Solve {
         /// A spec such as road:view=2, a config file or a run folder
         env: String,
+    },
+    /// Train every setting of a config's [sweep] table with every seed
+    Sweep(sweep::Arguments),
+    /// Train runs again, and say whether each folder holds what its config gives
+    Verify(verify::Arguments),
+    /// Show a policy's exact value, and what holds its run back
+    Inspect {
+        /// A run folder
+        run: std::path::PathBuf,
     },
     /// Show the environments, learners, agents and presets, with their keys
     List,
@@ -73,6 +85,16 @@ fn dispatch(command: Command, lab: &Lab, output: Output) -> Done {
         Command::Replay(arguments) => arguments.run(lab, output),
         Command::Solve { env } => output.result(&output::waiting("solving", || lab.solve(&env))?),
         Command::Import(arguments) => arguments.run(lab, output),
+        Command::Sweep(arguments) => arguments.run(lab, output),
+        Command::Verify(arguments) => arguments.run(lab, output),
+        Command::Inspect { run } => {
+            let inspection = output::waiting("inspecting", || lab.inspect(&run))?;
+            output::notes(&inspection.notes);
+            output.either(
+                &inspection,
+                &inspection.text(output::wants_colour() && console::colors_enabled()),
+            )
+        }
         Command::List => output.result(&lab.list()),
         Command::Init(arguments) => arguments.run(lab, output),
     }

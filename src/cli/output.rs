@@ -17,7 +17,7 @@ pub enum Failure {
     Lab(icelab::Error),
     Stdout(io::Error),
     /// The work is saved and reported; only the exit code is left to give.
-    Signal(u8),
+    Reported(u8),
 }
 
 impl From<icelab::Error> for Failure {
@@ -35,7 +35,7 @@ impl From<io::Error> for Failure {
 impl Failure {
     pub fn report(self) -> ExitCode {
         let (code, message) = match self {
-            Self::Signal(signal) => return (128 + signal).into(),
+            Self::Reported(code) => return code.into(),
             // A reader such as `head` has seen enough.
             Self::Stdout(error) if error.kind() == io::ErrorKind::BrokenPipe => {
                 return ExitCode::SUCCESS;
@@ -72,7 +72,9 @@ impl Output {
 }
 
 pub fn notes(notes: &[String]) {
-    notes.iter().for_each(|note| tell(console::style("note:").yellow().bold(), note));
+    notes.iter().for_each(|note| {
+        tell(console::style("note:").yellow().bold(), &note.replace(char::is_control, "?"))
+    });
 }
 
 fn tell(heading: console::StyledObject<&str>, message: &str) {

@@ -6,15 +6,18 @@ use super::output::{self, Done, Output};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Run folders
+    /// Run or sweep folders
     #[arg(value_name = "RUN")]
     runs: Vec<PathBuf>,
-    /// The PNG to write [default: curve.png]
+    /// The PNG or SVG to write [default: curve.png]
     #[arg(short, long, value_name = "FILE")]
     out: Option<PathBuf>,
     /// What the x axis counts
     #[arg(long, value_enum, default_value_t)]
     x: XAxis,
+    /// Plot a sweep's score against this key, such as learner.alpha
+    #[arg(long, value_name = "KEY", conflicts_with_all = ["x", "smooth"])]
+    by: Option<String>,
     /// A column of the log, such as mean_steps, epsilon or reach_2048 [default: mean_return]
     #[arg(long, value_name = "COLUMN")]
     y: Option<String>,
@@ -40,6 +43,7 @@ impl Arguments {
         let mut options = PlotOptions::default();
         options.out = self.out;
         options.x = self.x;
+        options.by = self.by;
         options.y = self.y;
         options.source = self.source;
         options.smooth = self.smooth;

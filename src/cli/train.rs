@@ -1,19 +1,21 @@
-use std::ops::ControlFlow;
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
-use icelab::{Config, Lab, Progress, TrainOptions};
-use signal_hook::consts::{SIGINT, SIGTERM};
+use icelab::{Config, Lab, Progress, Stop, TrainOptions, TrainReport};
+use indicatif::ProgressBar;
 
-use super::output::{self, Done, Failure, Output};
+use super::output::{self, Done, Output};
+use super::signals::Signal;
 
 const BAR_LENGTH: u64 = 10_000;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// A config file, or a preset such as ice, road or 2048 (`icelab list` shows all)
-    config: String,
+    #[arg(required_unless_present = "resume")]
+    config: Option<String>,
+    /// Go on with this run from its last checkpoint; --set can raise its budget
+    #[arg(long, value_name = "RUN", conflicts_with_all = ["config", "out", "seed"])]
+    resume: Option<PathBuf>,
     /// The run's folder [default: a new one under runs/]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -30,61 +32,52 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, lab: &Lab, output: Output) -> Done {
-        let mut changes = self.set.into_iter().chain(self.seed.map(|seed| format!("seed={seed}")));
-        let config =
-            changes.try_fold(Config::load(&self.config)?, |config, change| config.set(&change))?;
-        let signal = watch_signals();
-        let bar = output::progress_bar(BAR_LENGTH, "[{wide_bar}] {percent:>2}%  {msg}");
+        let (signal, bar) = (Signal::watch(), training_bar());
         let on_progress = |progress: &Progress| {
-            let left = progress.seconds * (1.0 / progress.share_done.max(1e-9) - 1.0);
-            bar.set_message(format!("{progress}  {} left", clock(left)));
-            bar.set_position((progress.share_done * BAR_LENGTH as f64) as u64);
-            if signal.load(Ordering::Relaxed) == 0 {
-                ControlFlow::Continue(())
-            } else {
-                ControlFlow::Break(())
-            }
+            show(&bar, progress);
+            signal.flow()
         };
         let mut options = TrainOptions::default();
         options.out = self.out;
         options.threads = Some(self.threads);
         options.on_progress = Some(&on_progress);
-        let report = lab.train(&config, &options)?;
+        let seed = self.seed.map(|seed| format!("seed={seed}"));
+        let changes: Vec<&str> = self.set.iter().chain(&seed).map(String::as_str).collect();
+        let report = match self.resume {
+            Some(run) => lab.resume(&run, &changes, &options)?,
+            None => lab.train(
+                &changes
+                    .into_iter()
+                    .try_fold(Config::load(&self.config.unwrap_or_default())?, Config::set)?,
+                &options,
+            )?,
+        };
         bar.finish_and_clear();
-
         output::notes(&report.notes);
-        let run = output::quoted(&report.run);
-        let rivals: Vec<&str> =
-            report.baselines.iter().rev().map(|baseline| baseline.agent).collect();
-        let rivals = if rivals.is_empty() { "random".to_owned() } else { rivals.join(" ") };
-        output.either(
-            &report,
-            &format!("{report}\nNext:\n  icelab replay {run}\n  icelab compare {run} {rivals}\n"),
-        )?;
-        match signal.load(Ordering::Relaxed) {
-            0 => Ok(()),
-            signal => Err(Failure::Signal(signal as u8)),
-        }
+        output.either(&report, &format!("{report}\nNext:\n{}", next_steps(&report)))?;
+        signal.exit()
     }
 }
 
-/// The first Ctrl-C or SIGTERM leaves its number here, so that the run can save itself. A second
-/// one ends the process at once.
-fn watch_signals() -> Arc<AtomicUsize> {
-    let (number, seen) = (Arc::new(AtomicUsize::new(0)), Arc::default());
-    for signal in [SIGINT, SIGTERM] {
-        // Where a handler cannot be set, the signal keeps its usual effect.
-        let _ = signal_hook::flag::register_conditional_shutdown(
-            signal,
-            128 + signal,
-            Arc::clone(&seen),
-        )
-        .and_then(|_| signal_hook::flag::register(signal, Arc::clone(&seen)))
-        .and_then(|_| {
-            signal_hook::flag::register_usize(signal, Arc::clone(&number), signal as usize)
-        });
+fn next_steps(report: &TrainReport) -> String {
+    let run = output::quoted(&report.run);
+    let rivals: Vec<&str> = report.baselines.iter().rev().map(|baseline| baseline.agent).collect();
+    let rivals = if rivals.is_empty() { "random".to_owned() } else { rivals.join(" ") };
+    match report.stop {
+        Stop::Interrupted => format!("  icelab train --resume {run}\n"),
+        _ if !report.has_policy => format!("  icelab plot {run} --source eval\n"),
+        _ => format!("  icelab replay {run}\n  icelab compare {run} {rivals}\n"),
     }
-    number
+}
+
+pub fn training_bar() -> ProgressBar {
+    output::progress_bar(BAR_LENGTH, "[{wide_bar}] {percent:>2}%  {msg}")
+}
+
+pub fn show(bar: &ProgressBar, progress: &Progress) {
+    let left = progress.seconds * (1.0 / progress.share_done.max(1e-9) - 1.0);
+    bar.set_message(format!("{progress}  {} left", clock(left)));
+    bar.set_position((progress.share_done * BAR_LENGTH as f64) as u64);
 }
 
 fn clock(seconds: f64) -> String {

@@ -3,6 +3,8 @@
 
 use std::hash::Hash;
 
+use ndarray::Array2;
+
 use super::rules::{Move, Outcome, Rules};
 
 /// States can be rows of a table.
@@ -102,6 +104,11 @@ pub(crate) fn highest(values: &[f64]) -> f64 {
 pub(crate) trait Policy<R: Rules>: Send + Sync {
     fn rater(&self) -> Box<dyn Rater<R> + '_>;
 
+    /// Whether ties go to the first action, so that a move depends on the state alone.
+    fn is_deterministic(&self) -> bool {
+        false
+    }
+
     /// What the values add up. A search over them must do the same.
     fn valuation(&self) -> Valuation {
         Valuation { gamma: 1.0, counts_steps: false }
@@ -160,3 +167,19 @@ impl<R: Rules, F: Fn(&R, &R::After) -> f64> Rater<R> for ByAfterstate<F> {
         });
     }
 }
+
+/// One square of a grid.
+pub(crate) enum Square<S> {
+    State(S),
+    /// Where the agent never has to choose, and what is there.
+    Mark(char),
+}
+
+/// States lie on a grid, and the actions are named `up`, `right`, `down` and `left`.
+pub(crate) trait Gridded: Rules {
+    /// A title and a grid for each layer of the states; none if there is no grid worth drawing.
+    fn grids(&self) -> Vec<(&'static str, Array2<Square<Self::State>>)>;
+}
+
+/// No terminal shows a grid of more squares a side.
+pub(crate) const MAX_GRID_SIDE: usize = 200;

@@ -97,15 +97,22 @@ pub(super) struct Entrant {
     kind: AgentKind,
 }
 
+/// A sweep goes by the trial that stands for it.
+fn label_of(text: &str, policy: &SavedPolicy) -> String {
+    if policy.folder == Path::new(text) {
+        text.to_owned()
+    } else {
+        policy.folder.display().to_string()
+    }
+}
+
 impl Entrant {
     pub fn parse(text: &str) -> Result<Self> {
         let built_in = |name: &str| BUILT_IN.iter().find(|agent| names::same(agent.name, name));
         // A folder's own name may hold a colon.
         if built_in(text).is_none() && Path::new(text).is_dir() {
-            return Ok(Self {
-                label: text.to_owned(),
-                kind: AgentKind::Learned(SavedPolicy::read(Path::new(text))?),
-            });
+            let policy = SavedPolicy::read(Path::new(text))?;
+            return Ok(Self { label: label_of(text, &policy), kind: AgentKind::Learned(policy) });
         }
         let Spec { name, mut settings } = Spec::parse(text)?;
         let folder = PathBuf::from(&name);
@@ -123,7 +130,7 @@ impl Entrant {
         Ok(Self { label: settings.text("label")?.unwrap_or_else(|| text.to_owned()), kind })
     }
 
-    fn policy(&self) -> Option<&SavedPolicy> {
+    pub fn policy(&self) -> Option<&SavedPolicy> {
         match &self.kind {
             AgentKind::Learned(policy) => Some(policy),
             AgentKind::Expectimax { value, .. } => value.as_ref(),
@@ -138,25 +145,36 @@ impl Entrant {
 }
 
 impl Lab {
-    /// The environment that was `named`, or else the one that all the entrants' runs share.
+    /// The environment that was `named`, or else the one that all `runs` share, or most of them.
     pub(super) fn environment_for(
         &self,
-        entrants: &[Entrant],
+        runs: &[&Path],
         named: Option<&str>,
+        by_majority: bool,
     ) -> Result<Environment<'_>> {
         if let Some(named) = named {
             return self.environment(named);
         }
-        let mut runs = entrants.iter().filter_map(Entrant::policy).map(|policy| &policy.folder);
-        let Some(first_run) = runs.next() else {
+        let Some(first_run) = runs.first() else {
             let known: Vec<&str> = self.entries.iter().map(|entry| entry.name).collect();
             return Err(Error::input(
                 "no environment is named, and no agent is a run that carries one",
             )
             .fix(format!("add --env with one of: {}", known.join(", "))));
         };
+        if by_majority {
+            let mut all: Vec<_> = runs
+                .iter()
+                .filter_map(|run| self.environment_of(&Config::read(run).ok()?).ok())
+                .collect();
+            let votes =
+                |&index: &usize| all.iter().filter(|other| other.same_as(&all[index])).count();
+            if let Some(index) = (0..all.len()).rev().max_by_key(votes) {
+                return Ok(all.swap_remove(index));
+            }
+        }
         let first = self.environment_of(&Config::read(first_run)?)?;
-        for run in runs {
+        for run in &runs[1..] {
             let other = self.environment_of(&Config::read(run)?)?;
             if !first.same_as(&other) {
                 let cause = format!(

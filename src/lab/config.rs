@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::plan::{EVAL_KEYS, TRAIN_KEYS};
-use super::presets;
 use super::run::CONFIG_FILE;
+use super::{presets, sweep};
 use crate::base::error::{Error, Place, Result};
 use crate::base::names;
 use crate::base::settings::{Key, Layer, Settings, is_among};
@@ -18,14 +18,16 @@ const TOP_KEYS: &[Key] = &[
     Key::new("exploration", ""),
     Key::new("train", ""),
     Key::new("eval", ""),
+    Key::new("sweep", ""),
 ];
 
 /// The tables whose keys are the same for every environment and learner.
-pub(super) const FIXED_SECTIONS: [(&str, &[Key]); 4] = [
+pub(super) const FIXED_SECTIONS: [(&str, &[Key]); 5] = [
     ("learner", learn::KEYS),
     ("exploration", learn::explore_plan::KEYS),
     ("train", TRAIN_KEYS),
     ("eval", EVAL_KEYS),
+    ("sweep", sweep::design::KEYS),
 ];
 
 /// What to train. Its keys are checked when a [`Lab`](super::Lab) uses it.
@@ -66,8 +68,9 @@ impl Config {
         Ok(self)
     }
 
-    /// Reads a file, or the config in a folder.
+    /// Reads a file, or the config in a run's or a sweep's folder.
     pub(super) fn read(path: &Path) -> Result<Self> {
+        let path = &sweep::folder::best_trial_or(path)?;
         let file = if path.is_dir() { path.join(CONFIG_FILE) } else { path.to_owned() };
         let folder = file.parent().unwrap_or(Path::new(""));
         let name = if file.ends_with(CONFIG_FILE) { folder.file_name() } else { file.file_stem() };

@@ -1,7 +1,7 @@
 //! Judging one agent: whole episodes, no exploration, seeds that every agent shares.
 
 use std::fmt;
-use std::num::NonZero;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use ndarray::Array1;
@@ -9,11 +9,13 @@ use serde::Serialize;
 
 use super::Lab;
 use super::agents::Entrant;
+use super::compare::OverSeeds;
 use super::environment::Environment;
 use super::plan::MAX_EVAL_EPISODES;
-use crate::agent::play::{Played, Series};
+use crate::agent::play::{Played, Player, Series};
 use crate::base::deadline::Deadline;
 use crate::base::error::{Error, Result};
+use crate::base::machine;
 use crate::base::seed::Stream;
 use crate::base::text::printable;
 use crate::stats::interval::Estimate;
@@ -21,6 +23,9 @@ use crate::view::number;
 use crate::view::table::Table;
 
 const MAX_THREADS: usize = 1024;
+/// With more agents than this, a run is read again at its turn, so that a class's networks need
+/// not fit in memory together.
+const MAX_HELD: usize = 3;
 
 /// Called from any thread with an agent's label and the episodes that it has finished.
 pub type EvalProgress<'a> = &'a (dyn Fn(&str, u64) + Sync);
@@ -37,13 +42,22 @@ pub struct EvalOptions<'a> {
     pub seed: u64,
     /// All cores by default. The results are the same with any number.
     pub threads: Option<usize>,
+    /// Whether, in a comparison, an agent that cannot play is reported instead of stopping all.
+    pub keep_going: bool,
     /// Told of every finished episode.
     pub on_progress: Option<EvalProgress<'a>>,
 }
 
 impl Default for EvalOptions<'_> {
     fn default() -> Self {
-        Self { env: None, episodes: 1000, seed: 0, threads: None, on_progress: None }
+        Self {
+            env: None,
+            episodes: 1000,
+            seed: 0,
+            threads: None,
+            keep_going: false,
+            on_progress: None,
+        }
     }
 }
 
@@ -74,6 +88,30 @@ pub struct Evaluation {
     pub metrics: Vec<(String, f64)>,
     /// The time of one move on one thread, the environment's step included.
     pub seconds_per_move: f64,
+    /// For a sweep's setting, its runs. The means and intervals above are then over those.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seeds: Option<OverSeeds>,
+}
+
+/// An agent that could not play.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Failure {
+    /// As it was given.
+    pub agent: String,
+    /// Why.
+    pub error: String,
+}
+
+impl Failure {
+    /// The failure to report if the work is to go on, and otherwise the error itself.
+    pub(super) fn kept(agent: &str, error: Error, keep_going: bool) -> Result<Self> {
+        if keep_going {
+            Ok(Self { agent: agent.to_owned(), error: error.in_one_line() })
+        } else {
+            Err(error)
+        }
+    }
 }
 
 fn as_map<S: serde::Serializer>(
@@ -86,25 +124,50 @@ fn as_map<S: serde::Serializer>(
 impl Lab {
     /// Evaluates an agent: a run folder or a spec such as `expectimax:depth=2`.
     pub fn evaluate(&self, agent: &str, options: &EvalOptions<'_>) -> Result<Evaluation> {
-        let (_, mut results) = self.play_all(&[agent], options)?;
+        let (_, mut results, _) =
+            self.play_all(&[agent], &EvalOptions { keep_going: false, ..options.clone() })?;
         Ok(results.remove(0).0)
     }
 
-    /// Gives every agent the same episodes. All are checked before any plays.
+    /// Gives every agent the same episodes. All are read before any plays.
     pub(super) fn play_all(
         &self,
         agents: &[&str],
         options: &EvalOptions<'_>,
-    ) -> Result<(Environment<'_>, Vec<Outing>)> {
+    ) -> Result<(Environment<'_>, Vec<Outing>, Vec<Failure>)> {
         let threads = check_threads(options.threads.unwrap_or_else(all_cores))?;
         check_count("episodes", options.episodes, MAX_EVAL_EPISODES)?;
-        let entrants =
-            agents.iter().map(|agent| Entrant::parse(agent)).collect::<Result<Vec<_>>>()?;
-        let environment = self.environment_for(&entrants, options.env.as_deref())?;
+        let mut failures = Vec::new();
+        let mut fail = |agent: &str, error: Error| {
+            Failure::kept(agent, error, options.keep_going).map(|kept| failures.push(kept))
+        };
+        let (mut entrants, mut runs) = (Vec::new(), Vec::new());
+        for &agent in agents {
+            match Entrant::parse(agent) {
+                Ok(entrant) => {
+                    runs.extend(entrant.policy().map(|policy| policy.folder.clone()));
+                    entrants.push((
+                        agent,
+                        Some(entrant).filter(|entrant| {
+                            agents.len() <= MAX_HELD || entrant.policy().is_none()
+                        }),
+                    ));
+                }
+                Err(error) => fail(agent, error)?,
+            }
+        }
+        let runs: Vec<&Path> = runs.iter().map(PathBuf::as_path).collect();
+        let environment =
+            self.environment_for(&runs, options.env.as_deref(), options.keep_going)?;
         let seat = |entrant: Entrant| Ok((entrant.player(&environment)?, entrant.label));
-        let players = entrants.into_iter().map(seat).collect::<Result<Vec<_>>>()?;
-        let mut outings = Vec::new();
-        for (player, label) in players {
+        let mut seated = Vec::new();
+        for (agent, entrant) in entrants {
+            match entrant.map(seat).transpose() {
+                Ok(player) => seated.push((agent, player)),
+                Err(error) => fail(agent, error)?,
+            }
+        }
+        let play = |(player, label): (Box<dyn Player>, String)| {
             let finished = AtomicU64::new(0);
             let on_episode = || {
                 if let Some(report) = options.on_progress {
@@ -114,22 +177,33 @@ impl Lab {
             let played = player.play(Series {
                 stream: Stream::EvaluationEpisode,
                 seed: options.seed,
+                first: 0,
                 episodes: options.episodes,
                 threads,
                 deadline: Deadline::NONE,
                 on_episode: &on_episode,
             })?;
-            outings.push((Evaluation::of(&played, &environment, &label, options.seed), played));
+            Ok((Evaluation::of(&played, &environment, &label, options.seed), played))
+        };
+        let mut outings = Vec::new();
+        for (agent, player) in seated {
+            match player.map_or_else(|| Entrant::parse(agent).and_then(seat), Ok).and_then(play) {
+                Ok(outing) => outings.push(outing),
+                Err(error) => fail(agent, error)?,
+            }
         }
-        Ok((environment, outings))
+        if outings.is_empty() {
+            return Err(Error::input(format!("no agent could play: {}", failures[0].error)));
+        }
+        Ok((environment, outings, failures))
     }
 }
 
 /// An agent's evaluation, and the episodes behind it.
 pub(super) type Outing = (Evaluation, Vec<Played>);
 
-fn all_cores() -> usize {
-    std::thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS)
+pub(super) fn all_cores() -> usize {
+    machine::cores().min(MAX_THREADS)
 }
 
 pub(super) fn check_threads(threads: usize) -> Result<usize> {
@@ -187,7 +261,13 @@ impl Evaluation {
                 .map(|(metric, name)| (name, hits(metric) as f64 / played.len() as f64))
                 .collect(),
             seconds_per_move: seconds / (steps.mean * played.len() as f64),
+            seeds: None,
         }
+    }
+
+    /// The mean return and the mean steps.
+    pub(super) fn score(&self) -> [f64; 2] {
+        [self.mean_return, self.mean_steps]
     }
 
     /// The share of episodes that achieved a metric, such as `success` or `reach_2048`.
@@ -196,23 +276,14 @@ impl Evaluation {
     }
 }
 
-/// Writes the heading, the table and its notes for agents that played the same episodes.
-pub(super) fn write_results(f: &mut fmt::Formatter<'_>, agents: &[Evaluation]) -> fmt::Result {
-    const TERMINAL_WIDTH: usize = 80;
-    let Some(first) = agents.first() else { return Ok(()) };
-    writeln!(
-        f,
-        "{}: {} from seed {}\n",
-        printable(&first.env),
-        number::counted(first.episodes, "episode"),
-        first.seed
-    )?;
+/// A row for each of one or more agents.
+pub(super) fn results_table(agents: &[Evaluation]) -> Table {
     // Of the metrics that nobody achieved, the first says it all.
     let is_achieved = |metric: usize| agents.iter().any(|agent| agent.metrics[metric].1 > 0.0);
     let shown: Vec<usize> =
-        (0..first.metrics.len()).filter(|&metric| metric == 0 || is_achieved(metric)).collect();
+        (0..agents[0].metrics.len()).filter(|&metric| metric == 0 || is_achieved(metric)).collect();
     let mut table = Table::new(1);
-    let metric_names = shown.iter().map(|&metric| first.metrics[metric].0.as_str());
+    let metric_names = shown.iter().map(|&metric| agents[0].metrics[metric].0.as_str());
     table.push(
         ["agent", "mean return", "95% interval", "mean steps"]
             .into_iter()
@@ -230,6 +301,21 @@ pub(super) fn write_results(f: &mut fmt::Formatter<'_>, agents: &[Evaluation]) -
                 .chain(ending),
         );
     }
+    table
+}
+
+/// Writes the heading, the table and its notes for agents that played the same episodes.
+pub(super) fn write_results(f: &mut fmt::Formatter<'_>, agents: &[Evaluation]) -> fmt::Result {
+    const TERMINAL_WIDTH: usize = 80;
+    let Some(first) = agents.first() else { return Ok(()) };
+    writeln!(
+        f,
+        "{}: {} from seed {}\n",
+        printable(&first.env),
+        number::counted(first.episodes, "episode"),
+        first.seed
+    )?;
+    let table = results_table(agents);
     let turned = table.transposed();
     let is_better_turned =
         agents.len() == 1 || table.width() > TERMINAL_WIDTH && turned.width() < table.width();

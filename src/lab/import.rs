@@ -7,11 +7,12 @@ use serde::Serialize;
 
 use super::Lab;
 use super::config::{Config, to_toml};
-use super::run::{self, CONFIG_FILE, POLICY_FILE, policy};
+use super::run::policy::{self, Provenance};
+use super::run::{self, CONFIG_FILE, POLICY_FILE};
 use crate::base::error::{Error, Place, Result};
 use crate::base::files;
 use crate::learn::ntuple::tdl;
-use crate::learn::schedule::Counts;
+use crate::view::number;
 
 /// How to import. Start from the default and set what differs.
 #[derive(Clone, Debug, Default)]
@@ -43,18 +44,18 @@ impl Lab {
             .map_err(here)?;
         let stages: Vec<u32> =
             options.stages.iter().copied().skip_while(|&from| from == 0).collect();
-        if stages.len() + 1 != network.stage_count {
-            let (has, named) = (network.stage_count, stages.len() + 1);
-            return Err(here(Error::input(format!(
-                "its stage count is {has}, but --stages makes it {named}"
-            )))
-            .fix("give the thresholds that it was trained with, as in --stages 0,16384"));
+        let fault = match network.stage_count {
+            _ if !stages.is_sorted_by(|a, b| a < b) => Some("give --stages in rising order"),
+            count if count == stages.len() + 1 => None,
+            1 => Some("leave --stages out"),
+            _ => Some("give the thresholds that it was trained with, as in --stages 0,16384"),
+        };
+        if let Some(fix) = fault {
+            let has = number::counted(network.stage_count as u64, "stage");
+            return Err(here(
+                Error::input(format!("it has {has}, which --stages does not fit")).fix(fix),
+            ));
         }
-        let stage_mb: usize = network
-            .tuples
-            .iter()
-            .map(|tuple| (4usize << (4 * tuple.len())).div_ceil(1 << 20))
-            .sum();
         let config = Config::parse(&format!(
             "env.kind = '2048'
             [learner]
@@ -62,17 +63,16 @@ impl Lab {
             tuples = {:?}
             init = {:?}
             stages = {stages:?}
-            promote = false
-            max_memory_mb = {}",
+            promote = {}",
             network.tuples,
             network.init,
-            (stage_mb * network.stage_count).max(2048)
+            // Its own later stages did not start from the one before.
+            stages.is_empty()
         ))?;
         let mut experiment = self.experiment(&config)?;
-        experiment.trainer.load(&network.tensors)?;
         let name = file.file_stem().unwrap_or_default().to_string_lossy();
-        let folder = run::create(options.out.as_deref(), &name)?;
-        policy::save(&folder, &experiment, Counts::default(), 0)?;
+        let (folder, _lock) = run::create(options.out.as_deref(), &name)?;
+        policy::save(&folder, &experiment, Provenance::default(), &network.tensors)?;
         if let Some(toml::Value::Table(learner)) = experiment.resolved.get_mut("learner") {
             learner.insert("warm_start".to_owned(), POLICY_FILE.into());
         }

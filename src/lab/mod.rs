@@ -7,6 +7,7 @@ pub(crate) mod config;
 pub(crate) mod environment;
 pub(crate) mod evaluate;
 pub(crate) mod import;
+pub(crate) mod inspect;
 pub(crate) mod list;
 mod plan;
 pub(crate) mod plot;
@@ -15,8 +16,10 @@ pub(crate) mod references;
 pub(crate) mod replay;
 mod run;
 pub(crate) mod solve;
+pub(crate) mod sweep;
 pub(crate) mod train;
 mod trainer;
+pub(crate) mod verify;
 mod warm_start;
 
 use std::path::PathBuf;

@@ -1,5 +1,7 @@
 //! From a config to a checked experiment: environment, learner, schedules and budget.
 
+use std::time::Duration;
+
 use super::Lab;
 use super::config::{Config, check_keys, read_learner_kind};
 use super::environment::Environment;
@@ -9,13 +11,16 @@ use crate::base::error::Result;
 use crate::base::settings::{Key, Layer, Settings};
 use crate::learn::explore_plan::{self, ExplorationPlan};
 use crate::learn::schedule::{Counts, Horizon, Schedule, Unit};
-use crate::learn::{self, Basics, Rates};
+use crate::learn::{self, Basics, MEMORY_KEY, Rates};
 
 pub(super) const TRAIN_KEYS: &[Key] = &[
     Key::new("episodes", "stop after this many episodes"),
     Key::new("steps", "stop at the end of the episode that reaches this many steps"),
     Key::new("seconds", "stop at the end of the episode that reaches this much training time"),
     Key::new("log_every", "episodes to a row of curve.csv; 0 lets rows grow with the run"),
+    Key::new("checkpoint_seconds", "time between checkpoints; default 30, or more for a large one"),
+    Key::new("keep", "what a finished run keeps: everything (the default), policy or curves"),
+    Key::new("tensorboard", "whether to write TensorBoard event files too; default false"),
 ];
 
 pub(super) const EVAL_KEYS: &[Key] = &[
@@ -49,12 +54,25 @@ impl Budget {
     }
 }
 
+/// What a finished run keeps beside its config and its logs.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Keep {
+    Everything,
+    /// No checkpoint.
+    Policy,
+    /// No policy either.
+    Curves,
+}
+
 pub(super) struct Plan {
     pub seed: u64,
     alpha: Schedule,
     exploration: ExplorationPlan,
     pub budget: Budget,
     pub log_every: u64,
+    pub checkpoint_interval: Option<Duration>,
+    pub keep: Keep,
+    pub tensorboard: bool,
     pub eval_episodes: u64,
     pub eval_every: u64,
     pub eval_unit: Unit,
@@ -82,9 +100,32 @@ pub(super) struct Experiment<'lab> {
     pub resolved: toml::Table,
 }
 
+impl Experiment<'_> {
+    /// The settings that decide what is learned and logged, and so cannot change within a run.
+    pub fn identity(&self) -> toml::Table {
+        let mut identity = self.resolved.clone();
+        if let Some(toml::Value::Table(learner)) = identity.get_mut("learner") {
+            learner.retain(|key, _| key != MEMORY_KEY);
+        }
+        if let Some(toml::Value::Table(train)) = identity.get_mut("train") {
+            train.retain(|key, _| key == "log_every");
+        }
+        identity
+    }
+}
+
 impl Lab {
     /// Checks all of a config, and writes nothing.
     pub(super) fn experiment(&self, config: &Config) -> Result<Experiment<'_>> {
+        self.experiment_sharing(config, None)
+    }
+
+    /// `share` is the memory that all trials of a sweep may take, and how many run at once.
+    pub(super) fn experiment_sharing(
+        &self,
+        config: &Config,
+        share: Option<(u64, usize)>,
+    ) -> Result<Experiment<'_>> {
         let environment = self.environment_of(config)?;
         let mut learner = config.section("learner")?;
         let kind = read_learner_kind(&mut learner)?;
@@ -128,14 +169,32 @@ impl Lab {
             exploration: ExplorationPlan::read(&mut exploration, horizon)?,
             budget,
             log_every: train.count("log_every", 0, 0..=u64::MAX)?,
+            checkpoint_interval: (train.layer("checkpoint_seconds"))
+                .map(|_| {
+                    train.number("checkpoint_seconds", 0.0, 0.0..=1e9).map(Duration::from_secs_f64)
+                })
+                .transpose()?,
+            keep: train.choice(
+                "keep",
+                &[
+                    ("everything", Keep::Everything),
+                    ("policy", Keep::Policy),
+                    ("curves", Keep::Curves),
+                ],
+            )?,
+            tensorboard: train.flag("tensorboard", false)?,
             eval_episodes,
             eval_every,
             eval_unit: Unit::read(&mut eval, horizon.unit)?,
         };
-        let basics = Basics::read(&mut learner, seed, horizon)?;
-        let mut trainer =
+        let mut basics = Basics::read(&mut learner, seed, horizon)?;
+        if let Some((megabytes, trials)) = share.filter(|_| learner.layer(MEMORY_KEY).is_none()) {
+            (basics.max_memory_mb, basics.max_growth_mb) =
+                (megabytes, (megabytes / trials as u64).max(1));
+        }
+        let trainer =
             environment.problem.trainer(environment.step_limit, kind, &mut learner, basics)?;
-        warm_start.iter().try_for_each(|start| start.apply(&learner, kind, &mut *trainer))?;
+        warm_start.iter().try_for_each(|start| start.check(&learner, kind))?;
 
         all.record("env", environment.resolved.clone());
         for (name, section) in

@@ -13,7 +13,7 @@ use crate::base::error::{ErrorKind, Result};
 use crate::base::seed::Stream;
 
 /// A plot should not keep anyone waiting, so a level that takes longer is skipped.
-const TIME_LIMIT: Duration = Duration::from_secs(2);
+pub(super) const TIME_LIMIT: Duration = Duration::from_secs(2);
 /// The same episodes as `icelab eval` plays by default, so that the two agree.
 const EPISODES: u64 = 1000;
 
@@ -57,12 +57,7 @@ pub(super) fn measure(
         let measured = match agent {
             "random" => played(environment, agent, &AgentKind::Random, deadline),
             "heuristic" => played(environment, agent, &AgentKind::Heuristic, deadline),
-            _ => environment.problem.solve(environment.request(deadline)).map(|optimum| Baseline {
-                agent,
-                mean_return: optimum.expected_return,
-                mean_steps: optimum.route.map(|route| route.len() as f64),
-                metrics: Vec::new(),
-            }),
+            _ => optimal(environment, deadline),
         };
         match measured {
             Ok(baseline) => baselines.push(baseline),
@@ -80,6 +75,17 @@ pub(super) fn measure(
     Ok(baselines)
 }
 
+pub(super) fn optimal(environment: &Environment<'_>, deadline: Deadline) -> Result<Baseline> {
+    let optimum = environment.problem.solve(environment.request(deadline))?;
+    let mean_steps = optimum.route.map(|route| route.len() as f64);
+    Ok(Baseline {
+        agent: "optimal",
+        mean_return: optimum.expected_return,
+        mean_steps,
+        metrics: Vec::new(),
+    })
+}
+
 fn played(
     environment: &Environment<'_>,
     agent: &'static str,
@@ -89,6 +95,7 @@ fn played(
     let series = Series {
         stream: Stream::EvaluationEpisode,
         seed: 0,
+        first: 0,
         episodes: EPISODES,
         threads: 1,
         deadline,

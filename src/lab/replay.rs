@@ -21,7 +21,8 @@ impl Lab {
     /// Seats an agent for replay. Without `env`, the agent's run names the environment.
     pub fn replay(&self, agent: &str, env: Option<&str>) -> Result<Replay> {
         let entrant = Entrant::parse(agent)?;
-        let environment = self.environment_for(std::slice::from_ref(&entrant), env)?;
+        let run = entrant.policy().map(|policy| &*policy.folder);
+        let environment = self.environment_for(run.as_slice(), env, false)?;
         Ok(Replay {
             env: environment.to_string(),
             player: entrant.player(&environment)?,

@@ -15,7 +15,7 @@ use crate::learn::tensor::Tensors;
 use crate::learn::{Learner, Rates};
 
 /// Sums over a block of episodes.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(super) struct Tally {
     pub episodes: u64,
     pub steps: u64,
@@ -68,15 +68,22 @@ pub(super) trait Trainer {
         tally: &mut Tally,
     ) -> Result<()>;
 
-    /// The step size that the learner uses at these rates.
-    fn alpha(&self, rates: Rates) -> f64;
-
     /// The policy so far, without exploration.
     fn player(&self) -> Box<dyn Player + '_>;
+
+    // The rest are the learner's own.
+
+    fn alpha(&self, rates: Rates) -> f64;
 
     fn save(&self) -> Tensors;
 
     fn load(&mut self, tensors: &Tensors) -> Result<()>;
+
+    fn save_progress(&self) -> Tensors;
+
+    fn load_progress(&mut self, tensors: &Tensors) -> Result<()>;
+
+    fn most_bytes(&self) -> u64;
 }
 
 /// What one thread trains with. Aligned so that no two share a cache line.
@@ -189,5 +196,17 @@ impl<R: Rules> Trainer for Training<R> {
 
     fn load(&mut self, tensors: &Tensors) -> Result<()> {
         self.workers[0].learner.load(tensors)
+    }
+
+    fn save_progress(&self) -> Tensors {
+        self.learner().save_progress()
+    }
+
+    fn load_progress(&mut self, tensors: &Tensors) -> Result<()> {
+        self.workers[0].learner.load_progress(tensors)
+    }
+
+    fn most_bytes(&self) -> u64 {
+        self.learner().most_bytes()
     }
 }

@@ -33,21 +33,24 @@ impl WarmStart {
                 .error(KEY, format!("names a run of `{theirs}`, whose values `{ours}` cannot use"))
                 .fix(format!("set learner.kind = \"{theirs}\"")));
         }
-        policy.learner.retain(kind.meaning);
+        policy.learner.retain(&[kind.meaning, &["gamma"]].concat());
         learner.fill(&policy.learner);
         learner.record(KEY, START_FILE);
         Ok(Some(Self(policy)))
     }
 
-    /// Hands the values to a trainer that was built from `learner`.
-    pub fn apply(&self, learner: &Settings, kind: &Kind, trainer: &mut dyn Trainer) -> Result<()> {
+    /// Refuses resolved settings under which the policy's values would mean something else.
+    pub fn check(&self, learner: &Settings, kind: &Kind) -> Result<()> {
         let ours = learner.clone().into_resolved();
+        let promotes = ours.get("promote") == Some(&true.into());
         for &key in kind.meaning {
             let Some(theirs) = self.0.resolved_learner.get(key) else { continue };
-            // Later stages may be added, since they start from those before.
+            // Later stages may be added, if they start from those before.
             let is_extended = |ours: &toml::Value| {
                 let lists = ours.as_array().zip(theirs.as_array());
-                key == "stages" && lists.is_some_and(|(ours, theirs)| ours.starts_with(theirs))
+                key == "stages"
+                    && promotes
+                    && lists.is_some_and(|(ours, theirs)| ours.starts_with(theirs))
             };
             if !ours.get(key).is_some_and(|ours| ours == theirs || is_extended(ours)) {
                 return Err(learner
@@ -55,12 +58,14 @@ impl WarmStart {
                     .fix(format!("for a warm start, leave it out or set it to {theirs}")));
             }
         }
-        trainer.load(&self.0.tensors).map_err(|error| error.at(Place::whole(self.0.path.display())))
+        Ok(())
     }
 
-    /// Copies the policy into a run's folder, so that the run needs no other.
-    pub fn keep_in(self, folder: &Path) -> Result<()> {
-        let bytes = fs::read(&self.0.path).map_err(|error| Error::reading(&self.0.path, &error))?;
+    /// Hands the values to a trainer, and copies the policy into its run, which then needs no other.
+    pub fn apply(self, trainer: &mut dyn Trainer, folder: &Path) -> Result<()> {
+        let SavedPolicy { path, tensors, .. } = self.0;
+        trainer.load(&tensors).map_err(|error| error.at(Place::whole(path.display())))?;
+        let bytes = fs::read(&path).map_err(|error| Error::reading(&path, &error))?;
         files::write_whole(&folder.join(START_FILE), &[&bytes])
     }
 }

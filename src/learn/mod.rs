@@ -9,6 +9,7 @@ pub(crate) mod tabular;
 pub(crate) mod tensor;
 
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::machine;
 use crate::base::seed::Rng;
 use crate::base::settings::{Key, Settings};
 use crate::env::capability::Policy;
@@ -29,8 +30,10 @@ pub(crate) const KEYS: &[Key] = &[
         "the value of what was never tried: a number, or { low, high } for random values",
     ),
     Key::new("warm_start", "a run whose policy to go on from"),
-    Key::new("max_memory_mb", "the most memory that the learned values may take"),
+    Key::new(MEMORY_KEY, "the most that the learned values may take; default: half the machine's"),
 ];
+
+pub(crate) const MEMORY_KEY: &str = "max_memory_mb";
 
 /// Learners that need the same of an environment, and share its defaults.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,6 +92,15 @@ pub(crate) trait Learner<R: Rules>: Policy<R> {
 
     /// Takes over what a learner with the same settings saved.
     fn load(&mut self, tensors: &Tensors) -> Result<()>;
+
+    /// What going on with training needs beyond that.
+    fn save_progress(&self) -> Tensors;
+
+    /// Follows [`load`](Self::load).
+    fn load_progress(&mut self, tensors: &Tensors) -> Result<()>;
+
+    /// The most memory that it can come to take.
+    fn most_bytes(&self) -> u64;
 }
 
 /// The settings that every learner has, apart from its schedules.
@@ -97,21 +109,26 @@ pub(crate) struct Basics {
     pub gamma: f64,
     pub initial: Initial,
     pub max_memory_mb: u64,
+    /// The limit for a table that could grow without end. It is lower where trials share memory.
+    pub max_growth_mb: u64,
     pub horizon: Horizon,
 }
 
 impl Basics {
     pub fn read(settings: &mut Settings, seed: u64, horizon: Horizon) -> Result<Self> {
+        // The default depends on the machine, and so stays out of the resolved config.
+        let given = settings
+            .layer(MEMORY_KEY)
+            .map(|_| settings.count(MEMORY_KEY, 1, 1..=1 << 24))
+            .transpose()?;
+        let max_memory_mb = given.unwrap_or_else(machine::memory_share_mb);
         Ok(Self {
             horizon,
             gamma: settings.number("gamma", 0.99, 0.0..=1.0)?,
             initial: Initial::read(settings, seed)?,
-            max_memory_mb: settings.count("max_memory_mb", 2048, 1..=1 << 24)?,
+            max_memory_mb,
+            max_growth_mb: max_memory_mb,
         })
-    }
-
-    pub fn max_bytes(&self) -> u64 {
-        self.max_memory_mb << 20
     }
 }
 

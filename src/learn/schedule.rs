@@ -15,7 +15,7 @@ const KEYS: &[Key] = &[
 ];
 
 /// How far a run has come.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Counts {
     pub episodes: u64,
     pub steps: u64,

@@ -13,6 +13,9 @@ pub(crate) trait Element: Pod {
     const DTYPE: Dtype;
 }
 
+impl Element for u8 {
+    const DTYPE: Dtype = Dtype::U8;
+}
 impl Element for u32 {
     const DTYPE: Dtype = Dtype::U32;
 }
@@ -46,6 +49,10 @@ impl Tensor {
         Self { dtype: T::DTYPE, shape: shape.to_vec(), data: Box::new(Bytes(elements)) }
     }
 
+    pub fn of_rows<T: Element, const N: usize>(rows: Vec<[T; N]>) -> Self {
+        Self::new(&[rows.len(), N], rows.into_flattened())
+    }
+
     pub fn from_bytes(dtype: Dtype, shape: &[usize], bytes: Vec<u8>) -> Self {
         Self { dtype, shape: shape.to_vec(), data: Box::new(bytes) }
     }
@@ -55,7 +62,13 @@ impl Tensor {
     }
 }
 
-#[derive(Default)]
+impl PartialEq for Tensor {
+    fn eq(&self, other: &Self) -> bool {
+        (self.dtype, &self.shape, self.bytes()) == (other.dtype, &other.shape, other.bytes())
+    }
+}
+
+#[derive(Default, PartialEq)]
 pub(crate) struct Tensors(pub BTreeMap<String, Tensor>);
 
 impl Tensors {

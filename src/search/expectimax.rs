@@ -35,12 +35,17 @@ impl<R: Listable> Expectimax<R> {
 }
 
 impl<R: Listable> Policy<R> for Expectimax<R> {
+    fn is_deterministic(&self) -> bool {
+        self.limits.depth > 1
+    }
+
     fn rater(&self) -> Box<dyn Rater<R> + '_> {
         Box::new(Search {
             leaves: self.leaves.rater(),
             valuation: self.leaves.valuation(),
             limits: self.limits,
             known: FxHashMap::default(),
+            cuts: 0,
             scratch: Vec::new(),
             steps_left: 0,
             nodes: 0,
@@ -54,9 +59,12 @@ struct Search<'a, R: Listable> {
     leaves: Box<dyn Rater<R> + 'a>,
     valuation: Valuation,
     limits: Limits,
-    /// The transposition table: values by afterstate and the room below it. It is emptied for each
-    /// search, so that a move does not depend on those before.
-    known: FxHashMap<(R::After, usize), f64>,
+    /// The transposition table: by afterstate and the room below it, a value and the greatest
+    /// reach for which it was searched far enough. It is emptied for each search, so that a move
+    /// does not depend on those before.
+    known: FxHashMap<(R::After, usize), (f64, f64)>,
+    /// How often a value has rested on a pruned line.
+    cuts: u64,
     /// A row of action values for each level.
     scratch: Vec<f64>,
     steps_left: u64,
@@ -85,6 +93,7 @@ impl<R: Listable> Search<'_, R> {
         }
         values.fill(ILLEGAL);
         if below.is_empty() || reach < self.limits.prune || self.nodes > self.last_node {
+            self.cuts += u64::from(!below.is_empty());
             return self.leaves.rate(rules, state, self.steps_left, values);
         }
         rules.each_move(state, |action, made| {
@@ -98,9 +107,11 @@ impl<R: Listable> Search<'_, R> {
 
     fn expect(&mut self, rules: &R, after: R::After, reach: f64, rows: &mut [f64]) -> f64 {
         let key = (after, rows.len());
-        if let Some(&value) = self.known.get(&key) {
+        if let Some(&(value, good_for)) = self.known.get(&key).filter(|known| reach <= known.1) {
+            self.cuts += u64::from(good_for.is_finite());
             return value;
         }
+        let cuts_before = self.cuts;
         let (values, below) = rows.split_at_mut(rules.action_count());
         let mut mean = 0.0;
         rules.each_outcome(&key.0, |probability, outcome| {
@@ -111,7 +122,8 @@ impl<R: Listable> Search<'_, R> {
             }
         });
         if self.known.len() < MAX_REMEMBERED {
-            self.known.insert(key, mean);
+            self.known
+                .insert(key, (mean, if self.cuts == cuts_before { f64::INFINITY } else { reach }));
         }
         mean
     }

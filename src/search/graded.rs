@@ -40,10 +40,13 @@ impl Values {
 }
 
 pub(crate) fn best_return<R: Graded>(rules: &R, request: Request<'_>) -> Result<Solved<R>> {
-    let extent = rules.extent().filter(|extent| extent.states <= MAX_STATES);
-    let Some(extent) = extent.filter(|extent| extent.grades <= request.step_limit) else {
+    let Some(extent) = rules.extent().filter(|extent| extent.states <= MAX_STATES) else {
         return exact::best_return(rules, request);
     };
+    if request.step_limit < extent.grades {
+        let fix = format!("raise `max_steps` to {}, so that no game is cut short", extent.grades);
+        return exact::best_return(rules, request).map_err(|error| error.fix(fix));
+    }
     let cached = request.cache.as_deref().and_then(|stem| cache::load(stem, request.playable));
     let (optimum, values) = match cached {
         Some(cached) => cached,

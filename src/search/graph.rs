@@ -32,11 +32,15 @@ pub(super) struct Lists<T> {
 }
 
 impl<T> Lists<T> {
-    fn new() -> Self {
+    pub fn new() -> Self {
         Self { items: Vec::new(), bounds: vec![0] }
     }
 
-    fn end_list(&mut self) {
+    pub fn push(&mut self, item: T) {
+        self.items.push(item);
+    }
+
+    pub fn end_list(&mut self) {
         self.bounds.push(self.items.len());
     }
 
@@ -64,17 +68,17 @@ pub(super) struct Graph<R: Listable> {
 }
 
 /// Gives each new value the next number, and keeps them in that order.
-struct Numbering<T> {
+pub(super) struct Numbering<T> {
     numbers: FxHashMap<T, u32>,
-    values: Vec<T>,
+    pub values: Vec<T>,
 }
 
 impl<T: Clone + Eq + Hash> Numbering<T> {
-    fn new() -> Self {
+    pub fn new() -> Self {
         Self { numbers: FxHashMap::default(), values: Vec::new() }
     }
 
-    fn number(&mut self, value: T) -> u32 {
+    pub fn number(&mut self, value: T) -> u32 {
         *self.numbers.entry(value).or_insert_with_key(|value| {
             self.values.push(value.clone());
             self.values.len() as u32 - 1

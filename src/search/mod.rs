@@ -3,6 +3,7 @@
 mod cache;
 pub(crate) mod exact;
 pub(crate) mod expectimax;
+pub(crate) mod follow;
 pub(crate) mod graded;
 mod graph;
 

@@ -3,15 +3,15 @@
 use ndarray::ArrayView1;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-/// This many equal outcomes in a row would be luck less than 5% of the time: 2 x 2^-6.
-const SIGN_TEST_EPISODES: usize = 6;
-
 /// A mean and how sure it is.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Estimate {
     pub mean: f64,
     /// Absent when the samples cannot show their spread: there is one, or all are equal.
     pub ci95: Option<[f64; 2]>,
+    /// How often luck alone would put the mean this far from 0.
+    pub p_value: f64,
+    standard_error: f64,
     samples: usize,
 }
 
@@ -28,16 +28,55 @@ pub enum Verdict {
 }
 
 impl Estimate {
-    /// The mean with Student's t interval.
+    /// Student's t. Without spread, the sign test: six equal outcomes are luck under 5% of the time.
+    fn new(mean: f64, standard_error: f64, freedom: f64, samples: usize) -> Self {
+        if standard_error == 0.0 {
+            let p_value =
+                if mean == 0.0 { 1.0 } else { 0.5f64.powi(samples.clamp(1, 1000) as i32 - 1) };
+            return Self { mean, ci95: None, p_value, standard_error, samples };
+        }
+        let margin = t_quantile(freedom) * standard_error;
+        let t = (mean / standard_error).abs();
+        let p_value = if t.is_nan() { 1.0 } else { 2.0 * student(freedom).sf(t.min(1e100)) };
+        Self { mean, ci95: Some([mean - margin, mean + margin]), p_value, standard_error, samples }
+    }
+
     pub fn of_mean(samples: ArrayView1<'_, f64>) -> Self {
         let count = samples.len();
         let first = samples.first().copied().unwrap_or(0.0);
         if samples.iter().all(|&sample| sample == first) {
-            return Self { mean: first, ci95: None, samples: count };
+            return Self::new(first, 0.0, 0.0, count);
         }
-        let mean = samples.mean().unwrap_or(first);
-        let margin = t_quantile(count - 1) * samples.std(1.0) / (count as f64).sqrt();
-        Self { mean, ci95: Some([mean - margin, mean + margin]), samples: count }
+        Self::new(
+            samples.mean().unwrap_or(first),
+            samples.std(1.0) / (count as f64).sqrt(),
+            count as f64 - 1.0,
+            count,
+        )
+    }
+
+    /// An estimate again, from its interval.
+    pub fn from_interval(mean: f64, ci95: Option<[f64; 2]>, samples: usize) -> Self {
+        let freedom = samples as f64 - 1.0;
+        Self::new(
+            mean,
+            ci95.map_or(0.0, |[low, high]| (high - low) / 2.0 / t_quantile(freedom)),
+            freedom,
+            samples,
+        )
+    }
+
+    /// The mean of `a` less that of `b`, which are independent.
+    pub fn of_difference(a: &[f64], b: &[f64]) -> Self {
+        Self::of_mean(a.into()).less(&Self::of_mean(b.into()))
+    }
+
+    /// Welch's method. One sample shows no spread, and so decides nothing.
+    pub fn less(&self, other: &Self) -> Self {
+        let (mean, samples) = (self.mean - other.mean, self.samples.min(other.samples));
+        let error = if samples < 2 { 0.0 } else { self.standard_error.hypot(other.standard_error) };
+        let share = |one: &Self| (one.standard_error / error).powi(4) / (one.samples as f64 - 1.0);
+        Self::new(mean, error, 1.0 / (share(self) + share(other)), samples)
     }
 
     /// A share with Wilson's interval, which stays within 0 and 1 and never has zero width.
@@ -47,17 +86,15 @@ impl Estimate {
         let centre = (hits as f64 + Z * Z / 2.0) / (n + Z * Z);
         let margin = Z / (n + Z * Z) * (n * share * (1.0 - share) + Z * Z / 4.0).sqrt();
         let ci95 = [(centre - margin).clamp(0.0, share), (centre + margin).clamp(share, 1.0)];
-        Self { mean: share, ci95: Some(ci95), samples: trials }
+        Self { ci95: Some(ci95), ..Self::from_interval(share, Some(ci95), trials) }
     }
 
-    /// Reads this as a paired difference in which more is better. Without an interval, all
-    /// pairs differ alike and the sign test decides.
+    /// Reads this as a difference in which more is better.
     pub fn verdict(&self) -> Verdict {
-        let without_spread = (self.samples >= SIGN_TEST_EPISODES).then_some([self.mean; 2]);
-        match self.ci95.or(without_spread) {
-            Some([low, _]) if low > 0.0 => Verdict::Better,
-            Some([_, high]) if high < 0.0 => Verdict::Worse,
-            _ => Verdict::Undecided,
+        match self.p_value {
+            0.05.. => Verdict::Undecided,
+            _ if self.mean > 0.0 => Verdict::Better,
+            _ => Verdict::Worse,
         }
     }
 }
@@ -72,11 +109,15 @@ impl Verdict {
     }
 }
 
+fn student(freedom: f64) -> StudentsT {
+    // Its inverse loses accuracy far out, where the 97.5% point no longer moves in its fifth digit.
+    let freedom = if freedom >= 1.0 { freedom.min(50_000.0) } else { 1.0 };
+    StudentsT::new(0.0, 1.0, freedom).expect("the parameters are positive")
+}
+
 /// The 97.5% point of Student's t.
-fn t_quantile(freedom: usize) -> f64 {
-    // The inverse loses accuracy far out, where the point no longer moves in its fifth digit.
-    let freedom = freedom.clamp(1, 50_000) as f64;
-    StudentsT::new(0.0, 1.0, freedom).expect("the parameters are positive").inverse_cdf(0.975)
+pub(super) fn t_quantile(freedom: f64) -> f64 {
+    student(freedom).inverse_cdf(0.975)
 }
 
 #[cfg(test)]
@@ -92,8 +133,8 @@ mod tests {
     fn intervals_match_the_textbook_values() {
         let estimate = Estimate::of_mean(aview1(&[1.0, 2.0, 3.0, 4.0, 10.0]));
         assert_near(estimate.ci95.unwrap(), [-0.38995, 8.38995]);
-        assert_near([t_quantile(1), t_quantile(30)], [12.7062, 2.04227]);
-        assert_near([t_quantile(999), t_quantile(10_000_000)], [1.96234, 1.95996]);
+        assert_near([t_quantile(1.0), t_quantile(30.0)], [12.7062, 2.04227]);
+        assert_near([t_quantile(999.0), t_quantile(10_000_000.0)], [1.96234, 1.95996]);
         assert_near(Estimate::of_share(81, 263).ci95.unwrap(), [0.2553, 0.3662]);
     }
 

@@ -60,6 +60,17 @@ impl fmt::Display for Frame {
     }
 }
 
+impl Canvas {
+    /// A line for each row, with ANSI colours if `colour`.
+    pub(crate) fn text(&self, colour: bool) -> String {
+        if colour {
+            self.cells.rows().into_iter().map(|row| painted(&row.to_vec()) + "\n").collect()
+        } else {
+            self.to_string()
+        }
+    }
+}
+
 fn action_lines(actions: &[ActionValue]) -> Vec<String> {
     let values = || actions.iter().filter_map(|action| action.value);
     let largest = values().fold(0.0, |largest, value| value.abs().max(largest));

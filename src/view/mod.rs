@@ -2,5 +2,6 @@
 
 pub(crate) mod chart;
 pub(crate) mod frame;
+pub(crate) mod heat;
 pub(crate) mod number;
 pub(crate) mod table;

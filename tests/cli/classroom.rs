@@ -119,6 +119,14 @@ fn the_large_preset_learns_the_shortest_route_of_a_long_maze() {
 }
 
 #[test]
+fn the_table_preset_trains_on_the_table_in_the_manual() {
+    let (lab, manual) = (Sandbox::new(), include_str!("../../docs/environments.md"));
+    lab.write("commute.csv", manual.split("```csv").nth(1).unwrap().split("```").next().unwrap());
+    let exact = lab.json("train table --set env.file=commute.csv")["exact"].take();
+    assert!((number(&exact["expected_return"]) - (0.9 * -2.0 + 0.1 * -7.0)).abs() < 1e-9);
+}
+
+#[test]
 fn the_exploration_that_is_named_last_is_used() {
     let lab = Sandbox::new();
     lab.ok("train cliff --set exploration.kind=softmax --out soft");

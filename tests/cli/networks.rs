@@ -107,8 +107,11 @@ fn a_warm_start_goes_on_from_a_copy_of_the_policy() {
     assert_eq!(further["evaluation"]["mean_return"], -13.0);
 }
 
-/// A TDL2048+ file of tuples with two cells, by their names and their weights.
-fn weight_file(tables: &[(u32, fn(u32) -> f32)]) -> Vec<u8> {
+/// A tuple's name, and its weights by their numbers.
+type Table = (u32, fn(u32) -> f32);
+
+/// A TDL2048+ file of tuples with two cells.
+fn weight_file(tables: &[Table]) -> Vec<u8> {
     let mut file = [&[0][..], &(tables.len() as u32).to_le_bytes()].concat();
     for (name, weight) in tables {
         file.extend(

@@ -11,7 +11,7 @@ const SHORT_RUNS: [&str; 3] = [
 ];
 
 #[test]
-fn a_run_holds_its_five_files_and_is_never_overwritten() {
+fn a_run_holds_its_files_and_is_never_overwritten() {
     let lab = Sandbox::new();
     let report = lab.json("train ice-penguin");
     let mut files: Vec<_> = fs::read_dir(lab.path("runs/ice-penguin"))
@@ -19,7 +19,8 @@ fn a_run_holds_its_five_files_and_is_never_overwritten() {
         .map(|file| file.unwrap().file_name())
         .collect();
     files.sort();
-    assert_eq!(files, ["config.toml", "curve.csv", "curve.png", "eval.csv", "policy.safetensors"]);
+    let expected = ".lock best checkpoint.safetensors config.toml curve.csv curve.png eval.csv policy.safetensors result.json";
+    assert_eq!(files, expected.split(' ').collect::<Vec<_>>());
     assert!(
         lab.text("runs/ice-penguin/curve.csv").starts_with("episodes,steps,seconds,mean_return,")
     );

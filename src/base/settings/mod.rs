@@ -3,12 +3,14 @@
 //! Reading a key also records the value that was used. That record is the resolved config, so
 //! a run folder cannot disagree with what ran.
 
+mod change;
 mod parse;
 mod read;
 mod spec;
 
 use std::path::PathBuf;
 
+pub(crate) use change::Change;
 pub(crate) use spec::Spec;
 
 use super::error::{Error, Place, Result};
@@ -160,6 +162,15 @@ impl Settings {
                 .fix("remove one of the two")),
             (first, second) => Ok(Some(if first > second { a } else { b })),
         }
+    }
+
+    /// Drops any of `keys` that comes from an earlier layer than one of `later`.
+    pub(crate) fn drop_older_than(&mut self, later: &[&str], keys: &[&str]) {
+        let latest = later.iter().filter_map(|key| self.layer(key)).max();
+        self.entries.retain(|entry| {
+            Some(entry.origin.layer) >= latest
+                || !keys.iter().any(|key| names::same(key, &entry.key))
+        });
     }
 
     /// Drops every key that is not among `keys`.

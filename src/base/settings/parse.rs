@@ -10,7 +10,7 @@ use crate::base::error::{Error, Place, Result};
 use crate::base::text::Text;
 
 /// The deepest key there is has three parts, as in `learner.alpha.start`.
-const MAX_KEY_PARTS: usize = 8;
+pub(super) const MAX_KEY_PARTS: usize = 8;
 
 impl Settings {
     /// Parses a TOML document whose paths are relative to `folder`.
@@ -80,21 +80,7 @@ impl Settings {
         Ok(())
     }
 
-    /// The tables of an array of tables, if given. They are not recorded.
-    pub(crate) fn tables(&self, key: &str) -> Result<Vec<Self>> {
-        let tables: Option<Vec<toml::Table>> = self.array(key, "a list of tables")?;
-        let Some((tables, entry)) = tables.zip(self.entry(key)) else { return Ok(Vec::new()) };
-        let settings = |table: toml::Table| {
-            let mut settings = self.child(key, entry.origin.place.clone());
-            table
-                .into_iter()
-                .for_each(|(key, value)| settings.set_parts(&[&key], value, None, &entry.origin));
-            settings
-        };
-        Ok(tables.into_iter().map(settings).collect())
-    }
-
-    fn set_parts(
+    pub(super) fn set_parts(
         &mut self,
         parts: &[&str],
         value: toml::Value,

@@ -80,6 +80,14 @@ impl Scenery for Cliff {
         GRID.distances([GOAL], is_wary).iter().map(|steps| -steps.min(longer_than_any)).collect()
     }
 
+    fn grid(&self) -> Option<Grid> {
+        Some(GRID)
+    }
+
+    fn mark(&self, cell: usize) -> Option<char> {
+        (cell > START).then_some(if cell == GOAL { 'G' } else { '~' })
+    }
+
     fn is_success(&self, cell: usize) -> Option<bool> {
         Some(cell == GOAL)
     }

@@ -182,6 +182,14 @@ impl Scenery for Lake {
         self.distances().iter().map(|steps| 1.0 / (1.0 + 0.01 * steps)).collect()
     }
 
+    fn grid(&self) -> Option<Grid> {
+        Some(self.grid)
+    }
+
+    fn mark(&self, cell: usize) -> Option<char> {
+        Some(char::from(self.letters[cell])).filter(|letter| "GH".contains(*letter))
+    }
+
     fn is_success(&self, cell: usize) -> Option<bool> {
         Some(self.letters[cell] == b'G')
     }

@@ -6,9 +6,10 @@ pub(crate) mod table;
 pub(crate) mod taxi;
 mod walk;
 
+use ndarray::Array2;
 use rand::Rng as _;
 
-use super::capability::{Keyed, Listable};
+use super::capability::{Gridded, Keyed, Listable, MAX_GRID_SIDE, Square};
 use super::rules::{Action, Move, Outcome, Rules};
 use crate::base::canvas::Canvas;
 use crate::base::seed::Rng;
@@ -41,6 +42,16 @@ trait Scenery: Send + Sync {
     /// By state, a rule of thumb for what it will still earn. Empty if there is none.
     fn promise(&self) -> Vec<f64> {
         Vec::new()
+    }
+
+    /// The grid whose cells are the states, if there is one.
+    fn grid(&self) -> Option<walk::Grid> {
+        None
+    }
+
+    /// What is in a cell of that grid where the agent never has to choose.
+    fn mark(&self, _cell: usize) -> Option<char> {
+        None
     }
 
     /// Whether an episode that ends in `state` is a success; `None` if there is no such thing.
@@ -215,6 +226,19 @@ impl Listable for Finite {
 
     fn state_estimate(&self) -> f64 {
         self.scenery.state_count() as f64
+    }
+}
+
+impl Gridded for Finite {
+    fn grids(&self) -> Vec<(&'static str, Array2<Square<usize>>)> {
+        let square = |cell| self.scenery.mark(cell).map_or(Square::State(cell), Square::Mark);
+        let grid = self.scenery.grid().filter(|grid| grid.width.max(grid.height) <= MAX_GRID_SIDE);
+        let squares = |grid: walk::Grid| {
+            Array2::from_shape_fn((grid.height, grid.width), |(row, column)| {
+                square(row * grid.width + column)
+            })
+        };
+        grid.map(|grid| ("The best action and its value", squares(grid))).into_iter().collect()
     }
 }
 

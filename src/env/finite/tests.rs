@@ -124,7 +124,7 @@ fn a_table_reads_alike_in_every_form() {
     assert!(plain.act(&0, 1).is_none(), "an action with no row is not legal");
     for (text, more) in [
         (
-            "My actions\n\nState;Action;Next state;Prob;Reward;Done;note\n0;0;1;0,25;-1,5;FALSE;a.b\n;;;\n0;0;2;75%;;TRUE\n# then\n1;1;0;1;2;no",
+            "States, actions and rewards\n\nState;Action;Next state;Prob;Reward;Done;note\n0;0;1;0,25;-1,5;FALSE;a.b\n;;;\n0;0;2;75%;;TRUE\n#0;0;1;1;9;no\n1;1;0;1;2;no",
             "",
         ),
         ("from,action,to,p,r\nb,y,a,1,2\na,x,b,1/4,-1.5\na,x,end,3/4,0", "terminal=end,start=a"),
@@ -177,6 +177,8 @@ fn a_tables_faults_are_named_by_row() {
         (csv(""), "start=away", "unknown state `away`"),
         (csv(""), "terminal=away", "unknown state `away`"),
         ("state,action,next_state,rewrd\na,b,a,1".into(), "", "did you mean `reward`"),
+        ("state,action,next,payoff\na,b,a,1".into(), "", "unknown column `payoff`"),
+        ("state\taction\tnext\treward\na\tb\ta\t1,000".into(), "", "2: `reward` is `1,000`"),
         ("state,action\na,b".into(), "", "no column `next_state`"),
         ("state,action,next".into(), "", "no rows"),
         (

@@ -10,12 +10,14 @@ mod rink;
 pub(crate) use config::KEYS;
 pub(crate) use heuristic::Seeker;
 
-use super::capability::{Cells, Keyed, Listable, Tuples};
+use ndarray::Array2;
+
+use super::capability::{Cells, Gridded, Keyed, Listable, MAX_GRID_SIDE, Square, Tuples};
 use super::grid::DIRECTION_NAMES;
 use super::rules::{Action, Move, Outcome, Rules};
 use crate::base::canvas::Canvas;
 use crate::base::seed::Rng;
-use map::Spot;
+use map::{Spot, Tile};
 use rink::Rink;
 
 /// The ice slider's rules, on one map.
@@ -160,6 +162,32 @@ impl Cells for Ice {
 
     fn named_tuples(&self) -> Vec<(&'static str, Tuples)> {
         vec![("whole", vec![(0..self.cell_ranges().len()).collect()])]
+    }
+}
+
+impl Gridded for Ice {
+    fn grids(&self) -> Vec<(&'static str, Array2<Square<Skater>>)> {
+        let map = &self.rink.map;
+        let layers: &[_] = match map.penguin {
+            _ if map.width().max(map.height()) > MAX_GRID_SIDE => &[],
+            Some(_) => &[("Before the penguin", false), ("With the penguin", true)],
+            None => &[("Where a slide can stop", true)],
+        };
+        let grid = |&(title, exit_open): &(&'static str, bool)| {
+            let mut squares = map.tiles.map(|tile| match tile {
+                Tile::Ice => Square::Mark('.'),
+                Tile::Rock => Square::Mark('#'),
+                Tile::Exit => Square::Mark('E'),
+            });
+            map.penguin.filter(|_| !exit_open).inspect(|at| squares[at.pair()] = Square::Mark('P'));
+            self.rink.flood(|skater, _| {
+                if skater.exit_open == exit_open {
+                    squares[skater.position()] = Square::State(skater);
+                }
+            });
+            (title, squares)
+        };
+        layers.iter().map(grid).collect()
     }
 }
 

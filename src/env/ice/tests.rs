@@ -86,6 +86,13 @@ proptest! {
     #![proptest_config(seeded(400))]
 
     #[test]
+    fn any_text_is_a_playable_map_or_an_error(text in r"([SEP.#012 ,\n/]{0,6}|\PC){0,8}") {
+        if let Ok(ice) = Ice::from_layout(&text) {
+            prop_assert!(Simulator::new(ice).legal_actions().count() > 0);
+        }
+    }
+
+    #[test]
     fn rules_equal_the_naive_model(layout in layouts(), actions in prop::collection::vec(0usize..4, 40)) {
         let naive = Naive::new(&layout);
         let rules = Ice::from_layout(&layout);

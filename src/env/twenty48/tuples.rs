@@ -28,7 +28,7 @@ pub(super) fn named(size: (usize, usize), ranks: usize) -> Vec<(&'static str, Tu
     let shapes: &[(usize, usize)] = match size.0 * size.1 {
         ..=6 => &[size],
         7..=16 if fits_six => &[(3, 2), (2, 3), (2, 2), (3, 1), (1, 3)],
-        ..=16 => &[(2, 2), (3, 1), (1, 3), (4, 1), (1, 4)],
+        7..=16 => &[(2, 2), (3, 1), (1, 3), (4, 1), (1, 4)],
         _ => &[(2, 2), (4, 1), (1, 4)],
     };
     sets.push(("blocks", blocks(size, shapes)));

@@ -29,6 +29,7 @@ fn ice() -> Entry {
                 .tabular(DEFAULTS)
                 .ntuple(DEFAULTS)
                 .shortest_route()
+                .gridded()
                 .heuristic(Seeker::new)
                 .into())
         },
@@ -94,7 +95,7 @@ fn twenty48() -> Entry {
 }
 
 fn textbook(rules: Finite, defaults: &'static str) -> AnyProblem {
-    Problem::new(rules).tabular(defaults).listable().evaluation(Finite::evaluate).into()
+    Problem::new(rules).tabular(defaults).listable().gridded().evaluation(Finite::evaluate).into()
 }
 
 fn frozen_lake() -> Entry {

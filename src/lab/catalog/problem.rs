@@ -1,13 +1,21 @@
 //! Some rules together with what can be done with them. Each capability adds a factory here,
 //! while its types are still known; everything above works through [`Erased`].
 
+use std::cmp::Ordering;
 use std::sync::Arc;
+
+use ndarray::Array2;
 
 use crate::agent::play::{Arena, Player};
 use crate::agent::{BestRated, Random};
+use crate::base::canvas::Canvas;
+use crate::base::deadline::Deadline;
 use crate::base::error::{Error, Place, Result};
 use crate::base::settings::Settings;
-use crate::env::capability::{ByAfterstate, Cells, Cloned, Graded, Keyed, Listable, Policy, Rater};
+use crate::env::capability::{
+    ByAfterstate, Cells, Cloned, Graded, Gridded, ILLEGAL, Keyed, Listable, Policy, Rater, Square,
+    highest,
+};
 use crate::env::rules::{Action, Rules};
 use crate::lab::agents::AgentKind;
 use crate::lab::run::policy::SavedPolicy;
@@ -16,18 +24,32 @@ use crate::learn::schedule::Horizon;
 use crate::learn::{self, Basics, Family, Kind, Learner};
 use crate::search::exact::{self, Optimum, Request, Solved};
 use crate::search::expectimax::{Expectimax, Limits};
+use crate::search::follow::{self, Worth};
 use crate::search::graded;
+use crate::view::heat;
 
 type MakePolicy<R> = Box<dyn Fn(&R) -> Box<dyn Policy<R>> + Send + Sync>;
 type Solver<R> = fn(&R, Request<'_>) -> Result<Solved<R>>;
 type Search<R> = fn(Box<dyn Policy<R>>, Limits) -> Box<dyn Policy<R>>;
+type Follow<R> = fn(&R, &dyn Policy<R>, u64, Deadline) -> Result<Worth>;
+type Grids<R> = fn(&R) -> Vec<(&'static str, Array2<Square<<R as Rules>::State>>)>;
 
 /// What makes one agent better than another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub(crate) enum Objective {
     Return,
     /// Every success returns the same, so success comes first and then the fewest steps.
     FewestSteps,
+}
+
+impl Objective {
+    /// Orders two scores, each a mean return and mean steps, with the better as the greater.
+    pub fn order(self, a: [f64; 2], b: [f64; 2]) -> Ordering {
+        let by_steps =
+            if self == Self::FewestSteps { b[1].total_cmp(&a[1]) } else { Ordering::Equal };
+        a[0].total_cmp(&b[0]).then(by_steps)
+    }
 }
 
 struct LearnerOffer<R: Rules> {
@@ -49,6 +71,8 @@ pub struct Problem<R: Rules> {
     heuristic_is_value: bool,
     solver: Option<Solver<R>>,
     search: Option<Search<R>>,
+    follow: Option<Follow<R>>,
+    grids: Grids<R>,
 }
 
 impl<R: Rules> Problem<R> {
@@ -63,6 +87,8 @@ impl<R: Rules> Problem<R> {
             heuristic_is_value: false,
             solver: None,
             search: None,
+            follow: None,
+            grids: |_| Vec::new(),
         }
     }
 
@@ -109,6 +135,7 @@ impl<R: Rules> Problem<R> {
         Self {
             solver: Some(exact::best_return),
             search: Some(Expectimax::over),
+            follow: Some(follow::worth),
             chance_reward,
             ..self
         }
@@ -134,6 +161,14 @@ impl<R: Rules> Problem<R> {
         R: Graded,
     {
         Self { solver: Some(graded::best_return), ..self.listable() }
+    }
+
+    /// Lets `inspect` draw its policies.
+    pub(super) fn gridded(self) -> Self
+    where
+        R: Gridded,
+    {
+        Self { grids: R::grids, ..self }
     }
 
     /// Gives it the agent `heuristic`, which takes the action that this rater values most.
@@ -230,6 +265,9 @@ pub(in crate::lab) trait Erased: Send + Sync {
     ) -> Result<Box<dyn Trainer>>;
     fn player(&self, request: Request<'_>, agent: &AgentKind) -> Result<Box<dyn Player>>;
     fn solve(&self, request: Request<'_>) -> Result<Optimum>;
+    fn worth(&self, policy: &SavedPolicy, step_limit: u64, deadline: Deadline) -> Result<Worth>;
+    /// The policy as arrows over its values, if the states lie on a grid.
+    fn maps(&self, policy: &SavedPolicy) -> Result<Vec<Canvas>>;
 }
 
 impl<R: Rules> Erased for Problem<R> {
@@ -304,5 +342,41 @@ impl<R: Rules> Erased for Problem<R> {
 
     fn solve(&self, request: Request<'_>) -> Result<Optimum> {
         Ok(self.solved(request)?.0)
+    }
+
+    fn worth(&self, policy: &SavedPolicy, step_limit: u64, deadline: Deadline) -> Result<Worth> {
+        self.follow.ok_or_else(|| lacks("list of its outcomes"))?(
+            &self.rules,
+            &*self.restore(policy)?,
+            step_limit,
+            deadline,
+        )
+    }
+
+    fn maps(&self, policy: &SavedPolicy) -> Result<Vec<Canvas>> {
+        let grids = (self.grids)(&self.rules);
+        let Some(policy) = grids.first().map(|_| self.restore(policy)).transpose()? else {
+            return Ok(Vec::new());
+        };
+        let mut rater = policy.rater();
+        let mut choice = |square: &Square<R::State>| match square {
+            Square::Mark(mark) => Square::Mark(*mark),
+            Square::State(state) => {
+                let mut values = vec![ILLEGAL; self.rules.action_count()];
+                rater.rate(&self.rules, state, u64::MAX, &mut values);
+                let best = highest(&values);
+                match (0..values.len()).filter(|&action| values[action] == best).collect::<Vec<_>>()
+                    [..]
+                {
+                    _ if best == ILLEGAL => Square::Mark('x'),
+                    [action] => Square::State((Some(self.rules.action_name(action)), best)),
+                    _ => Square::State((None, best)),
+                }
+            }
+        };
+        Ok(grids
+            .iter()
+            .map(|(title, squares)| heat::draw(title, &squares.map(&mut choice)))
+            .collect())
     }
 }

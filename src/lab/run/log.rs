@@ -1,63 +1,14 @@
-//! curve.csv and eval.csv: written row by row, and read back as an array.
+//! Reading curve.csv or eval.csv back as an array.
 
-use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use ndarray::{Array2, ArrayView1};
 
+use super::journal::COLUMNS;
 use crate::base::error::{Error, Result};
 use crate::base::names;
 use crate::base::sheet::Sheet;
 use crate::base::text::Text;
-use crate::lab::trainer::Tally;
-use crate::learn::schedule::Counts;
-
-const COLUMNS: [&str; 6] =
-    ["episodes", "steps", "seconds", "mean_return", "mean_steps", "truncated"];
-
-pub(in crate::lab) struct LogWriter {
-    path: PathBuf,
-    writer: csv::Writer<File>,
-}
-
-impl LogWriter {
-    /// Starts a new file, with a column for each metric and then for each of `extra`.
-    pub fn create(path: PathBuf, metrics: &[String], extra: &[&str]) -> Result<Self> {
-        let file = File::create_new(&path).map_err(|error| Error::writing(&path, error))?;
-        let mut log = Self { path, writer: csv::Writer::from_writer(file) };
-        log.write(
-            COLUMNS
-                .into_iter()
-                .chain(metrics.iter().map(String::as_str))
-                .chain(extra.iter().copied()),
-        )?;
-        log.flush()?;
-        Ok(log)
-    }
-
-    pub fn row(&mut self, done: Counts, seconds: f64, tally: &Tally, extra: &[f64]) -> Result<()> {
-        let totals = [done.episodes.to_string(), done.steps.to_string(), format!("{seconds:.6}")];
-        let sums = [tally.total_reward, tally.steps as f64, tally.truncated as f64];
-        let means = sums
-            .into_iter()
-            .chain(tally.achieved.iter().map(|&count| count as f64))
-            .map(|sum| tally.mean(sum));
-        // Seven digits are more than a mean is good for, and keep the file small.
-        self.write(
-            totals
-                .into_iter()
-                .chain(means.chain(extra.iter().copied()).map(|value| (value as f32).to_string())),
-        )
-    }
-
-    pub fn flush(&mut self) -> Result<()> {
-        self.writer.flush().map_err(|error| Error::writing(&self.path, error))
-    }
-
-    fn write(&mut self, fields: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Result<()> {
-        self.writer.write_record(fields).map_err(|error| Error::writing(&self.path, error))
-    }
-}
 
 /// A log's numbers, by row and column. A cell that holds no number is NaN.
 pub(in crate::lab) struct Log {
@@ -71,7 +22,7 @@ impl Log {
         Self::parse(Text::read(path)?)
     }
 
-    fn parse(text: Text) -> Result<Self> {
+    pub fn parse(text: Text) -> Result<Self> {
         let mut sheet = Sheet::parse(&text, &["episodes", "steps"], &COLUMNS.join(","))?;
         // A run that is still going may be in the middle of a row.
         if !text.content.ends_with('\n') {
@@ -89,10 +40,14 @@ impl Log {
         self.sheet.rows.is_empty()
     }
 
+    pub fn column_names(&self) -> impl Iterator<Item = &str> {
+        self.sheet.headers.iter()
+    }
+
     /// A column that holds nothing but numbers.
     pub fn column(&self, name: &str) -> Result<ArrayView1<'_, f64>> {
         let Some(index) = self.sheet.column(&[name]) else {
-            let known: Vec<&str> = self.sheet.headers.iter().collect();
+            let known: Vec<&str> = self.column_names().collect();
             return Err(names::unknown("column", name, &known).at(self.sheet.header_place.clone()));
         };
         let column = self.values.column(index);
@@ -141,6 +96,17 @@ mod tests {
             "\"episodes\"\t\"steps\"\t\"mean_return\"\n1\t5\t 0.5\n2\t9\t1250",
         ] {
             assert_eq!(returns(csv).unwrap(), [0.5, 1250.0], "{csv}");
+        }
+    }
+
+    proptest::proptest! {
+        #![proptest_config(crate::testing::seeded(1000))]
+
+        #[test]
+        fn any_text_is_a_log_or_an_error(text in r#"(episodes[,;]steps[,;]mean_return\n)?([0-9,;.\n"\t #e-]|\PC){0,40}"#) {
+            if let Ok(returns) = returns(&text) {
+                assert!(returns.iter().all(|value| value.is_finite()));
+            }
         }
     }
 

@@ -1,5 +1,10 @@
 //! The run folder. docs/formats.md specifies its files.
 
+mod archive;
+pub(super) mod checkpoint;
+mod events;
+pub(super) mod journal;
+pub(super) mod lock;
 pub(super) mod log;
 pub(super) mod policy;
 
@@ -7,45 +12,113 @@ use std::fs;
 use std::io::ErrorKind::AlreadyExists;
 use std::path::{Path, PathBuf};
 
-use crate::base::error::{Error, Result};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::base::error::{Error, Place, Result};
+use crate::base::files::{self, PARTIAL_PREFIX};
+use crate::base::text::Text;
+use lock::{LOCK_FILE, Lock};
+
+/// Of every file of a run or a sweep. Raise it with any change that an older icelab would misread,
+/// and add a run of the new version to tests/fixtures.
+const FORMAT_VERSION: u32 = 1;
 
 pub(super) const CONFIG_FILE: &str = "config.toml";
 pub(super) const CURVE_FILE: &str = "curve.csv";
 pub(super) const EVAL_FILE: &str = "eval.csv";
 pub(super) const POLICY_FILE: &str = "policy.safetensors";
+pub(super) const CHECKPOINT_FILE: &str = "checkpoint.safetensors";
 pub(super) const START_FILE: &str = "start.safetensors";
+pub(super) const RESULT_FILE: &str = "result.json";
 pub(super) const PLOT_FILE: &str = "curve.png";
+pub(super) const BEST_FOLDER: &str = "best";
 
 const RUNS_FOLDER: &str = "runs";
 const MAX_LISTED_RUNS: usize = 12;
 
-/// Makes a run's folder: `out`, or else one named after `name`.
-pub(super) fn create(out: Option<&Path>, name: &str) -> Result<PathBuf> {
-    out.map_or_else(|| create_named(name), create_at)
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    format_version: u32,
+    #[serde(flatten)]
+    content: T,
 }
 
-/// `out` may exist if it is empty.
-fn create_at(out: &Path) -> Result<PathBuf> {
-    if out.exists() && !fs::read_dir(out).is_ok_and(|mut entries| entries.next().is_none()) {
-        return Err(Error::input(format!(
-            "{} exists already, and a run never overwrites anything",
-            out.display()
-        ))
-        .fix("name another folder with --out, or remove that one"));
+fn damaged(why: impl std::fmt::Display) -> Error {
+    Error::input(format!("this file is damaged or cut short ({why})"))
+        .fix("copy it again, or train the run again from its config.toml")
+}
+
+/// Refuses JSON of a newer format before looking at the rest, which may mean something else.
+fn check_version(json: &str) -> Result<()> {
+    let Versioned::<serde_json::Map<_, _>> { format_version, .. } =
+        serde_json::from_str(json).map_err(damaged)?;
+    if format_version > FORMAT_VERSION {
+        let cause = format!(
+            "this file has format version {format_version}, and this icelab reads up to {FORMAT_VERSION}"
+        );
+        return Err(Error::input(cause).fix("upgrade icelab"));
     }
-    fs::create_dir_all(out).map_err(|error| Error::writing(out, error))?;
-    Ok(out.to_owned())
+    Ok(())
+}
+
+pub(super) fn write_json(path: &Path, content: &impl Serialize) -> Result<()> {
+    let json = serde_json::to_vec_pretty(&Versioned { format_version: FORMAT_VERSION, content });
+    files::write_whole(path, &[&json.map_err(|error| Error::writing(path, error))?, b"\n"])
+}
+
+/// `None` if there is no such file.
+pub(super) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+    if !path.is_file() {
+        return Ok(None);
+    }
+    let json = Text::read(path)?.content;
+    let content = check_version(&json).and_then(|()| serde_json::from_str(&json).map_err(damaged));
+    content.map(Some).map_err(|error| error.at(Place::whole(path.display())))
+}
+
+/// Makes a run's folder and locks it: `out`, or else one named after `name`.
+pub(super) fn create(out: Option<&Path>, name: &str) -> Result<(PathBuf, Lock)> {
+    let folder =
+        out.map_or_else(|| create_named(name), |out| check_unused(out).map(|()| out.to_owned()))?;
+    fs::create_dir_all(&folder).map_err(|error| Error::writing(&folder, error))?;
+    let lock = Lock::take(&folder)?;
+    // Again, since another process may have been quicker.
+    check_unused(&folder)?;
+    Ok((folder, lock))
+}
+
+/// Refuses a folder that holds anything but what a process leaves when it is killed at its start.
+pub(super) fn check_unused(out: &Path) -> Result<()> {
+    let is_leftover = |entry: fs::DirEntry| {
+        entry
+            .file_name()
+            .to_str()
+            .is_some_and(|name| name == LOCK_FILE || name.starts_with(PARTIAL_PREFIX))
+    };
+    if !out.exists() || fs::read_dir(out).is_ok_and(|entries| entries.flatten().all(is_leftover)) {
+        return Ok(());
+    }
+    let resume = if out.join(CONFIG_FILE).exists() { ", or go on with it by --resume" } else { "" };
+    Err(Error::input(format!(
+        "{} exists already, and a run never overwrites anything",
+        out.display()
+    ))
+    .fix(format!("name another folder with --out, or remove that one{resume}")))
+}
+
+/// `runs/NAME`, in characters that are valid everywhere and need no quotes in a shell or a spec.
+pub(super) fn named(name: &str) -> PathBuf {
+    Path::new(RUNS_FOLDER).join(name.replace(|c: char| !c.is_alphanumeric() && c != '_', "-"))
 }
 
 /// Makes `runs/NAME`, or else the first free `runs/NAME-2`, `runs/NAME-3` and so on.
 fn create_named(name: &str) -> Result<PathBuf> {
-    let runs = Path::new(RUNS_FOLDER);
-    fs::create_dir_all(runs).map_err(|error| Error::writing(runs, error))?;
-    // These characters are valid everywhere and need no quotes in a shell or a spec.
-    let name = name.replace(|c: char| !c.is_alphanumeric() && c != '_', "-");
+    fs::create_dir_all(RUNS_FOLDER)
+        .map_err(|error| Error::writing(Path::new(RUNS_FOLDER), error))?;
     let mut number = 1;
     loop {
-        let folder = runs.join(if number == 1 { name.clone() } else { format!("{name}-{number}") });
+        let folder = if number == 1 { named(name) } else { named(&format!("{name}-{number}")) };
         match fs::create_dir(&folder) {
             Ok(()) => return Ok(folder),
             Err(error) if error.kind() == AlreadyExists => number += 1,

@@ -14,26 +14,25 @@ const RESOLUTION: u64 = 200;
 /// far, but at most this many each.
 const MOST_STEPS_PER_THREAD: u64 = 1 << 19;
 
-pub(super) struct Pace {
-    threads: u64,
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+pub(in crate::lab) struct Pace {
     next_log: u64,
     next_evaluation: u64,
 }
 
 impl Pace {
-    pub fn new(plan: &Plan, threads: usize) -> Self {
+    pub fn new(plan: &Plan) -> Self {
         Self {
-            threads: threads as u64,
             next_log: next_log(plan.log_every, 0),
             next_evaluation: next_evaluation(plan.eval_every, 0),
         }
     }
 
     /// The counts at either of which there is something to do.
-    pub fn next_pause(&self, plan: &Plan, done: Counts) -> Counts {
+    pub fn next_pause(&self, plan: &Plan, done: Counts, threads: usize) -> Counts {
         let evaluation =
             |unit: Unit| if unit == plan.eval_unit { self.next_evaluation } else { u64::MAX };
-        let (log, stretch) = match (self.threads, plan.log_every) {
+        let (log, stretch) = match (threads as u64, plan.log_every) {
             (1, _) => (self.next_log, STEPS_BETWEEN_CLOCK_READS),
             (threads, every) => (
                 if every == 0 { u64::MAX } else { self.next_log },

@@ -1,14 +1,18 @@
 //! What training tells while it runs and when it ends.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::base::text::printable;
 use crate::lab::catalog::problem::Objective;
 use crate::lab::evaluate::Evaluation;
+use crate::lab::inspect::{Exact, Finding};
+use crate::lab::plan::Experiment;
 use crate::lab::references::Baseline;
+use crate::lab::run::checkpoint::Standing;
+use crate::learn::schedule::Counts;
 use crate::view::number;
 use crate::view::table::Table;
 
@@ -69,8 +73,64 @@ pub struct TrainReport {
     pub baselines: Vec<Baseline>,
     /// What the plot left out, and why.
     pub notes: Vec<String>,
+    /// The policy's exact worth, where that is quick to find.
+    pub exact: Option<Exact>,
+    /// What holds the run back; none if it is healthy.
+    pub findings: Vec<Finding>,
+    /// False if `train.keep` left only the curves.
+    pub has_policy: bool,
     #[serde(skip)]
-    pub(super) objective: Objective,
+    objective: Objective,
+}
+
+/// result.json, which marks a run as finished.
+#[derive(Serialize, Deserialize)]
+pub(in crate::lab) struct Outcome {
+    #[serde(flatten)]
+    pub done: Counts,
+    pub seconds: f64,
+    pub threads: usize,
+    /// The mean return and the mean steps of the last evaluation.
+    pub score: Option<[f64; 2]>,
+}
+
+impl TrainReport {
+    pub(super) fn new(
+        folder: &Path,
+        experiment: &Experiment<'_>,
+        standing: &Standing,
+        stop: Stop,
+        evaluation: Option<Evaluation>,
+    ) -> Self {
+        Self {
+            run: folder.to_owned(),
+            env: experiment.environment.to_string(),
+            learner: experiment.learner.name,
+            seed: experiment.plan.seed,
+            episodes: standing.done.episodes,
+            steps: standing.done.steps,
+            seconds: standing.seconds,
+            threads: standing.threads,
+            stop,
+            evaluation,
+            baselines: Vec::new(),
+            notes: Vec::new(),
+            exact: None,
+            findings: Vec::new(),
+            has_policy: true,
+            objective: experiment.environment.problem.objective(),
+        }
+    }
+
+    pub(super) fn outcome(&self) -> Outcome {
+        let done = Counts { episodes: self.episodes, steps: self.steps };
+        Outcome {
+            done,
+            seconds: self.seconds,
+            threads: self.threads,
+            score: self.evaluation.as_ref().map(Evaluation::score),
+        }
+    }
 }
 
 /// The episodes, the rate and the recent return, for a progress bar.
@@ -132,9 +192,14 @@ impl fmt::Display for TrainReport {
                 .take(columns),
             );
         }
+        if self.evaluation.is_some() || !self.baselines.is_empty() {
+            writeln!(f, "{table}")?;
+        }
+        self.exact.iter().try_for_each(|exact| writeln!(f, "{exact}\n"))?;
+        self.findings.iter().try_for_each(|finding| writeln!(f, "{finding}\n"))?;
         writeln!(
             f,
-            "{table}\nSaved in {}, with its learning curve in curve.png",
+            "Saved in {}, with its learning curve in curve.png",
             printable(&self.run.display().to_string())
         )
     }

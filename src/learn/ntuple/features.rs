@@ -147,7 +147,12 @@ impl Features {
 /// Reads `tuples`: names joined by `+`, or lists of cells.
 pub(super) fn read_tuples<R: Cells>(rules: &R, settings: &mut Settings) -> Result<Tuples> {
     if settings.is_array("tuples") {
-        return read_listed(settings, rules.cell_ranges().len());
+        let tuples = read_listed(settings, rules.cell_ranges().len())?;
+        // One spelling for each set, so that equal networks have equal settings.
+        if let Some((name, _)) = rules.named_tuples().into_iter().find(|set| set.1 == tuples) {
+            settings.record("tuples", name);
+        }
+        return Ok(tuples);
     }
     Ok(settings.choices("tuples", &rules.named_tuples())?.concat())
 }

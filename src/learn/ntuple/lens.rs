@@ -39,6 +39,8 @@ impl Lens {
                 settings.error("stages", format!("must rise, and have under {MAX_STAGES} items"))
             );
         }
+        // The first stage begins at 0, whether or not that is said.
+        let thresholds: Vec<u32> = thresholds.into_iter().skip_while(|&from| from == 0).collect();
         settings.record("stages", thresholds.clone());
         if lowest == 0 && thresholds.is_empty() {
             return Ok(None);
@@ -51,6 +53,19 @@ impl Lens {
                     format!("needs cells of at most {MAX_RANGE} values, but these have {range}"),
                 )
                 .fix("remove it"));
+        }
+        if lowest as usize >= range {
+            return Err(settings
+                .error(
+                    "downgrade",
+                    format!("is {lowest}, but no cell holds more than {}", range - 1),
+                )
+                .fix("it is a cell's value: in 2048, 8 stands for the tile 256"));
+        }
+        if let Some(last) = thresholds.last().filter(|&&last| u64::from(last) >> range > 0) {
+            return Err(settings
+                .error("stages", format!("has {last}, which no afterstate reaches"))
+                .fix(format!("keep them below {}", 1u64 << range)));
         }
         let lowest = if lowest == 0 { u32::MAX } else { lowest };
         Ok(Some(Self {

@@ -179,6 +179,18 @@ impl<R: Cells> Learner<R> for AfterstateTd<R> {
     fn load(&mut self, tensors: &Tensors) -> Result<()> {
         self.model.network.load(tensors)
     }
+
+    fn save_progress(&self) -> Tensors {
+        self.model.network.save_sums()
+    }
+
+    fn load_progress(&mut self, tensors: &Tensors) -> Result<()> {
+        self.model.network.load_sums(tensors)
+    }
+
+    fn most_bytes(&self) -> u64 {
+        self.model.network.bytes()
+    }
 }
 
 struct NetworkRater<'a, R: Cells> {

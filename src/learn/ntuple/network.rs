@@ -213,18 +213,60 @@ impl Network {
     }
 
     pub fn load(&self, tensors: &Tensors) -> Result<()> {
-        let (indices, weights) = (tensors.get::<u32>("indices")?, tensors.get::<f32>("weights")?);
-        if indices.len() != weights.len() {
-            return Err(misfit("weights"));
+        let all = &*self.weights;
+        self.scatter(tensors, ["indices", "weights"], |place, [weight]| all[place].set(weight))
+    }
+
+    /// The coherence sums of the weights that have any.
+    pub fn save_sums(&self) -> Tensors {
+        let (all, mut indices, mut sums) = (self.sum_pairs(), Vec::new(), Vec::new());
+        if all.is_empty() {
+            return Tensors::default();
         }
-        let (all, mut loaded) = (&*self.weights, 0);
+        self.each_weight(|number, place| {
+            if all[place][1].get() != 0.0 {
+                indices.push([number]);
+                sums.push(all[place].each_ref().map(Shared::get));
+            }
+        });
+        Tensors::default()
+            .with("sum_indices", Tensor::of_rows(indices))
+            .with("sums", Tensor::of_rows(sums))
+    }
+
+    pub fn load_sums(&self, tensors: &Tensors) -> Result<()> {
+        let all = self.sum_pairs();
+        if all.is_empty() {
+            return Ok(());
+        }
+        self.scatter(tensors, ["sum_indices", "sums"], |place, sums: [f32; 2]| {
+            all[place].iter().zip(sums).for_each(|(sum, value)| sum.set(value));
+        })
+    }
+
+    /// Hands `put` each row of a sparse array, with its weight's place in memory.
+    fn scatter<const N: usize>(
+        &self,
+        tensors: &Tensors,
+        [numbers, rows]: [&str; 2],
+        put: impl Fn(usize, [f32; N]),
+    ) -> Result<()> {
+        let (indices, values) = (tensors.get::<u32>(numbers)?, tensors.get::<f32>(rows)?);
+        if values.len() != N * indices.len() || !values.iter().all(|value| value.is_finite()) {
+            return Err(misfit(rows));
+        }
+        let mut loaded = 0;
         self.each_weight(|number, place| {
             if indices.get(loaded) == Some(&number) {
-                all[place].set(weights[loaded]);
+                put(place, values.as_chunks().0[loaded]);
                 loaded += 1;
             }
         });
-        if loaded == indices.len() { Ok(()) } else { Err(misfit("indices")) }
+        if loaded == indices.len() { Ok(()) } else { Err(misfit(numbers)) }
+    }
+
+    pub fn bytes(&self) -> u64 {
+        (size_of_val(&*self.weights) + size_of_val(self.sum_pairs())) as u64
     }
 }
 

@@ -40,9 +40,11 @@ impl Phase {
     /// What `settings` leaves out stays as in this phase.
     fn changed_by(self, settings: &mut Settings) -> Result<Self> {
         let lambda = settings.number("lambda", self.lambda, 0.0..=1.0)?;
-        let window = match self.window {
-            ..=1 if lambda > 0.0 => DEFAULT_WINDOW,
-            window => window.max(1) as u64,
+        // The window follows lambda only where that first rises above 0.
+        let window = if lambda > 0.0 && self.lambda == 0.0 && self.window <= 1 {
+            DEFAULT_WINDOW
+        } else {
+            self.window.max(1) as u64
         };
         Ok(Self {
             alpha: self.alpha,

@@ -67,7 +67,7 @@ proptest! {
     #[test]
     fn the_lens_closes_gaps_and_stages_by_the_sum_of_distinct_tiles(
         cells in prop::collection::vec(prop_oneof![0u8..6, 0u8..16], 32),
-        lowest in 6u8..18,
+        lowest in 6u8..16,
     ) {
         let list = format!("downgrade={lowest},stages=[1024,16384,24576]");
         let lens = Lens::read(&mut settings(&list), &[16; 32]).unwrap().unwrap();
@@ -150,8 +150,10 @@ fn bad_networks_are_refused_before_any_memory_is_taken() {
         ("tuples=5x4+8x7", "did you mean `8x6`"),
         ("tuples=[[0,1,2,3,4,5,6,7,8]]", "16 GB"),
         ("tuples=8x6,max_memory_mb=100", "needs 512 MB"),
-        ("tuples=8x6,stages=[16384],coherence=true", "needs 3072 MB"),
+        ("tuples=8x6,stages=[16384],coherence=true,max_memory_mb=2048", "needs 3072 MB"),
         ("stages=[8,4]", "must rise"),
+        ("stages=[65536]", "no afterstate reaches"),
+        ("downgrade=16", "no cell holds"),
     ] {
         let error = network(list).err().unwrap().to_string();
         assert!(error.contains(message), "{error}");

@@ -9,6 +9,7 @@ use crate::base::error::Result;
 use crate::base::seed::Rng;
 use crate::env::capability::Keyed;
 use crate::learn::explore::Best;
+use crate::learn::tensor::{Tensor, Tensors, misfit};
 
 /// The table holds the mean of the two estimates, which is what the agent acts on.
 #[derive(Default)]
@@ -18,6 +19,18 @@ pub(super) struct DoubleQ {
 
 impl Method for DoubleQ {
     const BYTES_PER_VALUE: usize = 4 * size_of::<f64>();
+
+    fn save(&self) -> Tensors {
+        Tensors::default()
+            .with("estimates", Tensor::new(&[2, self.estimates[0].len()], self.estimates.concat()))
+    }
+
+    fn load<R: Keyed>(&mut self, table: &mut Table<R>, tensors: &Tensors) -> Result<()> {
+        let both = tensors.get::<f64>("estimates")?;
+        let (first, second) = both.split_at(both.len() / 2);
+        self.estimates = [first.to_vec(), second.to_vec()];
+        if second.len() <= table.entries().len() { Ok(()) } else { Err(misfit("estimates")) }
+    }
 
     #[inline]
     fn learn<R: Keyed>(

@@ -97,7 +97,19 @@ trait Method: Send + Sync + 'static {
     /// What the method keeps beside each value of the table.
     const BYTES_PER_VALUE: usize = 0;
 
+    /// What it may also come to keep for each value, and reserves as it goes.
+    const LIKELY_EXTRA_BYTES: u64 = 0;
+
     fn begin_episode(&mut self) {}
+
+    /// What it keeps from one episode to the next.
+    fn save(&self) -> Tensors {
+        Tensors::default()
+    }
+
+    fn load<R: Keyed>(&mut self, _table: &mut Table<R>, _tensors: &Tensors) -> Result<()> {
+        Ok(())
+    }
 
     fn learn<R: Keyed>(
         &mut self,
@@ -166,6 +178,18 @@ impl<R: Keyed, M: Method> Learner<R> for Tabular<R, M> {
 
     fn load(&mut self, tensors: &Tensors) -> Result<()> {
         self.table.load(tensors)
+    }
+
+    fn save_progress(&self) -> Tensors {
+        self.method.save()
+    }
+
+    fn load_progress(&mut self, tensors: &Tensors) -> Result<()> {
+        self.method.load(&mut self.table, tensors)
+    }
+
+    fn most_bytes(&self) -> u64 {
+        self.table.most_bytes(M::LIKELY_EXTRA_BYTES)
     }
 }
 

@@ -9,6 +9,7 @@ use crate::base::error::Result;
 use crate::base::seed::Rng;
 use crate::base::settings::{Key, Settings};
 use crate::env::capability::{Keyed, highest};
+use crate::learn::tensor::{Tensor, Tensors, misfit};
 
 pub(super) const KEYS: &[Key] = &[
     Key::new("planning_steps", "values redone from the model after each step; default 10"),
@@ -53,21 +54,38 @@ impl Sweeping {
     }
 
     fn record<R: Keyed>(&mut self, table: &mut Table<R>, step: Experience) -> Result<()> {
-        self.model.resize(table.entries().len(), Record::default());
-        self.predecessors.resize(table.row_of_entry(self.model.len()), Vec::new());
-        let record = &mut self.model[step.entry];
+        self.grow_to(table);
         if let Some(next) = step.next {
-            match record.successors.iter_mut().find(|known| known.0 == next.row) {
+            match self.model[step.entry].successors.iter_mut().find(|known| known.0 == next.row) {
                 Some((_, count)) => *count += 1.0,
-                None => {
-                    table.reserve(LINK_BYTES)?;
-                    record.successors.push((next.row, 1.0));
-                    self.predecessors[next.row].push(step.entry);
-                }
+                None => self.link(table, step.entry, next.row, 1.0)?,
             }
         }
-        record.tries += 1.0;
-        record.total_reward += step.reward;
+        self.model[step.entry].tries += 1.0;
+        self.model[step.entry].total_reward += step.reward;
+        Ok(())
+    }
+
+    fn grow_to<R: Keyed>(&mut self, table: &Table<R>) {
+        self.model.resize(table.entries().len(), Record::default());
+        self.predecessors.resize(table.row_of_entry(self.model.len()), Vec::new());
+    }
+
+    fn link<R: Keyed>(
+        &mut self,
+        table: &mut Table<R>,
+        entry: usize,
+        row: usize,
+        count: f64,
+    ) -> Result<()> {
+        table.reserve(LINK_BYTES)?;
+        let (record, predecessors) = self
+            .model
+            .get_mut(entry)
+            .zip(self.predecessors.get_mut(row))
+            .ok_or_else(|| misfit("links"))?;
+        record.successors.push((row, count));
+        predecessors.push(entry);
         Ok(())
     }
 
@@ -126,6 +144,37 @@ impl Sweeping {
 impl Method for Sweeping {
     const IS_LOCAL: bool = false;
     const BYTES_PER_VALUE: usize = 2 * (size_of::<Record>() + 2 * size_of::<(u64, usize)>());
+    const LIKELY_EXTRA_BYTES: u64 = 8 * LINK_BYTES;
+
+    fn save(&self) -> Tensors {
+        let records =
+            self.model.iter().map(|record| [record.tries, record.total_reward, record.priority]);
+        let links = self.model.iter().enumerate().flat_map(|(entry, record)| {
+            record
+                .successors
+                .iter()
+                .map(move |&(row, count)| [entry as u64, row as u64, count as u64])
+        });
+        Tensors::default()
+            .with("model", Tensor::of_rows(records.collect()))
+            .with("links", Tensor::of_rows(links.collect()))
+    }
+
+    fn load<R: Keyed>(&mut self, table: &mut Table<R>, tensors: &Tensors) -> Result<()> {
+        let record = |&[tries, total_reward, priority]: &[f64; 3]| Record {
+            tries,
+            total_reward,
+            priority,
+            successors: Vec::new(),
+        };
+        self.model = tensors.get("model")?.as_chunks().0.iter().map(record).collect();
+        self.grow_to(table);
+        for &[entry, row, count] in tensors.get::<u64>("links")?.as_chunks().0 {
+            self.link(table, entry as usize, row as usize, count as f64)?;
+        }
+        self.rebuild_queue();
+        Ok(())
+    }
 
     fn learn<R: Keyed>(
         &mut self,

@@ -35,7 +35,7 @@ impl<R: Keyed> Table<R> {
     pub fn new(rules: &R, basics: Basics, bytes_beside: usize) -> Self {
         let actions = rules.action_count();
         let index = match rules.key_bound() {
-            Some(bound @ ..=MAX_DIRECT_KEYS) if 8 * bound <= basics.max_bytes() => {
+            Some(bound @ ..=MAX_DIRECT_KEYS) if 8 * bound <= basics.max_growth_mb << 20 => {
                 Index::Direct(vec![0; bound as usize])
             }
             _ => Index::Hashed(FxHashMap::default()),
@@ -50,7 +50,7 @@ impl<R: Keyed> Table<R> {
             values: Array2::zeros((0, actions)),
             basics,
             row_bytes: (row_bytes + bytes_beside * actions) as u64,
-            bytes_left: basics.max_bytes(),
+            bytes_left: basics.max_growth_mb << 20,
             fresh_row: vec![0.0; actions],
         }
     }
@@ -112,10 +112,17 @@ impl<R: Keyed> Table<R> {
         Some(row as usize)
     }
 
+    /// The most memory that it can come to take, with `bytes_beside` more for each value.
+    pub fn most_bytes(&self, bytes_beside: u64) -> u64 {
+        let rows = if let Index::Direct(rows) = &self.index { rows.len() as u64 } else { u64::MAX };
+        rows.saturating_mul(self.row_bytes + bytes_beside * self.values.ncols() as u64)
+            .min(self.basics.max_growth_mb << 20)
+    }
+
     /// Counts memory toward the limit.
     pub fn reserve(&mut self, bytes: u64) -> Result<()> {
         if bytes > self.bytes_left || self.keys.len() >= MAX_ROWS {
-            let (limit, states) = (self.basics.max_memory_mb, self.keys.len());
+            let (limit, states) = (self.basics.max_growth_mb, self.keys.len());
             let cause = format!("the table reached its limit of {limit} MB at {states} states");
             return Err(Error::new(ErrorKind::MemoryLimit, cause).fix(
                 "raise `learner.max_memory_mb`, or use learner.kind = \"td-ntuple\", \
@@ -171,7 +178,11 @@ impl<R: Keyed> Table<R> {
         let shape = (self.keys.len(), self.values.ncols());
         self.values =
             Array2::from_shape_vec(shape, tensors.get("values")?).map_err(|_| misfit("values"))?;
-        Ok(())
+        if self.entries().iter().any(|value| value.is_nan()) {
+            Err(misfit("values"))
+        } else {
+            Ok(())
+        }
     }
 }
 

@@ -14,10 +14,13 @@ pub(super) struct Axis {
     logarithmic: bool,
 }
 
-/// The least and the greatest of some values, 0 included.
+/// The least and the greatest of some values.
+fn span(values: impl Iterator<Item = f64>) -> (f64, f64) {
+    values.fold((f64::MAX, f64::MIN), |(low, high), value| (value.min(low), value.max(high)))
+}
+
 fn span_with_zero(values: impl Iterator<Item = f64>) -> (f64, f64) {
-    let (low, high) =
-        values.fold((0.0, 0.0), |(low, high), value| (value.min(low), value.max(high)));
+    let (low, high) = span(values.chain([0.0]));
     if high - low < 1e-12 { (low, low + 1.0) } else { (low, high) }
 }
 
@@ -35,10 +38,19 @@ impl Axis {
         Self::linear(if low < 0.0 { low - air } else { low }, high + air, 0.0)
     }
 
-    /// For values of at least 1.
+    /// Holds all values with some air, on a logarithmic scale if they are far apart.
+    pub fn around(values: impl Iterator<Item = f64>) -> Self {
+        let (low, high) = span(values);
+        if low > 0.0 && high / low >= 30.0 {
+            return Self::logarithmic([low, high].into_iter());
+        }
+        let air = if high > low { 0.04 * (high - low) } else { high.abs().max(1.0) / 2.0 };
+        Self::linear(low - air, high + air, 0.0)
+    }
+
+    /// For values above 0.
     pub fn logarithmic(values: impl Iterator<Item = f64>) -> Self {
-        let (low, high) = values
-            .fold((f64::MAX, 1.0), |(low, high), value| (value.max(1.0).min(low), value.max(high)));
+        let (low, high) = span(values);
         let air = (high / low).powf(0.06).max(1.25);
         let (low, high) = (low.min(high) / air, high * air);
         let factors: &[f64] = match high / low {
@@ -46,8 +58,8 @@ impl Axis {
             ..300.0 => &[1.0, 2.0, 5.0],
             _ => &[1.0],
         };
-        let ticks =
-            (0..20).flat_map(|power| factors.iter().map(move |factor| factor * 10f64.powi(power)));
+        let ticks = (-20..20)
+            .flat_map(|power| factors.iter().map(move |factor| factor * 10f64.powi(power)));
         Self {
             low,
             high,

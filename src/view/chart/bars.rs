@@ -4,8 +4,7 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::axis::Axis;
-use super::sheet::{Area, Drawn, GRID, INK, PALETTE, Page, Pen, shortened};
-use crate::base::error::Result;
+use super::sheet::{Area, Backend, Chart, Drawn, GRID, INK, PALETTE, Page, Pen, shortened};
 use crate::view::number;
 
 pub(crate) struct Bar {
@@ -14,7 +13,7 @@ pub(crate) struct Bar {
 }
 
 pub(crate) struct BarPanel {
-    pub x_label: &'static str,
+    pub x_label: String,
     /// One for each label of the chart.
     pub bars: Vec<Bar>,
 }
@@ -30,34 +29,42 @@ impl BarChart {
     pub fn height_for(bars: usize) -> f64 {
         130.0 + 40.0 * bars as f64
     }
+}
 
-    pub fn png(&self) -> Result<Vec<u8>> {
-        self.page.render(Self::height_for(self.labels.len()), |area, pen| {
-            let font = pen.font(14.5, INK).pos(Pos::new(HPos::Right, VPos::Center));
-            let mut labels = Vec::new();
-            let mut widest = 0;
-            for label in &self.labels {
-                let label = shortened(area, label, &font, pen.px(230.0) as u32)?;
-                widest = widest.max(area.estimate_text_size(&label, &font)?.0 as i32);
-                labels.push(label);
-            }
-            let panels =
-                area.margin(0, 0, widest + pen.px(10.0), 0).split_evenly((1, self.panels.len()));
-            let mut rows = Vec::new();
-            for (panel, own) in self.panels.iter().zip(&panels) {
-                rows = panel.draw(own, pen)?;
-            }
-            labels
-                .iter()
-                .zip(rows)
-                .try_for_each(|(label, y)| pen.write(area, label, &font, (widest, y)))
-        })
+impl Chart for BarChart {
+    fn page(&self) -> &Page {
+        &self.page
+    }
+
+    fn least_height(&self) -> f64 {
+        Self::height_for(self.labels.len())
+    }
+
+    fn draw(&self, area: &Area<impl Backend>, pen: Pen) -> Drawn {
+        let font = pen.font(14.5, INK).pos(Pos::new(HPos::Right, VPos::Center));
+        let mut labels = Vec::new();
+        let mut widest = 0;
+        for label in &self.labels {
+            let label = shortened(area, label, &font, pen.px(230.0) as u32)?;
+            widest = widest.max(area.estimate_text_size(&label, &font)?.0 as i32);
+            labels.push(label);
+        }
+        let panels =
+            area.margin(0, 0, widest + pen.px(10.0), 0).split_evenly((1, self.panels.len()));
+        let mut rows = Vec::new();
+        for (panel, own) in self.panels.iter().zip(&panels) {
+            rows = panel.draw(own, pen)?;
+        }
+        labels
+            .iter()
+            .zip(rows)
+            .try_for_each(|(label, y)| pen.write(area, label, &font, (widest, y)))
     }
 }
 
 impl BarPanel {
     /// Gives the height of each bar's middle.
-    fn draw(&self, area: &Area<'_>, pen: Pen) -> Drawn<Vec<i32>> {
+    fn draw(&self, area: &Area<impl Backend>, pen: Pen) -> Drawn<Vec<i32>> {
         let ends = |bar: &Bar| bar.interval.unwrap_or([bar.mean; 2]);
         let count = self.bars.len() as f64;
         let mut chart = ChartBuilder::on(area)
@@ -76,7 +83,7 @@ impl BarPanel {
             .set_all_tick_mark_size(pen.px(4.0))
             .label_style(pen.font(14.0, INK))
             .axis_desc_style(pen.font(15.5, INK))
-            .x_desc(self.x_label)
+            .x_desc(&self.x_label)
             .draw()?;
         let origin = area.get_base_pixel();
         let mut rows = Vec::new();

@@ -4,8 +4,9 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::axis::Axis;
-use super::sheet::{Area, Drawn, GRID, INK, PALETTE, Page, Pen, Pixel, SOFT_INK, shortened};
-use crate::base::error::Result;
+use super::sheet::{
+    Area, Backend, Chart, Drawn, GRID, INK, PALETTE, Page, Pen, Pixel, SOFT_INK, shortened,
+};
 use crate::view::number;
 
 /// Once the colours run out they repeat with these dashes.
@@ -18,10 +19,13 @@ const MAX_RAW_CURVES: usize = 4;
 const MAX_MARKED_POINTS: usize = 40;
 const LEGEND_ROW: f64 = 19.0;
 
+#[derive(Default)]
 pub(crate) struct Curve {
     pub points: Vec<(f64, f64)>,
     /// The data before smoothing, drawn faintly; empty if `points` is that data.
     pub raw: Vec<(f64, f64)>,
+    /// The low and the high end of each point's interval; empty if there is none.
+    pub band: Vec<[f64; 2]>,
 }
 
 /// A level to measure the curves against.
@@ -40,45 +44,58 @@ pub(crate) struct Panel {
     pub references: Vec<Reference>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Scale {
+    /// From 0, with ticks at whole numbers.
+    Count,
+    /// From 0.
+    Amount,
+    /// Around the values, and logarithmic if they span a factor of thirty.
+    Parameter,
+}
+
 pub(crate) struct CurveChart {
     pub page: Page,
     pub x_label: String,
-    pub x_is_whole: bool,
+    pub x_scale: Scale,
     pub labels: Vec<String>,
     pub panels: Vec<Panel>,
 }
 
-impl CurveChart {
-    pub fn png(&self) -> Result<Vec<u8>> {
-        let legend_rows = self.labels.len().div_ceil(3) as f64;
-        self.page.render(
-            230.0 + 150.0 * self.panels.len() as f64 + LEGEND_ROW * legend_rows,
-            |area, pen| {
-                let below_legend = area.margin(self.draw_legend(area, pen)?, 0, 0, 0);
-                let xs = self
-                    .panels
-                    .iter()
-                    .flat_map(|panel| &panel.curves)
-                    .flat_map(|curve| &curve.points);
-                let x_axis = Axis::tight(xs.map(|point| point.0), self.x_is_whole);
-                let label_room = pen.px(20.0);
-                let height =
-                    (below_legend.dim_in_pixel().1 as i32 - label_room) / self.panels.len() as i32;
-                let mut rest = below_legend;
-                for (index, panel) in self.panels.iter().enumerate() {
-                    let x_label = (index + 1 == self.panels.len()).then_some(self.x_label.as_str());
-                    let (own, below) =
-                        rest.split_vertically(height + x_label.map_or(0, |_| label_room));
-                    panel.draw(&own, pen, x_axis.clone(), x_label)?;
-                    rest = below;
-                }
-                Ok(())
-            },
-        )
+impl Chart for CurveChart {
+    fn page(&self) -> &Page {
+        &self.page
     }
 
+    fn least_height(&self) -> f64 {
+        230.0 + 150.0 * self.panels.len() as f64 + LEGEND_ROW * self.labels.len().div_ceil(3) as f64
+    }
+
+    fn draw(&self, area: &Area<impl Backend>, pen: Pen) -> Drawn {
+        let below_legend = area.margin(self.draw_legend(area, pen)?, 0, 0, 0);
+        let points =
+            self.panels.iter().flat_map(|panel| &panel.curves).flat_map(|curve| &curve.points);
+        let xs = points.map(|point| point.0);
+        let x_axis = match self.x_scale {
+            Scale::Parameter => Axis::around(xs),
+            scale => Axis::tight(xs, scale == Scale::Count),
+        };
+        let label_room = pen.px(20.0);
+        let height = (below_legend.dim_in_pixel().1 as i32 - label_room) / self.panels.len() as i32;
+        let mut rest = below_legend;
+        for (index, panel) in self.panels.iter().enumerate() {
+            let x_label = (index + 1 == self.panels.len()).then_some(self.x_label.as_str());
+            let (own, below) = rest.split_vertically(height + x_label.map_or(0, |_| label_room));
+            panel.draw(&own, pen, x_axis.clone(), x_label)?;
+            rest = below;
+        }
+        Ok(())
+    }
+}
+
+impl CurveChart {
     /// Above the panels, where it can hide no data. Gives the height it took.
-    fn draw_legend(&self, area: &Area<'_>, pen: Pen) -> Drawn<i32> {
+    fn draw_legend(&self, area: &Area<impl Backend>, pen: Pen) -> Drawn<i32> {
         let (font, room) = (pen.font(14.5, INK), area.dim_in_pixel().0 as i32);
         let (mut x, mut y) = (0, pen.px(LEGEND_ROW / 2.0));
         for (index, label) in self.labels.iter().enumerate() {
@@ -115,12 +132,18 @@ impl Panel {
         settled - (top - settled).max(1.0)
     }
 
-    fn draw(&self, area: &Area<'_>, pen: Pen, x_axis: Axis, x_label: Option<&str>) -> Drawn {
+    fn draw(
+        &self,
+        area: &Area<impl Backend>,
+        pen: Pen,
+        x_axis: Axis,
+        x_label: Option<&str>,
+    ) -> Drawn {
         let floor = self.floor();
         let ys = self.curves.iter().flat_map(|curve| &curve.points).map(|point| point.1);
         let ys = ys.chain(self.references.iter().map(|reference| reference.value));
         let y_axis = if self.logarithmic {
-            Axis::logarithmic(ys)
+            Axis::logarithmic(ys.map(|y| y.max(1.0)))
         } else {
             Axis::padded(ys.map(|y| y.max(floor)))
         };
@@ -159,6 +182,16 @@ impl Panel {
                 pen.line(area, &pixels(&stretch), 0.8, faded(PALETTE[index]))?;
             }
         }
+        for (index, curve) in
+            self.curves.iter().enumerate().filter(|(_, curve)| curve.band.len() > 1)
+        {
+            let edge = |end: usize| {
+                curve.points.iter().zip(&curve.band).map(move |(point, band)| (point.0, band[end]))
+            };
+            let outline: Vec<Pixel> =
+                edge(0).chain(edge(1).rev()).map(|point| pixel(&point)).collect();
+            area.draw(&Polygon::new(outline, PALETTE[index % PALETTE.len()].mix(0.2).filled()))?;
+        }
         self.draw_references(area, pen, y_axis.low, |value| {
             [pixel(&(x_axis.low, value)), pixel(&(x_axis.high, value))]
         })?;
@@ -182,7 +215,7 @@ impl Panel {
     /// whose line is below the axis gets an arrow.
     fn draw_references(
         &self,
-        area: &Area<'_>,
+        area: &Area<impl Backend>,
         pen: Pen,
         axis_low: f64,
         ends: impl Fn(f64) -> [Pixel; 2],
@@ -235,7 +268,7 @@ fn stretches_above(points: &[(f64, f64)], low: f64) -> Vec<Vec<(f64, f64)>> {
     stretches
 }
 
-fn draw_curve(area: &Area<'_>, pen: Pen, points: &[Pixel], index: usize) -> Drawn {
+fn draw_curve(area: &Area<impl Backend>, pen: Pen, points: &[Pixel], index: usize) -> Drawn {
     let dashes = CURVE_DASHES[index / PALETTE.len() % CURVE_DASHES.len()];
     pen.dashed(area, points, dashes, CURVE_WIDTH, PALETTE[index % PALETTE.len()])
 }

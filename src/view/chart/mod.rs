@@ -1,8 +1,39 @@
-//! Charts as PNG bytes: learning curves, and bars for a comparison.
+//! Charts, from plain data to PNG or SVG.
 
 mod axis;
 pub(crate) mod bars;
 pub(crate) mod curves;
 mod sheet;
 
+use std::path::{Path, PathBuf};
+
+use sheet::Chart;
 pub(crate) use sheet::Page;
+
+use crate::base::error::{Error, Result};
+use crate::base::files;
+
+/// A file to draw into, whose name says its format.
+pub(crate) struct Picture {
+    path: PathBuf,
+    is_svg: bool,
+}
+
+impl Picture {
+    pub fn at(path: &Path) -> Result<Self> {
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some(format @ ("png" | "svg")) => {
+                Ok(Self { path: path.to_owned(), is_svg: format == "svg" })
+            }
+            _ => Err(Error::input(format!(
+                "cannot draw into {}: charts are PNG or SVG files",
+                path.display()
+            ))
+            .fix("end the name in .png or .svg")),
+        }
+    }
+}
+
+pub(crate) fn write(chart: &impl Chart, picture: &Picture) -> Result<()> {
+    files::write_whole(&picture.path, &[&sheet::render(chart, picture.is_svg)?])
+}

@@ -1,4 +1,4 @@
-//! What all charts share: the font, the colours, the heading, and the way to a PNG.
+//! What all charts share: the font, the colours, the heading, and the way to a file.
 //!
 //! Plotters draws jagged lines, so a chart is drawn several times too large and scaled down.
 
@@ -13,7 +13,7 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::text::printable;
 
-pub(super) type Area<'a> = DrawingArea<BitMapBackend<'a>, Shift>;
+pub(super) type Area<B> = DrawingArea<B, Shift>;
 pub(super) type Drawn<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 pub(super) type Pixel = (i32, i32);
 
@@ -47,8 +47,24 @@ pub(crate) struct Page {
 /// Turns lengths into pixels. Lengths are in units of which a page is about 800 wide, so that
 /// a chart looks the same at any size.
 #[derive(Clone, Copy)]
-pub(super) struct Pen {
+pub(crate) struct Pen {
     scale: f64,
+    /// Whether the backend can draw a wide line well by itself.
+    is_vector: bool,
+}
+
+pub(crate) trait Backend: DrawingBackend<ErrorType: 'static> {}
+
+impl<B: DrawingBackend<ErrorType: 'static>> Backend for B {}
+
+pub(crate) trait Chart {
+    fn page(&self) -> &Page;
+
+    /// The height in units that it needs, with the heading.
+    fn least_height(&self) -> f64;
+
+    /// Draws all that is below the heading.
+    fn draw(&self, area: &Area<impl Backend>, pen: Pen) -> Drawn;
 }
 
 impl Page {
@@ -62,43 +78,57 @@ impl Page {
             SIDES.end()
         )))
     }
+}
 
-    /// Draws the heading, lets `body` draw below it, and encodes the result. `least_height` is
-    /// the height in units that the body needs with the heading.
-    pub(super) fn render(
-        &self,
-        least_height: f64,
-        body: impl FnOnce(&Area<'_>, Pen) -> Drawn,
-    ) -> Result<Vec<u8>> {
-        Self::check_size(self.size)?;
-        register_font();
-        let (width, height) = self.size;
-        let zoom = (5000 / width.max(height)).clamp(1, 3);
-        let large = (width * zoom, height * zoom);
-        let pen =
-            Pen { scale: f64::min(f64::from(large.0) / 800.0, f64::from(large.1) / least_height) };
-        let mut pixels = vec![255; large.0 as usize * large.1 as usize * 3];
-        let draw = |pixels: &mut [u8]| -> Drawn {
-            let page = BitMapBackend::with_buffer(pixels, large).into_drawing_area();
-            let inside = page.margin(pen.px(14.0), pen.px(10.0), pen.px(16.0), pen.px(14.0));
-            let room = inside.dim_in_pixel().0;
-            let (title, subtitle) = (pen.font(20.0, INK), pen.font(13.5, SOFT_INK));
-            inside.draw_text(
-                &shortened(&inside, &self.title, &title, room)?,
-                &title,
-                (0, pen.px(8.0)),
-            )?;
-            inside.draw_text(
-                &shortened(&inside, &self.subtitle, &subtitle, room)?,
-                &subtitle,
-                (0, pen.px(30.0)),
-            )?;
-            body(&inside.margin(pen.px(46.0), 0, 0, 0), pen)
-        };
-        draw(&mut pixels).and_then(|()| encode(&shrink(&pixels, large, zoom as usize)?)).map_err(
-            |error| Error::new(ErrorKind::System, format!("cannot draw the chart: {error}")),
-        )
+fn draw_page(chart: &impl Chart, page: &Area<impl Backend>, is_vector: bool) -> Drawn {
+    let (width, height) = page.dim_in_pixel();
+    let pen = Pen {
+        scale: f64::min(f64::from(width) / 800.0, f64::from(height) / chart.least_height()),
+        is_vector,
+    };
+    let inside = page.margin(pen.px(14.0), pen.px(10.0), pen.px(16.0), pen.px(14.0));
+    let Page { title, subtitle, .. } = chart.page();
+    for (text, font, y) in
+        [(title, pen.font(20.0, INK), 8.0), (subtitle, pen.font(13.5, SOFT_INK), 30.0)]
+    {
+        inside.draw_text(
+            &shortened(&inside, text, &font, inside.dim_in_pixel().0)?,
+            &font,
+            (0, pen.px(y)),
+        )?;
     }
+    chart.draw(&inside.margin(pen.px(46.0), 0, 0, 0), pen)
+}
+
+/// The bytes of a PNG or an SVG file.
+pub(super) fn render(chart: &impl Chart, is_svg: bool) -> Result<Vec<u8>> {
+    let (width, height) = chart.page().size;
+    Page::check_size((width, height))?;
+    register_font();
+    let zoom = (5000 / width.max(height)).clamp(1, 3);
+    let large = (width * zoom, height * zoom);
+    let png = || {
+        let mut pixels = vec![255; large.0 as usize * large.1 as usize * 3];
+        draw_page(
+            chart,
+            &BitMapBackend::with_buffer(&mut pixels, large).into_drawing_area(),
+            false,
+        )?;
+        encode(&shrink(&pixels, large, zoom as usize)?)
+    };
+    let svg = || -> Drawn<Vec<u8>> {
+        let mut text = String::new();
+        let page = SVGBackend::with_string(&mut text, large).into_drawing_area();
+        page.fill(&WHITE)?;
+        draw_page(chart, &page, true)?;
+        page.present()?;
+        drop(page);
+        let size = |(width, height)| format!("width=\"{width}\" height=\"{height}\"");
+        let shown = size((width, height)) + " stroke-linejoin=\"round\" stroke-linecap=\"round\"";
+        Ok(text.replacen(&size(large), &shown, 1).into_bytes())
+    };
+    if is_svg { svg() } else { png() }
+        .map_err(|error| Error::new(ErrorKind::System, format!("cannot draw the chart: {error}")))
 }
 
 impl Pen {
@@ -112,8 +142,18 @@ impl Pen {
     }
 
     /// Writes text whose digits, rather than its line box, are centred on `y`.
-    pub fn write(self, area: &Area<'_>, text: &str, font: &TextStyle<'_>, (x, y): Pixel) -> Drawn {
-        Ok(area.draw_text(text, font, (x, y + (0.15 * font.font.get_size()) as i32))?)
+    pub fn write(
+        self,
+        area: &Area<impl Backend>,
+        text: &str,
+        font: &TextStyle<'_>,
+        (x, y): Pixel,
+    ) -> Drawn {
+        Ok(area.draw_text(
+            text,
+            font,
+            (x, y + if self.is_vector { 0 } else { (0.15 * font.font.get_size()) as i32 }),
+        )?)
     }
 
     pub fn thin(self, colour: RGBColor) -> ShapeStyle {
@@ -121,8 +161,20 @@ impl Pen {
     }
 
     /// A line with round joints. Plotters' own wide lines grow spikes at sharp turns.
-    pub fn line(self, area: &Area<'_>, points: &[Pixel], width: f64, colour: RGBColor) -> Drawn {
+    pub fn line(
+        self,
+        area: &Area<impl Backend>,
+        points: &[Pixel],
+        width: f64,
+        colour: RGBColor,
+    ) -> Drawn {
         let radius = (width * self.scale / 2.0).max(0.5);
+        if self.is_vector {
+            return Ok(area.draw(&PathElement::new(
+                points,
+                colour.stroke_width((2.0 * radius).round() as u32),
+            ))?);
+        }
         for pair in points.windows(2).filter(|pair| pair[0] != pair[1]) {
             let (across, down) =
                 (f64::from(pair[1].0 - pair[0].0), f64::from(pair[1].1 - pair[0].1));
@@ -143,7 +195,7 @@ impl Pen {
     /// A line of dashes. `pattern` gives the lengths of dash and gap in turn; none is solid.
     pub fn dashed(
         self,
-        area: &Area<'_>,
+        area: &Area<impl Backend>,
         points: &[Pixel],
         pattern: &[f64],
         width: f64,
@@ -178,7 +230,7 @@ impl Pen {
 
 /// `text`, with its middle left out if it is wider than `room` pixels.
 pub(super) fn shortened(
-    area: &Area<'_>,
+    area: &Area<impl Backend>,
     text: &str,
     style: &TextStyle<'_>,
     room: u32,

@@ -10,6 +10,7 @@ use crate::base::canvas::{Canvas, Style};
 use crate::base::error::{Error, Result};
 use crate::base::names;
 use crate::base::settings::{Key, Settings};
+use crate::base::text::quoted_for_csv;
 use crate::env::layout::{self, Source};
 use read::Row;
 
@@ -53,6 +54,8 @@ struct Names {
 pub(crate) fn from_settings(settings: &mut Settings) -> Result<Finite> {
     let Source { name, text, .. } =
         Source::read(settings, ["file", "transitions"], &BUILT_IN, &[])?;
+    // These name the states of one table, and go with it when another replaces it.
+    settings.drop_older_than(&["file", "transitions"], &["start", "terminal"]);
     let read::Written { mut rows, start } = read::read(&text)?;
     end_at_terminal_states(&mut rows, settings)?;
     check_next_states(&rows)?;
@@ -178,15 +181,11 @@ fn read_starts(given: &Value, rows: &[Row]) -> Result<Vec<(String, f64)>> {
 
 /// One spelling for each table, for a run's config.
 fn to_csv(rows: &[Row]) -> String {
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    let record = |row: &Row| {
-        let Row { state, action, next, probability, reward, ended, .. } = row;
-        [state, action, next, &probability.to_string(), &reward.to_string(), &ended.to_string()]
-            .map(String::clone)
+    let line = |Row { state, action, next, probability, reward, ended, .. }: &Row| {
+        let names = [state, action, next].map(|name| quoted_for_csv(name)).join(",");
+        format!("{names},{probability},{reward},{ended}\n")
     };
-    let mut records = [read::header().map(String::from)].into_iter().chain(rows.iter().map(record));
-    records.try_for_each(|record| writer.write_record(record)).expect("memory takes any write");
-    String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
+    read::header().join(",") + "\n" + &rows.iter().map(line).collect::<String>()
 }
 
 impl Scenery for Names {

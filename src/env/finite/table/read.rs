@@ -70,8 +70,8 @@ impl Row {
         let probability = number(&cells[3], 1.0).filter(|chance| (0.0..=1.0).contains(chance));
         let probability = probability.ok_or_else(|| refuse(3, "0 to 1, as in 0.25 or 1/4"))?;
         let reward = number(&cells[4], 0.0).filter(|reward| reward.abs() <= MAX_REWARD);
-        let reward =
-            reward.ok_or_else(|| refuse(4, "a number up to 1e15, with a decimal point"))?;
+        let reward = reward
+            .ok_or_else(|| refuse(4, "a number up to 1e15, with a decimal point and no commas"))?;
         let ended = match cells[5].to_lowercase().as_str() {
             "true" | "yes" | "1" | "1.0" => true,
             "false" | "no" | "0" | "0.0" | "" => false,
@@ -99,18 +99,22 @@ fn number(cell: &str, default: f64) -> Option<f64> {
     }
 }
 
-/// Refuses a column that may be a slip for one that is left out, which would then silently take
-/// its default. Other columns are the user's own notes.
-fn check_columns<'a>(given: impl Iterator<Item = &'a str> + Clone, place: &Place) -> Result<()> {
+/// Refuses an unknown column while a known one is left out: it may be meant as that one, which
+/// would silently take its default. Beside all six, other columns are the user's own notes.
+fn check_columns<'a>(
+    mut given: impl Iterator<Item = &'a str> + Clone,
+    place: &Place,
+) -> Result<()> {
     let is = |column: usize, name: &str| COLUMNS[column].iter().any(|s| names::same(s, name));
     let absent = (0..COLUMNS.len()).filter(|&column| !given.clone().any(|name| is(column, name)));
     let absent: Vec<&str> = absent.map(|column| COLUMNS[column][0]).collect();
-    let strangers = given.filter(|name| !(0..COLUMNS.len()).any(|column| is(column, name)));
-    let slip = strangers.filter_map(|name| Some((name, names::nearest(name, &absent)?))).next();
-    let error = match (slip, absent.first()) {
-        (Some((name, meant)), _) => {
-            Error::input(format!("unknown column `{name}`")).fix(format!("did you mean `{meant}`?"))
-        }
+    let is_stranger =
+        |name: &&str| !name.is_empty() && !(0..COLUMNS.len()).any(|column| is(column, name));
+    let error = match (given.find(is_stranger), absent.first()) {
+        (Some(name), Some(_)) => Error::input(format!("unknown column `{name}`")).fix(format!(
+            "{}. A column of notes can stand beside all of these",
+            names::suggestion(name, &absent)
+        )),
         (_, Some(column)) if header()[..REQUIRED].contains(column) => {
             Error::input(format!("there is no column `{column}`"))
                 .fix(format!("the columns are {}", header().join(", ")))

@@ -1,0 +1,167 @@
+//! Comparing settings rather than policies: each training seed gives one score.
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::{Comparison, Pair, each_pair};
+use crate::base::error::{Error, Result};
+use crate::base::text::printable;
+use crate::lab::Lab;
+use crate::lab::catalog::problem::Objective;
+use crate::lab::evaluate::{EvalOptions, Evaluation, Failure};
+use crate::lab::sweep::folder::{Group, is_sweep};
+use crate::stats::interval::{Estimate, Verdict};
+use crate::stats::seeds::{
+    self, bootstrap, interquartile_mean, probability_of_improvement, seeds_needed,
+};
+
+/// With fewer seeds than this, an interval cannot see the occasional run that fails.
+const FEW_SEEDS: usize = 5;
+const HOPELESS_SEEDS: f64 = 1000.0;
+
+/// How the runs of one setting did.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct OverSeeds {
+    /// Each run's mean return.
+    pub returns: Vec<f64>,
+    /// Each run's mean steps.
+    pub steps: Vec<f64>,
+    /// The mean of the middle half of the returns.
+    pub iqm: f64,
+    /// Its 95% interval; absent if there is no spread to estimate it from.
+    pub iqm_ci95: Option<[f64; 2]>,
+}
+
+impl Evaluation {
+    fn over_seeds(agent: String, runs: &[Self]) -> Self {
+        let all = |of: &dyn Fn(&Self) -> f64| runs.iter().map(of).collect::<Vec<f64>>();
+        let (returns, steps) = (all(&|run| run.mean_return), all(&|run| run.mean_steps));
+        let ((mean_return, ci95), (mean_steps, steps_ci95)) =
+            (bootstrap(&returns, seeds::mean), bootstrap(&steps, seeds::mean));
+        let (iqm, iqm_ci95) = bootstrap(&returns, interquartile_mean);
+        let metric = |(name, _): &(String, f64)| {
+            (name.clone(), seeds::mean(&mut all(&|run| run.metric(name).unwrap_or(0.0))))
+        };
+        Self {
+            agent,
+            mean_return,
+            ci95,
+            mean_steps,
+            steps_ci95,
+            truncated: runs.iter().map(|run| run.truncated).sum(),
+            metrics: runs[0].metrics.iter().map(metric).collect(),
+            seconds_per_move: seeds::mean(&mut all(&|run| run.seconds_per_move)),
+            seeds: Some(OverSeeds { returns, steps, iqm, iqm_ci95 }),
+            ..runs[0].clone()
+        }
+    }
+
+    /// The return and the steps of each seed. Any other agent is one fixed policy.
+    fn samples(&self) -> [&[f64]; 2] {
+        match &self.seeds {
+            Some(seeds) => [&seeds.returns, &seeds.steps],
+            None => [&self.mean_return, &self.mean_steps].map(std::slice::from_ref),
+        }
+    }
+
+    fn estimates(&self) -> [Estimate; 2] {
+        let [returns, steps] = self.samples();
+        match self.seeds {
+            Some(_) => [returns, steps].map(|samples| Estimate::of_mean(samples.into())),
+            None => [(self.mean_return, self.ci95), (self.mean_steps, self.steps_ci95)]
+                .map(|(mean, ci95)| Estimate::from_interval(mean, ci95, self.episodes as usize)),
+        }
+    }
+}
+
+impl Lab {
+    pub(super) fn compare_over_seeds(
+        &self,
+        agents: &[&str],
+        options: &EvalOptions<'_>,
+    ) -> Result<Comparison> {
+        let paths: Vec<&Path> = agents.iter().map(Path::new).collect();
+        let (mut notes, mut failures, mut evaluations) = (Vec::new(), Vec::new(), Vec::new());
+        let (groups, keep_going) = (Group::gather(&paths, &mut notes)?, options.keep_going);
+        let first_sweep =
+            agents.iter().find(|agent| is_sweep(Path::new(agent))).copied().unwrap_or_default();
+        let shared = options.env.as_deref().unwrap_or(first_sweep);
+        let environment = self.environment(shared)?;
+        for group in groups {
+            // A sweep may vary the environment, so each trial plays in its own.
+            let env =
+                if group.name.is_some() { options.env.clone() } else { Some(shared.to_owned()) };
+            let options = EvalOptions { env, keep_going: false, ..options.clone() };
+            let mut runs = Vec::new();
+            for run in group.runs.iter().map(|run| run.to_string_lossy()) {
+                match self.evaluate(&run, &options) {
+                    Ok(evaluation) => runs.push(evaluation),
+                    Err(error) => failures.push(Failure::kept(&run, error, keep_going)?),
+                }
+            }
+            match group.name {
+                Some(name) if !runs.is_empty() => {
+                    evaluations.push(Evaluation::over_seeds(name, &runs))
+                }
+                _ => evaluations.extend(runs),
+            }
+        }
+        if evaluations.is_empty() {
+            return Err(Error::input(format!("no agent could play: {}", failures[0].error)));
+        }
+        if evaluations.iter().any(|agent| agent.env != evaluations[0].env) {
+            notes.push("the settings played in different environments, so their returns may not be comparable".to_owned());
+        }
+        let objective = environment.problem.objective();
+        let pairs = each_pair(evaluations.len())
+            .map(|(a, b)| pair(&evaluations[a], &evaluations[b], objective))
+            .collect();
+        let comparison =
+            Comparison::ranked(environment.to_string(), evaluations, pairs, objective, true);
+        notes.extend(comparison.seed_advice());
+        Ok(Comparison { failures, notes, ..comparison })
+    }
+}
+
+fn pair(a: &Evaluation, b: &Evaluation, objective: Objective) -> Pair {
+    let (ours, theirs) = (a.estimates(), b.estimates());
+    let pair =
+        Pair::new(a, b, [0, 1].map(|measure| ours[measure].less(&theirs[measure])), objective);
+    let ([returns, steps], [other_returns, other_steps]) = (a.samples(), b.samples());
+    let chance = if pair.by_steps {
+        probability_of_improvement(other_steps, steps)
+    } else {
+        probability_of_improvement(returns, other_returns)
+    };
+    Pair { probability_of_improvement: Some(chance), ..pair }
+}
+
+impl Comparison {
+    /// Whether the best setting is known, and if not what it would take.
+    fn seed_advice(&self) -> Option<String> {
+        let settings: Vec<usize> = self
+            .ranking
+            .iter()
+            .map(|rank| rank.index)
+            .filter(|&index| self.agents[index].seeds.is_some())
+            .collect();
+        let fewest = settings.iter().map(|&index| self.agents[index].samples()[0].len()).min()?;
+        let too_few = (fewest < FEW_SEEDS).then(|| format!("more seeds are needed: with {fewest}, an interval says little; raise `sweep.seeds` to 10 or more"));
+        let &[best, second, ..] = &settings[..] else { return too_few };
+        let pair = self.pair(best, second);
+        let [ours, theirs] =
+            [best, second].map(|index| self.agents[index].samples()[usize::from(pair.by_steps)]);
+        let (best, second) =
+            (printable(&self.agents[best].agent), printable(&self.agents[second].agent));
+        too_few.or_else(|| match seeds_needed(ours, theirs) {
+            _ if pair.verdict != Verdict::Undecided => None,
+            needed @ ..HOPELESS_SEEDS => Some(format!(
+                "more seeds are needed to tell {best} from {second}: if the difference is real, about {} each",
+                needed.max(2.0 * fewest as f64)
+            )),
+            _ => Some(format!("{best} and {second} are so near that even {HOPELESS_SEEDS} seeds may not tell them apart")),
+        })
+    }
+}

@@ -1,0 +1,94 @@
+//! A sweep's score against one of the keys that it varies.
+
+use ndarray::Array1;
+
+use super::Source;
+use super::curves::{overall, with_band};
+use crate::base::error::{Error, Result};
+use crate::base::names;
+use crate::lab::run::log::Log;
+use crate::lab::sweep::folder::{Group, label};
+use crate::stats::interval::Estimate;
+use crate::view::chart::bars::Bar;
+use crate::view::chart::curves::Curve;
+
+/// The scores of a sweep's settings, laid out by one key.
+pub(super) struct Study {
+    pub key: String,
+    /// For each setting, a score for each seed.
+    scores: Vec<Array1<f64>>,
+}
+
+impl Study {
+    /// `key` may be the last part of a dotted one.
+    pub fn new(
+        key: &str,
+        groups: &[Group],
+        logs: &[Vec<Log>],
+        column: &str,
+        source: Source,
+    ) -> Result<Self> {
+        let known: Vec<&str> = groups[0].values.keys().map(String::as_str).collect();
+        let is_meant = |known: &&&str| {
+            names::same(known, key)
+                || known.rsplit('.').next().is_some_and(|last| names::same(last, key))
+        };
+        let key = match known.iter().find(is_meant) {
+            Some(&key) if groups.iter().all(|group| group.values.contains_key(key)) => {
+                key.to_owned()
+            }
+            None if !known.is_empty() => return Err(names::unknown("swept key", key, &known)),
+            _ => {
+                return Err(Error::input(format!("not everything given is a sweep over `{key}`"))
+                    .fix("give --by such sweeps alone"));
+            }
+        };
+        let scores =
+            logs.iter().map(|logs| logs.iter().map(|log| overall(log, column, source)).collect());
+        Ok(Self { key, scores: scores.collect::<Result<_>>()? })
+    }
+
+    pub fn bars(&self) -> Vec<Bar> {
+        let bar = |scores: &Array1<f64>| Estimate::of_mean(scores.view());
+        self.scores
+            .iter()
+            .map(bar)
+            .map(|estimate| Bar { mean: estimate.mean, interval: estimate.ci95 })
+            .collect()
+    }
+
+    /// A labelled curve for each combination of the other keys; `None` if this one is not a number.
+    /// Keys that were drawn at random make no curves of their own.
+    pub fn curves(&self, groups: &[Group]) -> Option<Vec<(String, Curve)>> {
+        let number =
+            |value: &toml::Value| value.as_float().or(value.as_integer().map(|whole| whole as f64));
+        let xs: Vec<f64> =
+            groups.iter().map(|group| number(&group.values[&self.key])).collect::<Option<_>>()?;
+        let follows_x = |key: &str| {
+            let value = |index: usize| groups[index].values.get(key);
+            let first_alike = |index: usize| (0..index).find(|&other| value(other) == value(index));
+            (0..groups.len())
+                .all(|index| first_alike(index).is_none_or(|other| xs[other] == xs[index]))
+        };
+        let drawn: Vec<&String> = groups[0].values.keys().filter(|key| follows_x(key)).collect();
+        let mut lines: Vec<(String, Vec<usize>)> = Vec::new();
+        for (index, group) in groups.iter().enumerate() {
+            let mut others = group.values.clone();
+            others.retain(|key, _| key != self.key && !drawn.iter().any(|drawn| *drawn == key));
+            let name =
+                if others.is_empty() { "mean over seeds".to_owned() } else { label(&others) };
+            match lines.iter_mut().find(|line| line.0 == name) {
+                Some(line) => line.1.push(index),
+                None => lines.push((name, vec![index])),
+            }
+        }
+        let curve = |(name, mut members): (String, Vec<usize>)| {
+            members.sort_by(|&a, &b| xs[a].total_cmp(&xs[b]));
+            (
+                name,
+                with_band(members.into_iter().map(|index| (xs[index], self.scores[index].clone()))),
+            )
+        };
+        Some(lines.into_iter().map(curve).collect())
+    }
+}

@@ -1,0 +1,141 @@
+//! From logs to curves: one run's, or the mean of several seeds' with its band.
+
+use std::path::Path;
+
+use ndarray::{Array1, ArrayView1};
+
+use super::Source;
+use crate::base::error::{Error, Result};
+use crate::lab::run::log::Log;
+use crate::lab::run::{CURVE_FILE, EVAL_FILE, runs_near};
+use crate::stats::interval::Estimate;
+use crate::stats::smooth::smooth;
+use crate::view::chart::curves::Curve;
+
+/// By default a training curve is smoothed over about this share of its episodes.
+const DEFAULT_WINDOW_SHARE: f64 = 0.05;
+
+pub(super) fn read_log(run: &Path, source: Source) -> Result<Log> {
+    let name = if source == Source::Train { CURVE_FILE } else { EVAL_FILE };
+    let path = run.join(name);
+    let no_data = |why: String| {
+        Error::input(format!("there is nothing to plot in {}: {why}", run.display()))
+            .fix(runs_near(run))
+    };
+    if !path.is_file() {
+        return Err(no_data(if run.is_dir() {
+            format!("it has no {name}")
+        } else {
+            "it is not a folder".into()
+        }));
+    }
+    let log = Log::read(&path)?;
+    if log.is_empty() { Err(no_data(format!("its {name} has no rows"))) } else { Ok(log) }
+}
+
+pub(super) fn default_window(logs: &[Vec<Log>], source: Source) -> Result<u64> {
+    if source == Source::Eval {
+        return Ok(0);
+    }
+    let mut longest: f64 = 0.0;
+    for log in logs.iter().flatten() {
+        longest = longest.max(log.running_total("episodes")?.last().copied().unwrap_or(0.0));
+    }
+    let window = (longest * DEFAULT_WINDOW_SHARE) as u64;
+    let round = 10u64.pow(window.checked_ilog10().unwrap_or(0));
+    Ok(window / round * round)
+}
+
+fn curve(log: &Log, x_column: &str, y_column: &str, window: u64) -> Result<Curve> {
+    let (xs, ys) = (log.running_total(x_column)?, log.column(y_column)?);
+    let points = |ys: ArrayView1<'_, f64>| xs.iter().copied().zip(ys.iter().copied()).collect();
+    if !smooths(window) {
+        return Ok(Curve { points: points(ys), ..Curve::default() });
+    }
+    let episodes = log.running_total("episodes")?;
+    let block_sizes = block_sizes(episodes);
+    let smoothed = |width: f64| points(smooth(episodes, ys, block_sizes.view(), width).view());
+    // Early rows hold fewer episodes than late ones, and would look noisier for that alone.
+    let largest_block = block_sizes.fold(0.0, |largest, &size| size.max(largest));
+    Ok(Curve { points: smoothed(window as f64), raw: smoothed(largest_block), band: Vec::new() })
+}
+
+/// A narrower window holds one episode.
+pub(super) fn smooths(window: u64) -> bool {
+    window > 2
+}
+
+/// The mean of some runs' curves and its 95% interval, as far as all of them reach.
+pub(super) fn over_seeds(
+    logs: &[Log],
+    x_column: &str,
+    y_column: &str,
+    window: u64,
+) -> Result<Curve> {
+    let mut curves = logs
+        .iter()
+        .map(|log| curve(log, x_column, y_column, window))
+        .collect::<Result<Vec<_>>>()?;
+    if curves.len() == 1 {
+        return Ok(curves.remove(0));
+    }
+    let end = |curve: &&Curve| curve.points[curve.points.len() - 1].0;
+    let shortest = curves.iter().min_by(|a, b| end(a).total_cmp(&end(b)));
+    let at = |&(x, _): &(f64, f64)| {
+        (x, curves.iter().map(|curve| height_at(&curve.points, x)).collect())
+    };
+    Ok(with_band(shortest.iter().flat_map(|curve| &curve.points).map(at)))
+}
+
+/// A curve through the mean of each x's samples.
+pub(super) fn with_band(samples: impl Iterator<Item = (f64, Array1<f64>)>) -> Curve {
+    let mut curve = Curve::default();
+    for (x, ys) in samples {
+        let Estimate { mean, ci95, .. } = Estimate::of_mean(ys.view());
+        curve.points.push((x, mean));
+        curve.band.push(ci95.unwrap_or([mean; 2]));
+    }
+    curve
+}
+
+fn height_at(points: &[(f64, f64)], x: f64) -> f64 {
+    let next = points.partition_point(|point| point.0 < x).min(points.len() - 1);
+    let ((x0, y0), (x1, y1)) = (points[next.saturating_sub(1)], points[next]);
+    if x1 > x0 { y0 + (y1 - y0) * (x - x0) / (x1 - x0) } else { y1 }
+}
+
+/// One number for a whole run: the mean over all its training episodes, or its last evaluation.
+pub(super) fn overall(log: &Log, column: &str, source: Source) -> Result<f64> {
+    let (ys, episodes) = (log.column(column)?, log.running_total("episodes")?);
+    Ok(match source {
+        Source::Train => ys.dot(&block_sizes(episodes)) / episodes[episodes.len() - 1].max(1.0),
+        Source::Eval => ys[ys.len() - 1],
+    })
+}
+
+fn block_sizes(episodes: ArrayView1<'_, f64>) -> Array1<f64> {
+    Array1::from_shape_fn(episodes.len(), |row| {
+        episodes[row] - row.checked_sub(1).map_or(0.0, |row| episodes[row])
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::text::Text;
+
+    #[test]
+    fn seeds_are_averaged_where_all_of_them_reach() {
+        let log = |rows: &str| {
+            Log::parse(Text::new("curve.csv", format!("episodes,steps,y\n{rows}"))).unwrap()
+        };
+        let logs = [log("1,10,0\n2,20,4\n"), log("1,5,0\n4,45,8\n")];
+        let curve = over_seeds(&logs, "steps", "y", 0).unwrap();
+        assert_eq!(curve.points, [(10.0, 0.5), (20.0, 3.5)]);
+        assert!((curve.band[0][1] - (0.5 + 12.7062 * 0.5)).abs() < 1e-3);
+        assert_eq!(
+            [Source::Train, Source::Eval].map(|source| overall(&logs[1], "y", source).unwrap()),
+            [6.0, 8.0]
+        );
+    }
+}

@@ -1,0 +1,271 @@
+//! From run folders to a chart of their learning curves.
+
+mod by_key;
+mod curves;
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::Lab;
+use super::catalog::problem::Objective;
+use super::config::Config;
+use super::environment::Environment;
+use super::references::{self, Baseline};
+use super::run::log::Log;
+use super::run::{PLOT_FILE, runs_near};
+use super::sweep::folder::Group;
+use crate::base::error::{Error, Result};
+use crate::view::chart::bars::{BarChart, BarPanel};
+use crate::view::chart::curves::{Curve, CurveChart, Panel, Reference, Scale};
+use crate::view::chart::{self, Page, Picture};
+use crate::view::number;
+use by_key::Study;
+use curves::{default_window, over_seeds, read_log, smooths};
+
+/// What the x axis counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[non_exhaustive]
+pub enum XAxis {
+    /// Training episodes.
+    #[default]
+    Episodes,
+    /// Training steps.
+    Steps,
+    /// Training time.
+    Seconds,
+}
+
+/// Which log to plot.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[non_exhaustive]
+pub enum Source {
+    /// The training episodes, exploration and all.
+    #[default]
+    Train,
+    /// The periodic evaluation, without exploration.
+    Eval,
+}
+
+/// How to plot. Start from the default and set what differs.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct PlotOptions {
+    /// The PNG or SVG to write; `curve.png` in the working folder by default.
+    pub out: Option<PathBuf>,
+    /// What the x axis counts.
+    pub x: XAxis,
+    /// In place of that, a key that a sweep varies. A run then gives one score: the mean over all
+    /// its training, or its last evaluation.
+    pub by: Option<String>,
+    /// A column of the log. By default `mean_return`, and in a maze `mean_steps` below it.
+    pub y: Option<String>,
+    /// Which log.
+    pub source: Source,
+    /// The smoothing window in episodes, 0 for none. By default a twentieth of a training curve.
+    pub smooth: Option<u64>,
+    /// The heading.
+    pub title: Option<String>,
+    /// The legend's names for the first runs, in order.
+    pub labels: Vec<String>,
+    /// Width and height in pixels.
+    pub size: Option<(u32, u32)>,
+}
+
+/// What was plotted.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Plot {
+    /// The picture.
+    pub file: PathBuf,
+    /// The runs' environment, if they share one.
+    pub env: Option<String>,
+    /// The agents whose levels were measured for it.
+    pub baselines: Vec<Baseline>,
+    /// What was left out, and why.
+    pub notes: Vec<String>,
+}
+
+impl Lab {
+    /// Draws the learning curves of some runs. A sweep gives each setting's mean, in a band.
+    pub fn plot(&self, runs: &[impl AsRef<Path>], options: &PlotOptions) -> Result<Plot> {
+        let file = options.out.clone().unwrap_or_else(|| PLOT_FILE.into());
+        let picture = Picture::at(&file)?;
+        options.size.map_or(Ok(()), Page::check_size)?;
+        let mut notes = Vec::new();
+        let groups =
+            Group::gather(&runs.iter().map(AsRef::as_ref).collect::<Vec<_>>(), &mut notes)?;
+        if groups.is_empty() {
+            return Err(Error::input("there is no run to plot").fix(runs_near(Path::new(""))));
+        }
+        if options.labels.len() > groups.len() {
+            return Err(Error::input("there are more labels than runs")
+                .fix("give one --label for each run, in order"));
+        }
+        let logs_of =
+            |group: &Group| group.runs.iter().map(|run| read_log(run, options.source)).collect();
+        let logs = groups.iter().map(logs_of).collect::<Result<Vec<Vec<Log>>>>()?;
+        let environment = self.shared_environment(&groups, &mut notes);
+        let is_maze = environment
+            .as_ref()
+            .is_some_and(|env| env.problem.objective() == Objective::FewestSteps);
+        let columns = match &options.y {
+            Some(column) => vec![column.trim().to_lowercase().replace(['-', ' '], "_")],
+            None if is_maze && options.by.is_some() => vec!["mean_steps".to_owned()],
+            None if is_maze => vec!["mean_return".to_owned(), "mean_steps".to_owned()],
+            None => vec!["mean_return".to_owned()],
+        };
+        let window = options.smooth.map_or_else(|| default_window(&logs, options.source), Ok)?;
+        let page = page(options, environment.as_ref(), &groups, window, columns.len());
+        let env = environment.as_ref().map(ToString::to_string);
+        let mut labels = labels(&groups);
+        let (x_label, x_scale, curves) = if let Some(key) = &options.by {
+            let study = Study::new(key, &groups, &logs, &columns[0], options.source)?;
+            let Some(lines) = study.curves(&groups) else {
+                let panels = vec![BarPanel {
+                    x_label: y_label(&columns[0], false).to_owned(),
+                    bars: study.bars(),
+                }];
+                chart::write(
+                    &BarChart { page, labels: relabelled(labels, options), panels },
+                    &picture,
+                )?;
+                return Ok(Plot { file, env, baselines: Vec::new(), notes });
+            };
+            let curves;
+            (labels, curves) = lines.into_iter().unzip();
+            (study.key, Scale::Parameter, vec![curves])
+        } else {
+            let (x_column, x_label, x_scale) = match options.x {
+                XAxis::Episodes => ("episodes", "Training episodes", Scale::Count),
+                XAxis::Steps => ("steps", "Training steps", Scale::Count),
+                XAxis::Seconds => ("seconds", "Training time (s)", Scale::Amount),
+            };
+            let curves_of = |column: &String| {
+                logs.iter().map(|logs| over_seeds(logs, x_column, column, window)).collect()
+            };
+            (
+                x_label.to_owned(),
+                x_scale,
+                columns.iter().map(curves_of).collect::<Result<Vec<Vec<Curve>>>>()?,
+            )
+        };
+        let baselines =
+            environment.map_or(Ok(Vec::new()), |env| references::measure(&env, &mut notes))?;
+        let panels = columns
+            .iter()
+            .zip(curves)
+            .map(|(column, curves)| panel(column, curves, &baselines, is_maze))
+            .collect();
+        chart::write(
+            &CurveChart { page, x_label, x_scale, labels: relabelled(labels, options), panels },
+            &picture,
+        )?;
+        Ok(Plot { file, env, baselines, notes })
+    }
+
+    /// Curves can be drawn without it, so its absence is only a note.
+    fn shared_environment(
+        &self,
+        groups: &[Group],
+        notes: &mut Vec<String>,
+    ) -> Option<Environment<'_>> {
+        let environments =
+            groups.iter().map(|group| self.environment_of(&Config::read(&group.runs[0])?));
+        let reason = match environments.collect::<Result<Vec<_>>>() {
+            Ok(all) if all.iter().all(|other| other.same_as(&all[0])) => {
+                return all.into_iter().next();
+            }
+            Ok(_) => "the runs are on different environments".to_owned(),
+            Err(error) => error.cause().to_owned(),
+        };
+        notes.push(format!("the plot has no reference lines: {reason}"));
+        None
+    }
+}
+
+fn y_label(column: &str, is_route: bool) -> &str {
+    match column {
+        "mean_return" => "Mean return",
+        "mean_steps" if is_route => "Episode length (steps, log)",
+        "mean_steps" => "Episode length (steps)",
+        other => other,
+    }
+}
+
+fn panel(column: &str, curves: Vec<Curve>, baselines: &[Baseline], is_maze: bool) -> Panel {
+    let is_route = is_maze && column == "mean_steps";
+    let reference = |baseline: &Baseline| {
+        let name =
+            if is_route && baseline.agent == "optimal" { "shortest" } else { baseline.agent };
+        let style = references::NAMES.iter().position(|&name| name == baseline.agent)?;
+        Some(Reference { name, value: baseline.level(column)?, style })
+    };
+    Panel {
+        y_label: y_label(column, is_route).to_owned(),
+        logarithmic: is_route,
+        curves,
+        references: baselines.iter().filter_map(reference).collect(),
+    }
+}
+
+fn page(
+    options: &PlotOptions,
+    environment: Option<&Environment<'_>>,
+    groups: &[Group],
+    window: u64,
+    panels: usize,
+) -> Page {
+    let smoothing = format!("local linear smoothing over {} episodes", number::count(window));
+    let (heading, method) = match (&options.by, options.source) {
+        (Some(key), Source::Train) => {
+            (format!("Score by {key}"), "mean over all training episodes")
+        }
+        (Some(key), Source::Eval) => (format!("Score by {key}"), "last evaluation"),
+        (_, Source::Train) => (
+            "Learning curve".to_owned(),
+            if smooths(window) { &smoothing } else { "training episodes, not smoothed" },
+        ),
+        (_, Source::Eval) => (
+            "Evaluation curve".to_owned(),
+            if smooths(window) { &smoothing } else { "without exploration, not smoothed" },
+        ),
+    };
+    let seeds = groups.iter().map(|group| group.runs.len()).filter(|&seeds| seeds > 1).min();
+    let seeds = seeds.map(|seeds| format!("{seeds} seeds, 95% intervals"));
+    let subtitle: Vec<String> = environment
+        .map(ToString::to_string)
+        .into_iter()
+        .chain(seeds)
+        .chain([method.to_owned()])
+        .collect();
+    let title = environment
+        .map_or_else(|| heading.clone(), |env| format!("{heading} on {}", env.entry.name));
+    Page {
+        title: options.title.clone().unwrap_or(title),
+        subtitle: subtitle.join("  ·  "),
+        size: options.size.unwrap_or((1600, 800 + 200 * panels as u32)),
+    }
+}
+
+/// A run goes by its folder's name, or by its whole path if another run has that name too.
+fn labels(groups: &[Group]) -> Vec<String> {
+    let own_label = |run: &Path| match run.file_name() {
+        Some(name)
+            if groups.iter().filter(|other| other.runs[0].file_name() == Some(name)).count()
+                == 1 =>
+        {
+            name.display().to_string()
+        }
+        _ => run.display().to_string(),
+    };
+    groups
+        .iter()
+        .map(|group| group.name.clone().unwrap_or_else(|| own_label(&group.runs[0])))
+        .collect()
+}
+
+fn relabelled(mut labels: Vec<String>, options: &PlotOptions) -> Vec<String> {
+    labels.iter_mut().zip(&options.labels).for_each(|(label, given)| label.clone_from(given));
+    labels
+}

@@ -1,0 +1,113 @@
+//! A safetensors file with a JSON header, a format version and a checksum over all of it.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::Path;
+
+use safetensors::SafeTensors;
+use safetensors::tensor::{Metadata, TensorInfo};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{FORMAT_VERSION, Versioned, check_version, damaged};
+use crate::base::error::{Error, Place, Result};
+use crate::base::files;
+use crate::learn::tensor::{Tensor, Tensors};
+
+/// The one metadata key. With several, their order and so the file's bytes would vary.
+const METADATA_KEY: &str = "icelab";
+
+/// Puts a checksum in front of `members`, which are those of a JSON object and its closing brace.
+fn signed(members: &str, tensors: &Tensors) -> String {
+    let checksum =
+        tensors.0.iter().fold(crc32c::crc32c(members.as_bytes()), |sum, (name, tensor)| {
+            let description = format!("{name} {} {:?}", tensor.dtype, tensor.shape);
+            [description.as_bytes(), tensor.bytes()].into_iter().fold(sum, crc32c::crc32c_append)
+        });
+    format!("{{\"checksum\":{checksum},{members}")
+}
+
+pub(super) fn write(path: &Path, header: &impl Serialize, tensors: &Tensors) -> Result<()> {
+    let json =
+        serde_json::to_string(&Versioned { format_version: FORMAT_VERSION, content: header });
+    let json = signed(&json.map_err(|error| Error::writing(path, error))?[1..], tensors);
+    // The widest elements go first, so that every array is aligned.
+    let mut arrays: Vec<(&String, &Tensor)> = tensors.0.iter().collect();
+    arrays.sort_by_key(|(_, tensor)| std::cmp::Reverse(tensor.dtype.bitsize()));
+
+    // The crate's own writers either copy every array or do not sync, so it only lays out the index.
+    let mut end = 0;
+    let infos = arrays.iter().map(|&(name, tensor)| {
+        let data_offsets = (end, end + tensor.bytes().len());
+        end = data_offsets.1;
+        (
+            name.clone(),
+            TensorInfo { dtype: tensor.dtype, shape: tensor.shape.clone(), data_offsets },
+        )
+    });
+    let metadata = HashMap::from([(METADATA_KEY.to_owned(), json)]);
+    let index = Metadata::new(Some(metadata), infos.collect())
+        .map_err(|error| Error::writing(path, error))?;
+    let mut index = serde_json::to_vec(&index).map_err(|error| Error::writing(path, error))?;
+    index.resize(index.len().next_multiple_of(8), b' ');
+    let length = (index.len() as u64).to_le_bytes();
+    let data = arrays.iter().map(|(_, tensor)| tensor.bytes());
+    files::write_whole(path, &[&length[..], &index].into_iter().chain(data).collect::<Vec<_>>())
+}
+
+pub(super) fn read<H: DeserializeOwned>(path: &Path) -> Result<(H, Tensors)> {
+    let bytes = fs::read(path).map_err(|error| Error::reading(path, &error))?;
+    decode(&bytes).map_err(|error| error.at(Place::whole(path.display())))
+}
+
+fn decode<H: DeserializeOwned>(bytes: &[u8]) -> Result<(H, Tensors)> {
+    let (_, index) = SafeTensors::read_metadata(bytes).map_err(damaged)?;
+    let json = index.metadata().as_ref().and_then(|metadata| metadata.get(METADATA_KEY));
+    let json = json.ok_or_else(|| {
+        Error::input("this file was not written by icelab")
+            .fix("give a folder that `icelab train` made")
+    })?;
+    check_version(json)?;
+    let arrays = SafeTensors::deserialize(bytes).map_err(damaged)?;
+    let tensors = arrays.iter().fold(Tensors::default(), |tensors, (name, array)| {
+        tensors.with(name, Tensor::from_bytes(array.dtype(), array.shape(), array.data().to_vec()))
+    });
+    if *json != signed(json.split_once(',').unwrap_or_default().1, &tensors) {
+        return Err(damaged("its checksum is wrong"));
+    }
+    let Versioned { content, .. } = serde_json::from_str(json).map_err(damaged)?;
+    Ok((content, tensors))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    type Header = HashMap<String, u32>;
+
+    fn sample() -> Vec<u8> {
+        let folder = tempfile::tempdir().unwrap();
+        let tensors = Tensors::default()
+            .with("a", Tensor::new(&[3], vec![1u32, 2, 3]))
+            .with("b", Tensor::new(&[1, 2], vec![0.5f64, 4.0]));
+        write(&folder.path().join("file"), &Header::from([("steps".into(), 7)]), &tensors).unwrap();
+        fs::read(folder.path().join("file")).unwrap()
+    }
+
+    #[test]
+    fn no_changed_bit_and_no_cut_gives_other_contents() {
+        let bytes = sample();
+        let contents = |bytes: &[u8]| {
+            let (header, tensors) = decode::<Header>(bytes).ok()?;
+            Some((header["steps"], tensors.get::<u32>("a").ok(), tensors.get::<f64>("b").ok()))
+        };
+        let whole = contents(&bytes);
+        assert_eq!(whole, Some((7, Some(vec![1, 2, 3]), Some(vec![0.5, 4.0]))));
+        for bit in 0..8 * bytes.len() {
+            let mut changed = bytes.clone();
+            changed[bit / 8] ^= 1 << (bit % 8);
+            assert!([None, whole.clone()].contains(&contents(&changed)), "bit {bit}");
+            assert_eq!(contents(&bytes[..bit / 8]), None);
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! checkpoint.safetensors: all that going on needs, in one file, so that it is whole or absent.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::{CHECKPOINT_FILE, archive};
+use crate::base::error::{Error, Result};
+use crate::lab::train::pace::Pace;
+use crate::lab::trainer::Tally;
+use crate::learn::schedule::Counts;
+use crate::learn::tensor::Tensors;
+
+/// Where a run stands between two episodes. No generator lasts that long.
+#[derive(Clone, Serialize, Deserialize)]
+pub(in crate::lab) struct Standing {
+    #[serde(flatten)]
+    pub done: Counts,
+    /// Training time. Evaluation and saving are left out, so that they do not shift a curve.
+    pub seconds: f64,
+    /// The most threads that have trained at once.
+    pub threads: usize,
+    /// The episodes since the last row of the curve.
+    pub block: Tally,
+    pub pace: Pace,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    /// TOML: the settings that decide what is learned and logged.
+    identity: String,
+    #[serde(flatten)]
+    standing: Standing,
+}
+
+pub(in crate::lab) fn save(
+    folder: &Path,
+    identity: String,
+    standing: &Standing,
+    tensors: &Tensors,
+) -> Result<()> {
+    archive::write(
+        &folder.join(CHECKPOINT_FILE),
+        &Header { identity, standing: standing.clone() },
+        tensors,
+    )
+}
+
+/// The run's checkpoint if it has one, which must be of this `identity`.
+pub(in crate::lab) fn load(folder: &Path, identity: &str) -> Result<Option<(Standing, Tensors)>> {
+    let path = folder.join(CHECKPOINT_FILE);
+    if !path.exists() {
+        return Ok(None);
+    }
+    let (header, tensors): (Header, _) = archive::read(&path)?;
+    if let Some((was, is)) = first_difference(&header.identity, identity) {
+        return Err(Error::input(format!(
+            "{} was trained with `{was}`, but now has `{is}`",
+            folder.display()
+        ))
+        .fix(
+            "a resumed run can change only its budget and what it keeps; \
+             for anything else, begin a new run with learner.warm_start",
+        ));
+    }
+    Ok(Some((header.standing, tensors)))
+}
+
+/// The first lines in which two resolved configs differ.
+pub(in crate::lab) fn first_difference<'a>(a: &'a str, b: &'a str) -> Option<(&'a str, &'a str)> {
+    let lines = |text: &'a str| text.lines().chain(["nothing more"]);
+    lines(a).zip(lines(b)).find(|(a, b)| a != b)
+}

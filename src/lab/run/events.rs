@@ -1,0 +1,44 @@
+//! TensorBoard's event files: records of protocol buffers, each with masked CRC-32C checksums.
+
+use std::time::SystemTime;
+
+fn varint(mut number: u64, bytes: &mut Vec<u8>) {
+    while number >= 0x80 {
+        bytes.push(number as u8 | 0x80);
+        number >>= 7;
+    }
+    bytes.push(number as u8);
+}
+
+/// A field of a message that is text or another message.
+fn field(number: u8, content: &[u8]) -> Vec<u8> {
+    let mut bytes = vec![number << 3 | 2];
+    varint(content.len() as u64, &mut bytes);
+    [&bytes, content].concat()
+}
+
+/// An event at this moment, with `fields` after its time.
+fn record(fields: &[u8]) -> Vec<u8> {
+    let masked = |bytes: &[u8]| {
+        crc32c::crc32c(bytes).rotate_right(15).wrapping_add(0xa282_ead8).to_le_bytes()
+    };
+    let now = SystemTime::UNIX_EPOCH.elapsed().map_or(0.0, |time| time.as_secs_f64());
+    let event = [&[1 << 3 | 1][..], &now.to_le_bytes(), fields].concat();
+    let length = (event.len() as u64).to_le_bytes();
+    [&length[..], &masked(&length), &event, &masked(&event)].concat()
+}
+
+/// What a file begins with.
+pub(super) fn opening() -> Vec<u8> {
+    record(&field(3, b"brain.Event:2"))
+}
+
+pub(super) fn scalars(step: u64, values: impl Iterator<Item = (String, f32)>) -> Vec<u8> {
+    let value = |(tag, value): (String, f32)| {
+        field(1, &[&field(1, tag.as_bytes())[..], &[2 << 3 | 5], &value.to_le_bytes()].concat())
+    };
+    let mut fields = vec![2 << 3];
+    varint(step, &mut fields);
+    fields.extend(field(5, &values.flat_map(value).collect::<Vec<u8>>()));
+    record(&fields)
+}

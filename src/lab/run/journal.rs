@@ -1,0 +1,100 @@
+//! Writing curve.csv or eval.csv row by row, and the same rows for TensorBoard.
+
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use super::events;
+use crate::base::error::{Error, Result};
+use crate::base::files;
+use crate::base::text::csv_line;
+use crate::lab::trainer::Tally;
+use crate::learn::schedule::Counts;
+
+pub(super) const COLUMNS: [&str; 6] =
+    ["episodes", "steps", "seconds", "mean_return", "mean_steps", "truncated"];
+
+struct Appender {
+    path: PathBuf,
+    file: BufWriter<File>,
+}
+
+impl Appender {
+    fn after(path: PathBuf, beginning: &[u8]) -> Result<Self> {
+        files::write_whole(&path, &[beginning])?;
+        let file = File::options()
+            .append(true)
+            .open(&path)
+            .map_err(|error| Error::writing(&path, error))?;
+        Ok(Self { path, file: BufWriter::new(file) })
+    }
+
+    fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        self.file.write_all(bytes).map_err(|error| Error::writing(&self.path, error))
+    }
+}
+
+pub(in crate::lab) struct Journal {
+    csv: Appender,
+    /// The event file, and each column's tag.
+    events: Option<(Appender, Vec<String>)>,
+}
+
+impl Journal {
+    /// The first line of a log, with `extra` columns after the usual ones.
+    pub fn header<'a>(extra: impl Iterator<Item = &'a str>) -> String {
+        csv_line(COLUMNS.into_iter().chain(extra))
+    }
+
+    /// Begins `file` afresh with `text`: a header, and any rows so far.
+    pub fn open(folder: &Path, file: &str, text: &str, tensorboard: bool) -> Result<Self> {
+        let mut journal =
+            Self { csv: Appender::after(folder.join(file), text.as_bytes())?, events: None };
+        if tensorboard {
+            // TensorBoard follows only one file in a folder.
+            let name = file.trim_end_matches(".csv");
+            let path = folder.join("tensorboard").join(name).join("events.out.tfevents.icelab");
+            let mut lines = text.lines();
+            let tags = lines.next().unwrap_or_default().split(',').map(str::to_owned).collect();
+            journal.events = Some((Appender::after(path, &events::opening())?, tags));
+            lines.try_for_each(|line| journal.write_event(line))?;
+        }
+        Ok(journal)
+    }
+
+    pub fn row(&mut self, done: Counts, seconds: f64, tally: &Tally, extra: &[f64]) -> Result<()> {
+        let sums = [tally.total_reward, tally.steps as f64, tally.truncated as f64];
+        let sums = sums.into_iter().chain(tally.achieved.iter().map(|&count| count as f64));
+        let mut line = format!("{},{},{seconds:.6}", done.episodes, done.steps);
+        for value in sums.map(|sum| tally.mean(sum)).chain(extra.iter().copied()) {
+            // Seven digits are more than a mean is good for, and keep the file small.
+            line += &format!(",{}", value as f32);
+        }
+        self.write_event(&line)?;
+        self.csv.write((line + "\n").as_bytes())
+    }
+
+    fn write_event(&mut self, line: &str) -> Result<()> {
+        let Some((file, tags)) = &mut self.events else { return Ok(()) };
+        let step = line.split(',').nth(1).and_then(|steps| steps.parse().ok()).unwrap_or(0);
+        let cells = tags.iter().zip(line.split(',')).filter(|(tag, _)| *tag != "steps");
+        file.write(&events::scalars(
+            step,
+            cells.filter_map(|(tag, cell)| Some((tag.clone(), cell.parse().ok()?))),
+        ))
+    }
+
+    pub fn flush(&mut self) -> Result<()> {
+        let mut files =
+            std::iter::once(&mut self.csv).chain(self.events.as_mut().map(|events| &mut events.0));
+        files.try_for_each(|Appender { path, file }| {
+            file.flush().map_err(|error| Error::writing(path, error))
+        })
+    }
+
+    /// All of the file so far.
+    pub fn text(&mut self) -> Result<Vec<u8>> {
+        self.flush()?;
+        fs::read(&self.csv.path).map_err(|error| Error::writing(&self.csv.path, error))
+    }
+}

@@ -1,0 +1,189 @@
+//! A sweep's folder: sweep.json, and a run for each trial in SETTING/seed-N.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::design::Setting;
+use crate::base::error::{Error, Place, Result};
+use crate::lab::catalog::problem::Objective;
+use crate::lab::run::{self, RESULT_FILE};
+use crate::lab::train::report::Outcome;
+
+pub(super) const MANIFEST_FILE: &str = "sweep.json";
+const MAX_FOLDER_NAME: usize = 40;
+
+#[derive(Serialize, Deserialize, PartialEq)]
+pub(super) struct Manifest {
+    pub seeds: Vec<u64>,
+    pub objective: Objective,
+    pub settings: Vec<Described>,
+}
+
+#[derive(Serialize, Deserialize, PartialEq)]
+pub(super) struct Described {
+    pub name: String,
+    pub folder: String,
+    /// The swept keys and their values, with a variant's name under `variant`.
+    pub values: toml::Table,
+    /// TOML: every setting but the seed.
+    pub config: String,
+}
+
+/// A value as people would type it.
+pub(in crate::lab) fn plain(value: &toml::Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+/// Names some keys and values in few words.
+pub(in crate::lab) fn label(values: &toml::Table) -> String {
+    let part = |(key, value): (&String, &toml::Value)| {
+        let short = key.rsplit('.').next().unwrap_or_default();
+        let is_shared =
+            values.keys().filter(|other| other.rsplit('.').next() == Some(short)).count() > 1;
+        match short {
+            "variant" | "kind" => plain(value),
+            _ => format!("{}={}", if is_shared { key } else { short }, plain(value)),
+        }
+    };
+    values.iter().map(part).collect::<Vec<_>>().join(", ")
+}
+
+impl Described {
+    /// The setting numbered `index`, from 0.
+    pub fn new(index: usize, setting: &Setting, config: String) -> Self {
+        let variant =
+            setting.variant.iter().map(|name| ("variant".to_owned(), name.clone().into()));
+        let changes =
+            setting.changes.iter().map(|change| (change.key.clone(), change.value.clone()));
+        let values: toml::Table = variant.chain(changes).collect();
+        let name = if values.is_empty() { "base".to_owned() } else { label(&values) };
+        let words = name
+            .split(|c: char| !c.is_ascii_alphanumeric() && c != '.')
+            .filter(|word| !word.is_empty());
+        let folder: String = format!("{}-{}", index + 1, words.collect::<Vec<_>>().join("-"))
+            .chars()
+            .take(MAX_FOLDER_NAME)
+            .collect();
+        Self { name, folder: folder.trim_end_matches(['.', '-']).to_owned(), values, config }
+    }
+
+    pub fn trial(&self, sweep: &Path, seed: u64) -> PathBuf {
+        sweep.join(&self.folder).join(format!("seed-{seed}"))
+    }
+}
+
+impl Manifest {
+    pub fn read(sweep: &Path) -> Result<Option<Self>> {
+        let path = sweep.join(MANIFEST_FILE);
+        let manifest: Option<Self> = if path.is_file() { run::read_json(&path)? } else { None };
+        let is_plain =
+            |folder: &str| Path::new(folder).file_name().is_some_and(|name| name == folder);
+        if manifest
+            .iter()
+            .flat_map(|manifest| &manifest.settings)
+            .any(|setting| !is_plain(&setting.folder))
+        {
+            return Err(Error::input("a setting's folder is not a plain name")
+                .fix("copy the sweep again")
+                .at(Place::whole(path.display())));
+        }
+        Ok(manifest)
+    }
+
+    /// That of the sweep at `path` or above it, cut down to the setting at `path`; and its folder.
+    fn around(path: &Path) -> Result<Option<(Self, &Path)>> {
+        if let Some(manifest) = Self::read(path)? {
+            return Ok(Some((manifest, path)));
+        }
+        let Some((sweep, name)) = path.parent().zip(path.file_name()) else { return Ok(None) };
+        let Some(mut manifest) = Self::read(sweep)? else { return Ok(None) };
+        manifest.settings.retain(|setting| *name == *setting.folder);
+        Ok((!manifest.settings.is_empty()).then_some((manifest, sweep)))
+    }
+}
+
+/// Whether `path` is a sweep, or one setting of a sweep.
+pub(in crate::lab) fn is_sweep(path: &Path) -> bool {
+    !matches!(Manifest::around(path), Ok(None))
+}
+
+/// Runs that differ only in their seed.
+pub(in crate::lab) struct Group {
+    /// The setting's name; `None` for a run that is not part of a sweep.
+    pub name: Option<String>,
+    pub values: toml::Table,
+    /// The finished trials.
+    pub runs: Vec<PathBuf>,
+    pub unfinished: usize,
+}
+
+impl Group {
+    /// A sweep's settings, of which at least one has a finished trial; or else `path` as one run.
+    pub fn all_in(path: &Path) -> Result<Vec<Self>> {
+        let Some((manifest, sweep)) = Manifest::around(path)? else {
+            return Ok(vec![Self {
+                name: None,
+                values: toml::Table::new(),
+                runs: vec![path.to_owned()],
+                unfinished: 0,
+            }]);
+        };
+        let group = |setting: Described| {
+            let trials = manifest.seeds.iter().map(|&seed| setting.trial(sweep, seed));
+            let runs: Vec<PathBuf> =
+                trials.filter(|trial| trial.join(RESULT_FILE).is_file()).collect();
+            Self {
+                name: Some(setting.name),
+                values: setting.values,
+                unfinished: manifest.seeds.len() - runs.len(),
+                runs,
+            }
+        };
+        let groups: Vec<Self> = manifest.settings.into_iter().map(group).collect();
+        if groups.iter().all(|group| group.runs.is_empty()) {
+            return Err(Error::input(format!(
+                "the sweep {} has no finished trial",
+                path.display()
+            ))
+            .fix("run `icelab sweep` again to finish it"));
+        }
+        Ok(groups)
+    }
+
+    /// The groups in all of `paths` that have a finished trial, with a note for what is left out.
+    /// Where several paths are given, a setting's name says which it is from.
+    pub fn gather(paths: &[&Path], notes: &mut Vec<String>) -> Result<Vec<Self>> {
+        let (mut all, sweeps) = (Vec::new(), paths.iter().filter(|path| is_sweep(path)).count());
+        for path in paths {
+            let mut groups = Self::all_in(path)?;
+            let unfinished: usize = groups.iter().map(|group| group.unfinished).sum();
+            if unfinished > 0 {
+                notes.push(format!("{} has trials that failed or have not finished, which are left out: {unfinished}", path.display()));
+            }
+            for name in
+                groups.iter_mut().filter_map(|group| group.name.as_mut()).filter(|_| sweeps > 1)
+            {
+                *name = format!("{}: {name}", path.file_name().unwrap_or_default().display());
+            }
+            all.extend(groups.into_iter().filter(|group| !group.runs.is_empty()));
+        }
+        Ok(all)
+    }
+}
+
+/// Where one run is wanted, a sweep stands for its trial with the best last evaluation.
+pub(in crate::lab) fn best_trial_or(path: &Path) -> Result<PathBuf> {
+    let Some((Manifest { objective, .. }, _)) = Manifest::around(path)? else {
+        return Ok(path.to_owned());
+    };
+    let mut best: Option<([f64; 2], PathBuf)> = None;
+    for trial in Group::all_in(path)?.into_iter().flat_map(|group| group.runs) {
+        let outcome: Option<Outcome> = run::read_json(&trial.join(RESULT_FILE))?;
+        let score = outcome.and_then(|outcome| outcome.score).unwrap_or([f64::MIN, 0.0]);
+        if best.as_ref().is_none_or(|best| objective.order(score, best.0).is_gt()) {
+            best = Some((score, trial));
+        }
+    }
+    Ok(best.map_or(path.to_owned(), |best| best.1))
+}

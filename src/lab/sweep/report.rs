@@ -1,0 +1,147 @@
+//! What a sweep did, or would do.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use crate::base::error::Result;
+use crate::base::text::printable;
+use crate::lab::train::report::Stop;
+use crate::view::number;
+use crate::view::table::Table;
+
+/// Where a trial stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum TrialStatus {
+    /// It has yet to finish.
+    Waiting,
+    /// It had finished before.
+    Skipped,
+    /// It finished now.
+    Trained,
+    /// It stopped with an error.
+    Failed,
+}
+
+/// One setting with one seed.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Trial {
+    /// The setting's name.
+    pub setting: String,
+    /// The run's seed.
+    pub seed: u64,
+    /// The run's folder.
+    pub run: PathBuf,
+    /// Where it stands.
+    pub status: TrialStatus,
+    /// Why it failed.
+    pub error: Option<String>,
+}
+
+impl Trial {
+    pub(super) fn end(&mut self, result: Result<Stop>) {
+        (self.status, self.error) = match result {
+            Ok(Stop::Interrupted) => (TrialStatus::Waiting, None),
+            Ok(_) => (TrialStatus::Trained, None),
+            Err(error) => (TrialStatus::Failed, Some(error.to_string())),
+        };
+    }
+}
+
+/// What a sweep did, or in a dry run would do.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct SweepReport {
+    /// The sweep's folder.
+    pub sweep: PathBuf,
+    /// How many settings it has.
+    pub settings: usize,
+    /// How many seeds each setting has.
+    pub seeds: usize,
+    /// How many trials run at once.
+    pub at_once: usize,
+    /// The most memory that they take together.
+    pub memory_mb: u64,
+    /// The most room on disk that the unfinished trials take.
+    pub disk_mb: u64,
+    /// The trials of this shard.
+    pub trials: Vec<Trial>,
+    /// What its plot left out, and why.
+    pub notes: Vec<String>,
+    #[serde(skip)]
+    pub(super) is_dry: bool,
+    #[serde(skip)]
+    pub(super) is_plotted: bool,
+}
+
+impl SweepReport {
+    /// How many of the trials stand so.
+    pub fn count(&self, status: TrialStatus) -> usize {
+        self.trials.iter().filter(|trial| trial.status == status).count()
+    }
+}
+
+impl fmt::Display for SweepReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        use TrialStatus::*;
+        let counted = |count: usize, what| number::counted(count as u64, what);
+        let folder = printable(&self.sweep.display().to_string());
+        let shard =
+            if self.trials.len() < self.settings * self.seeds { " in this shard" } else { "" };
+        let (settings, seeds, trials) = (
+            counted(self.settings, "setting"),
+            counted(self.seeds, "seed"),
+            counted(self.trials.len(), "trial"),
+        );
+        writeln!(f, "{folder}: {settings} by {seeds}, {trials}{shard}")?;
+        if self.is_dry {
+            let mut table = Table::new(3);
+            for trial in self.trials.iter().filter(|trial| trial.status == Waiting) {
+                table.push([
+                    format!("  {}", trial.setting),
+                    format!("seed {}", trial.seed),
+                    trial.run.display().to_string(),
+                ]);
+            }
+            let (memory, disk) = (number::count(self.memory_mb), number::count(self.disk_mb));
+            let (waiting, at_once) = (self.count(Waiting), self.at_once);
+            return writeln!(
+                f,
+                "{table}{waiting} to train, {at_once} at a time, in at most {memory} MB of memory and {disk} MB of disk"
+            );
+        }
+        let counts = [
+            (Trained, "trained"),
+            (Skipped, "finished before"),
+            (Failed, "failed"),
+            (Waiting, "left for a rerun"),
+        ];
+        let counts = counts
+            .map(|(status, what)| (self.count(status), what))
+            .into_iter()
+            .filter(|count| count.0 > 0);
+        writeln!(
+            f,
+            "{}",
+            counts.map(|(count, what)| format!("{count} {what}")).collect::<Vec<_>>().join(", ")
+        )?;
+        for Trial { setting, seed, error, .. } in &self.trials {
+            error.iter().try_for_each(|error| {
+                writeln!(f, "{}, seed {seed}: {error}", printable(setting))
+            })?;
+        }
+        if self.is_plotted {
+            writeln!(
+                f,
+                "Its learning curves are in {PLOT_FILE}",
+                PLOT_FILE = crate::lab::run::PLOT_FILE
+            )
+        } else {
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! Many comparisons at once, of which some would look decided by luck alone.
+
+const LEVEL: f64 = 0.05;
+
+/// Holm's method (1979): which of these differences are real, with at most a 5% chance that any
+/// one of those is not.
+pub(crate) fn holm(p_values: &[f64]) -> Vec<bool> {
+    let mut order: Vec<usize> = (0..p_values.len()).collect();
+    order.sort_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
+    let mut is_real = vec![false; order.len()];
+    let passes =
+        |&(rank, &index): &(usize, &usize)| p_values[index] * ((order.len() - rank) as f64) < LEVEL;
+    order.iter().enumerate().take_while(passes).for_each(|(_, &index)| is_real[index] = true);
+    is_real
+}
+
+/// Numbers the tie groups of entrants in order of merit, from 1. A group ends at the first entrant
+/// whom its leader `beats`.
+pub(crate) fn tie_groups(order: &[usize], beats: impl Fn(usize, usize) -> bool) -> Vec<usize> {
+    let (mut leader, mut group) = (None, 0);
+    let group_of = |&entrant: &usize| {
+        if leader.is_none_or(|leader| beats(leader, entrant)) {
+            (leader, group) = (Some(entrant), group + 1);
+        }
+        group
+    };
+    order.iter().map(group_of).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn holm_stops_at_the_first_that_fails() {
+        // 4 x 0.005 and 3 x 0.01 pass, 2 x 0.03 fails, and so 0.04 is not tried.
+        assert_eq!(holm(&[0.01, 0.04, 0.03, 0.005]), [true, false, false, true]);
+    }
+
+    #[test]
+    fn a_group_holds_those_that_its_leader_does_not_beat() {
+        let scores = [10, 9, 8, 7, 1];
+        assert_eq!(tie_groups(&[0, 1, 2, 3, 4], |a, b| scores[a] - scores[b] > 1), [1, 1, 2, 2, 3]);
+    }
+}

@@ -1,0 +1,78 @@
+//! A grid policy as arrows over a heat map of its values.
+
+use ndarray::Array2;
+
+use super::number;
+use crate::base::canvas::{Canvas, Rgb, Style};
+use crate::env::capability::Square;
+
+/// From low to high: viridis, which keeps its order in grey and for colour-blind readers.
+const COLOURS: [Rgb; 8] = [
+    [68, 1, 84],
+    [70, 50, 127],
+    [54, 92, 141],
+    [39, 127, 142],
+    [31, 161, 135],
+    [74, 194, 109],
+    [159, 218, 58],
+    [253, 231, 37],
+];
+const MARK: Style = Style::new([188, 188, 188], [58, 58, 58]);
+/// A wider grid has no room for numbers.
+const MAX_NUMBERED_WIDTH: usize = 13;
+
+/// The best action's name, unless several are best, and its value.
+pub(crate) type Choice = (Option<String>, f64);
+
+pub(crate) fn draw(title: &str, squares: &Array2<Square<Choice>>) -> Canvas {
+    let values = squares.iter().filter_map(|square| {
+        if let Square::State((_, value)) = square { Some(*value) } else { None }
+    });
+    let (low, high) =
+        values.fold((f64::MAX, f64::MIN), |(low, high), value| (value.min(low), value.max(high)));
+    let pitch = if squares.ncols() > MAX_NUMBERED_WIDTH { 2 } else { 6 };
+    let digits = |value: f64| {
+        let fitting = (0..=2)
+            .rev()
+            .map(|decimals| format!("{value:.decimals$}"))
+            .find(|text| text.len() <= 4);
+        fitting.filter(|_| pitch > 2).unwrap_or_default()
+    };
+    let (low_text, high_text) = (number::short(low), number::short(high));
+    let legend_width = low_text.len() + high_text.len() + 2 * COLOURS.len() + 2;
+    let mut canvas = Canvas::new(
+        (pitch * squares.ncols()).max(legend_width).max(title.len()),
+        squares.nrows() + 2,
+    );
+    canvas.write(0, 0, title, Style::PLAIN);
+    for ((row, column), square) in squares.indexed_iter() {
+        let (text, style) = match square {
+            Square::Mark(mark @ ('#' | '~')) => (mark.to_string().repeat(pitch), MARK),
+            Square::Mark(mark) => (format!("{mark:^pitch$}"), MARK),
+            Square::State((action, value)) => {
+                let arrow = match action.as_deref() {
+                    Some("up") => '↑',
+                    Some("right") => '→',
+                    Some("down") => '↓',
+                    Some("left") => '←',
+                    _ => '?',
+                };
+                let level = ((value - low) / (high - low) * COLOURS.len() as f64) as usize;
+                (format!("{:pitch$}", format!("{arrow}{}", digits(*value))), heat(level))
+            }
+        };
+        canvas.write(pitch * column, row + 1, &text, style);
+    }
+    if low <= high {
+        let (y, start) = (squares.nrows() + 1, low_text.len() + 1);
+        canvas.write(0, y, &low_text, Style::PLAIN);
+        (0..COLOURS.len()).for_each(|level| canvas.write(start + 2 * level, y, "..", heat(level)));
+        canvas.write(start + 2 * COLOURS.len() + 1, y, &high_text, Style::PLAIN);
+    }
+    canvas
+}
+
+fn heat(level: usize) -> Style {
+    Style::new(if level < 4 { [255; 3] } else { [0; 3] }, COLOURS[level.min(COLOURS.len() - 1)])
+        .bold()
+}
