@@ -239,7 +239,11 @@ impl Evaluation {
         let is_return = |&metric: &usize| {
             played.iter().all(|episode| episode.total_reward == f64::from(episode.has(metric)))
         };
-        let score = match names.iter().position(|name| name == "success").filter(is_return) {
+        let score = match names
+            .iter()
+            .position(|name| name == "success" && !played.is_empty())
+            .filter(is_return)
+        {
             Some(success) => Estimate::of_share(hits(success), played.len()),
             None => Estimate::of_mean(returns(played).view()),
         };

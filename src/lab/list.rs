@@ -99,17 +99,33 @@ impl fmt::Display for Listing {
         for (index, (heading, group)) in groups.into_iter().enumerate() {
             let mut table = Table::new(2);
             for listed in group {
-                table.push([&format!("  {}", listed.name), listed.about]);
-                listed
-                    .keys
-                    .iter()
-                    .for_each(|key| table.push([&format!("      {}", key.name), key.about]));
+                push_wrapped(&mut table, format!("  {}", listed.name), listed.about);
+                for key in &listed.keys {
+                    push_wrapped(&mut table, format!("      {}", key.name), key.about);
+                }
                 if !listed.offers.is_empty() {
-                    table.push(["    works with", &listed.offers.join(", ")]);
+                    push_wrapped(
+                        &mut table,
+                        "    works with".to_owned(),
+                        &listed.offers.join(", "),
+                    );
                 }
             }
             write!(f, "{}{heading}\n{table}", if index == 0 { "" } else { "\n" })?;
         }
         Ok(())
     }
+}
+
+/// Adds a name and its text, on as many rows as fit a terminal of 80 columns.
+fn push_wrapped(table: &mut Table, mut name: String, text: &str) {
+    const WIDTH: usize = 54;
+    let mut line = String::new();
+    for word in text.split_inclusive(' ') {
+        if line.len() + word.trim_end().len() > WIDTH {
+            table.push([std::mem::take(&mut name), std::mem::take(&mut line)]);
+        }
+        line += word;
+    }
+    table.push([name, line]);
 }

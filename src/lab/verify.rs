@@ -104,9 +104,11 @@ impl Lab {
                     ..Provenance::default()
                 },
             ),
-            _ => SavedPolicy::read(run)
-                .map(|policy| (policy.provenance, policy))
-                .map(|(a, b)| (Some(b), a))?,
+            _ => {
+                let policy = SavedPolicy::read(run)?;
+                let provenance = policy.provenance;
+                (Some(policy), provenance)
+            }
         };
         let config = Config::read(run)?;
         let unrepeatable = match provenance {
@@ -142,8 +144,7 @@ impl Lab {
         let mut compared = Vec::new();
         if let Some(policy) = &policy {
             let again = SavedPolicy::read(scratch.path())?;
-            if policy.tensors != again.tensors
-                || policy.resolved_learner != again.resolved_learner && provenance.score.is_none()
+            if policy.tensors != again.tensors || policy.resolved_learner != again.resolved_learner
             {
                 return Ok((Sameness::Different, "its config gives another policy".to_owned()));
             }

@@ -113,10 +113,8 @@ fn each_fault_gets_its_finding() {
         findings(&lab, &format!("{hopeless} --set env.max_steps=70")),
         ["no-reward", "epsilon-spent", "time-outs"]
     );
-    assert!(
-        findings(&lab, "cliff --set train.episodes=12 --set exploration.epsilon=0.5")
-            .contains(&"loops".into())
-    );
+    assert!(findings(&lab, "cliff --set learner.kind=sarsa --seed 3").contains(&"loops".into()));
+    assert_eq!(findings(&lab, "ice --set learner.gamma=1"), ["loops"]);
     assert_eq!(
         findings(&lab, "2048 --set learner.tuples=5x4 --set train.episodes=2000"),
         ["still-improving"]

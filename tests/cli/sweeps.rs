@@ -162,6 +162,15 @@ fn a_sweep_is_compared_over_its_seeds_and_works_wherever_a_run_does() {
 }
 
 #[test]
+fn a_sweep_that_kept_only_curves_is_compared_by_its_last_evaluations() {
+    let lab = sweep("seeds = 2");
+    lab.ok("sweep my.toml --set train.keep=curves --set train.episodes=500");
+    let result = lab.json("compare runs/my-sweep heuristic");
+    assert_eq!(result["agents"][0]["seeds"]["returns"], serde_json::json!([-13.0, -13.0]));
+    assert!(result["notes"][1].as_str().unwrap().starts_with("more seeds are needed"));
+}
+
+#[test]
 fn tensorboard_files_hold_a_checked_record_for_each_row() {
     let lab = Sandbox::new();
     lab.ok("train cliff --set train.episodes=30 --out run");

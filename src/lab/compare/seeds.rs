@@ -9,7 +9,10 @@ use crate::base::error::{Error, Result};
 use crate::base::text::printable;
 use crate::lab::Lab;
 use crate::lab::catalog::problem::Objective;
+use crate::lab::config::Config;
 use crate::lab::evaluate::{EvalOptions, Evaluation, Failure};
+use crate::lab::run::log::Log;
+use crate::lab::run::{EVAL_FILE, POLICY_FILE};
 use crate::lab::sweep::folder::{Group, is_sweep};
 use crate::stats::interval::{Estimate, Verdict};
 use crate::stats::seeds::{
@@ -77,6 +80,32 @@ impl Evaluation {
 }
 
 impl Lab {
+    /// The last evaluation of a run that kept only its curves.
+    fn recorded_evaluation(&self, run: &Path) -> Option<Evaluation> {
+        let log =
+            Log::read(&run.join(EVAL_FILE)).ok().filter(|_| !run.join(POLICY_FILE).exists())?;
+        let last = |column: &str| log.column(column).ok()?.last().copied();
+        let config = Config::read(run).ok()?;
+        let (environment, episodes) = (
+            self.environment_of(&config).ok()?,
+            config.section("eval").ok()?.count("episodes", 0, 0..=u64::MAX).ok()?,
+        );
+        let metrics = environment
+            .problem
+            .metric_names()
+            .into_iter()
+            .map(|name| last(&name).map(|share| (name, share)));
+        Some(Evaluation {
+            episodes,
+            mean_return: last("mean_return")?,
+            mean_steps: last("mean_steps")?,
+            truncated: (last("truncated")? * episodes as f64).round() as u64,
+            metrics: metrics.collect::<Option<_>>()?,
+            seconds_per_move: f64::NAN,
+            ..Evaluation::of(&[], &environment, "", 0)
+        })
+    }
+
     pub(super) fn compare_over_seeds(
         &self,
         agents: &[&str],
@@ -89,6 +118,7 @@ impl Lab {
             agents.iter().find(|agent| is_sweep(Path::new(agent))).copied().unwrap_or_default();
         let shared = options.env.as_deref().unwrap_or(first_sweep);
         let environment = self.environment(shared)?;
+        let mut has_recorded = false;
         for group in groups {
             // A sweep may vary the environment, so each trial plays in its own.
             let env =
@@ -96,7 +126,10 @@ impl Lab {
             let options = EvalOptions { env, keep_going: false, ..options.clone() };
             let mut runs = Vec::new();
             for run in group.runs.iter().map(|run| run.to_string_lossy()) {
-                match self.evaluate(&run, &options) {
+                let recorded =
+                    self.recorded_evaluation(Path::new(&*run)).filter(|_| group.name.is_some());
+                has_recorded |= recorded.is_some();
+                match recorded.map_or_else(|| self.evaluate(&run, &options), Ok) {
                     Ok(evaluation) => runs.push(evaluation),
                     Err(error) => failures.push(Failure::kept(&run, error, keep_going)?),
                 }
@@ -113,6 +146,12 @@ impl Lab {
         }
         if evaluations.iter().any(|agent| agent.env != evaluations[0].env) {
             notes.push("the settings played in different environments, so their returns may not be comparable".to_owned());
+        }
+        if has_recorded {
+            notes.push(
+                "trials that kept no policy are judged by their last evaluation in training"
+                    .to_owned(),
+            );
         }
         let objective = environment.problem.objective();
         let pairs = each_pair(evaluations.len())

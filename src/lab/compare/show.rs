@@ -151,8 +151,9 @@ impl Comparison {
         let page = Page {
             title: format!("Agents on {}", self.env.split(':').next().unwrap_or_default()),
             subtitle: format!(
-                "{}  ·  {episodes} each, on the same seeds  ·  95% intervals",
-                self.env
+                "{}  ·  {episodes} each, on the same seeds  ·  95% intervals{}",
+                self.env,
+                if self.is_over_seeds() { " over training seeds" } else { "" }
             ),
             size: (1600, (2.0 * BarChart::height_for(self.agents.len())).min(8000.0) as u32),
         };

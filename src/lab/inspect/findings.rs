@@ -100,14 +100,14 @@ pub(super) fn find(
         successes.is_some() || mean(&stretch(curve, "mean_return", 0.75, 1.0)?) <= 0.0;
     let loops = match (exact, evaluations) {
         (Some(exact), _) => {
-            exact.time_out_chance > 0.5 && (exact.states as f64) < exact.expected_steps
+            let is_lost = exact.time_out_chance > 0.5 || exact.shortest_route.is_some();
+            is_lost && exact.expected_steps > exact.states as f64
         }
         (_, Some(evaluations)) => mean(&stretch(evaluations, "truncated", 1.0, 1.0)?) > 0.99,
         _ => false,
     };
     if wants_an_end && loops && first_reward.is_some() {
-        let message =
-            "without exploration the policy goes round in circles until the step limit".to_owned();
+        let message = "without exploration the policy goes round in circles".to_owned();
         add(
             "loops",
             "learner.gamma",
@@ -129,13 +129,22 @@ pub(super) fn find(
         );
     }
 
-    let [first, before, last] = [(0.0, 0.1), (0.65, 0.8), (0.85, 1.0)]
+    let [first, before, last] = [(0.0, 0.1), (0.5, 0.75), (0.75, 1.0)]
         .map(|(from, to)| stretch(curve, "mean_return", from, to));
     let (first, before, last) = (mean(&first?), before?, last?);
     let gain =
         (before.len() > 1 && last.len() > 1).then(|| Estimate::of_difference(&last, &before));
     let scale = mean(&last).abs().min(mean(&last) - first);
-    if gain.is_some_and(|gain| gain.p_value < 0.01 && gain.mean > LEAST_GAIN * scale.abs()) {
+    // The training return also rises for no better reason than that exploration fades.
+    let evaluated =
+        |from, to| evaluations.map(|log| stretch(log, "mean_return", from, to)).transpose();
+    let policy_improved = match (evaluated(0.4, 0.75)?, evaluated(0.8, 1.0)?) {
+        (Some(before), Some(last)) if !before.is_empty() => mean(&last) > mean(&before),
+        _ => true,
+    };
+    if policy_improved
+        && gain.is_some_and(|gain| gain.p_value < 0.01 && gain.mean > LEAST_GAIN * scale.abs())
+    {
         let [before, last] = [before, last].map(|returns| number::short(mean(&returns)));
         let message = format!("the return was still rising at the end, from {before} to {last}");
         add(
@@ -145,10 +154,10 @@ pub(super) fn find(
             "go on with `icelab train --resume RUN` and a larger budget",
         );
     }
-    if let Some(exact) = exact.filter(|_| findings.is_empty()) {
+    if exact.is_some() && findings.is_empty() {
         findings.push(Finding {
             kind: "stuck",
-            message: format!("the policy is {} short of the best, and no longer improving", number::percent(exact.shortfall())),
+            message: "the policy is well short of the best, and no longer improving".to_owned(),
             key: "learner.alpha",
             advice: "let it fall over a longer run; or explore more, or bring `learner.gamma` nearer to 1",
         });

@@ -144,7 +144,9 @@ fn read_axis(axis: &Change) -> Result<Vec<Vec<Change>>> {
 
 /// Each sample has a stream of its own, so that asking for more keeps the earlier ones.
 fn read_draws(sweep: &mut Settings, seed: u64) -> Result<Vec<Vec<Change>>> {
-    let is_range = |_: &str, table: &Settings| table.keys().any(|key| !table.is_table(key));
+    let is_range = |key: &str, table: &Settings| {
+        key.contains('.') && table.keys().any(|key| !table.is_table(key))
+    };
     let ranges = sweep.table("random")?.changes(is_range);
     if ranges.is_empty() && sweep.layer("samples").is_some() {
         return Err(sweep.error("samples", "needs ranges under [sweep.random]"));

@@ -48,9 +48,9 @@ impl Axis {
         Self::linear(low - air, high + air, 0.0)
     }
 
-    /// For values above 0.
+    /// A value that is not above 0 counts as 1.
     pub fn logarithmic(values: impl Iterator<Item = f64>) -> Self {
-        let (low, high) = span(values);
+        let (low, high) = span(values.map(|value| if value > 0.0 { value } else { 1.0 }));
         let air = (high / low).powf(0.06).max(1.25);
         let (low, high) = (low.min(high) / air, high * air);
         let factors: &[f64] = match high / low {

@@ -143,7 +143,7 @@ impl Panel {
         let ys = self.curves.iter().flat_map(|curve| &curve.points).map(|point| point.1);
         let ys = ys.chain(self.references.iter().map(|reference| reference.value));
         let y_axis = if self.logarithmic {
-            Axis::logarithmic(ys.map(|y| y.max(1.0)))
+            Axis::logarithmic(ys)
         } else {
             Axis::padded(ys.map(|y| y.max(floor)))
         };

@@ -17,6 +17,8 @@ const COLUMNS: [&[&str]; 6] = [
     &["terminal", "terminated", "done", "ended"],
 ];
 const REQUIRED: usize = 3;
+const NOTES: [&str; 8] =
+    ["", "note", "notes", "remark", "remarks", "comment", "comments", "description"];
 /// Far beyond any real reward, and far within what sums of them can hold.
 const MAX_REWARD: f64 = 1e15;
 
@@ -108,11 +110,13 @@ fn check_columns<'a>(
     let is = |column: usize, name: &str| COLUMNS[column].iter().any(|s| names::same(s, name));
     let absent = (0..COLUMNS.len()).filter(|&column| !given.clone().any(|name| is(column, name)));
     let absent: Vec<&str> = absent.map(|column| COLUMNS[column][0]).collect();
-    let is_stranger =
-        |name: &&str| !name.is_empty() && !(0..COLUMNS.len()).any(|column| is(column, name));
+    let is_stranger = |name: &&str| {
+        !NOTES.iter().any(|note| names::same(note, name))
+            && !(0..COLUMNS.len()).any(|column| is(column, name))
+    };
     let error = match (given.find(is_stranger), absent.first()) {
         (Some(name), Some(_)) => Error::input(format!("unknown column `{name}`")).fix(format!(
-            "{}. A column of notes can stand beside all of these",
+            "{}. Call a column of your own `notes`",
             names::suggestion(name, &absent)
         )),
         (_, Some(column)) if header()[..REQUIRED].contains(column) => {
