@@ -98,10 +98,15 @@ impl Network {
         1.0 / self.features.list.len() as f64
     }
 
-    /// Writes the numbers of the weights that `cells` select.
+    /// Renumbers `cells` as the network sees them, and gives their stage.
     #[inline(always)]
-    pub fn locate(&self, cells: &mut [u8], selected: &mut [u32]) {
-        let stage = self.lens.as_ref().map_or(0, |lens| lens.apply(cells));
+    pub fn look_at(&self, cells: &mut [u8]) -> usize {
+        self.lens.as_ref().map_or(0, |lens| lens.apply(cells))
+    }
+
+    /// Writes the numbers of the weights that such `cells` select in a stage.
+    #[inline(always)]
+    pub fn locate(&self, cells: &[u8], stage: usize, selected: &mut [u32]) {
         let offset = (stage * self.features.stage_room()) as u32;
         #[cfg(target_arch = "x86_64")]
         if let Some(vector) = &self.vector {

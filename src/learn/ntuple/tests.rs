@@ -17,7 +17,8 @@ fn network(list: &str) -> Result<Network> {
 fn selected(network: &Network, cells: &[u8]) -> Vec<u32> {
     let (mut board, mut selected) = ([0; 16], vec![0; network.features.padded_len()]);
     board[..cells.len()].copy_from_slice(cells);
-    network.locate(&mut board, &mut selected);
+    let stage = network.look_at(&mut board);
+    network.locate(&board, stage, &mut selected);
     selected
 }
 
@@ -158,4 +159,16 @@ fn bad_networks_are_refused_before_any_memory_is_taken() {
         let error = network(list).err().unwrap().to_string();
         assert!(error.contains(message), "{error}");
     }
+}
+
+#[test]
+fn a_move_into_the_next_stage_is_valued_in_the_stage_of_its_rivals() {
+    let (rules, network) =
+        (Twenty48::default(), network("tuples=[[5]],stages=[4],promote=false").unwrap());
+    network.adjust(&selected(&network, &[]), 10.0, 1.0);
+    // Two 2s side by side in the top row.
+    let board = crate::env::capability::Graded::decode(&rules, 0x11);
+    let mut lookahead = Lookahead::new(&rules, &network);
+    lookahead.prepare(&rules, &board, &network, Valuation { gamma: 1.0, counts_steps: false });
+    assert_eq!(lookahead.rate(&network), [ILLEGAL, 4.0 + 80.0, 80.0, 4.0 + 80.0]);
 }
