@@ -81,7 +81,7 @@ impl Lens {
     }
 
     /// Renumbers `cells`, and gives their stage.
-    #[inline]
+    #[inline(always)]
     pub fn apply(&self, cells: &mut [u8]) -> usize {
         #[cfg(target_arch = "x86_64")]
         if let Some(vector) = &self.vector {

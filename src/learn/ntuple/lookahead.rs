@@ -56,11 +56,10 @@ impl<R: Cells> Lookahead<R> {
         );
         // Values from two stages are not comparable: the later is less trained, and a learner that
         // compared them would learn to avoid it. So all moves go by the earliest.
-        let stages = self
-            .continuing
-            .iter()
-            .map(|action| network.look_at(&mut self.cells[action * room..][..room]));
-        let stage = stages.min().unwrap_or(0);
+        let mut stage = usize::MAX;
+        for &action in &self.continuing {
+            stage = stage.min(network.look_at(&mut self.cells[action * room..][..room]));
+        }
         for (index, &action) in self.continuing.iter().enumerate() {
             let selected = &mut self.selected[action * len..][..len];
             network.locate(&self.cells[action * room..][..room], stage, selected);

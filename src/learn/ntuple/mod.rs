@@ -96,6 +96,20 @@ impl<R: Cells> AfterstateTd<R> {
         rates: Rates,
         rng: &mut Rng,
     ) -> Result<()> {
+        raw::at_full_speed(
+            #[inline(always)]
+            || self.play_out_inline(env, phase, rates, rng),
+        )
+    }
+
+    #[inline(always)]
+    fn play_out_inline(
+        &mut self,
+        env: &mut Simulator<R>,
+        phase: &Phase,
+        rates: Rates,
+        rng: &mut Rng,
+    ) -> Result<()> {
         let Self { model, lookahead, window, history } = self;
         let (network, valuation) = (&model.network, model.valuation);
         let alpha = phase.alpha.unwrap_or(rates.alpha);
@@ -124,10 +138,12 @@ impl<R: Cells> AfterstateTd<R> {
             let (made, selected) = lookahead.chosen(action, network);
             let step = env.complete(made);
             let Move::Continue(reward, _) = made else { break };
-            window.selected.extend_from_slice(selected);
+            window.begin_visit(selected);
+            let (move_reward, worth) = (valuation.of_move(*reward), lookahead.values()[action]);
             last = Some(Visit {
-                move_reward: valuation.of_move(*reward),
-                was_greedy: lookahead.values()[action] == best.value,
+                move_reward,
+                value: worth - move_reward,
+                was_greedy: worth == best.value,
                 chance_reward: valuation.of_chance(step.reward),
                 best_next: 0.0,
             });
@@ -203,8 +219,13 @@ impl<R: Cells> Rater<R> for NetworkRater<'_, R> {
     fn rate(&mut self, rules: &R, state: &R::State, _: u64, values: &mut [f64]) {
         let Model { network, valuation, .. } = self.model;
         let lookahead = self.lookahead.get_or_insert_with(|| Lookahead::new(rules, network));
-        lookahead.prepare(rules, state, network, *valuation);
-        values.copy_from_slice(lookahead.rate(network));
+        raw::at_full_speed(
+            #[inline(always)]
+            || {
+                lookahead.prepare(rules, state, network, *valuation);
+                values.copy_from_slice(lookahead.rate(network));
+            },
+        );
     }
 }
 

@@ -136,7 +136,7 @@ impl Network {
     pub fn value(&self, selected: &[u32]) -> f64 {
         let weights = &*self.weights;
         let sum = if selected[0] < self.promoted_from {
-            sum(selected, |index| weights[index as usize].get())
+            sum(raw::pick(weights, selected), Shared::get)
         } else {
             self.promoted_sum(selected)
         };
@@ -146,7 +146,7 @@ impl Network {
     #[inline(never)]
     fn promoted_sum(&self, selected: &[u32]) -> f32 {
         let weights = &*self.weights;
-        sum(selected, |index| self.promoted(weights, index))
+        sum(selected.as_chunks().0.iter().copied(), |index| self.promoted(weights, index))
     }
 
     /// A weight, or if it is still 0 its counterpart in the latest stage that has one.
@@ -172,18 +172,18 @@ impl Network {
     }
 
     /// Shares `alpha * error` among the selected weights. One that is selected twice gets two shares.
-    #[inline]
+    #[inline(always)]
     pub fn adjust(&self, selected: &[u32], error: f64, alpha: f64) {
         let (weights, step) = (&*self.weights, (alpha * error * self.share()) as f32);
-        for &index in self.adjustable(selected) {
-            let weight = &weights[index as usize];
-            weight.set(weight.get() + step);
-        }
+        let (selected, add) =
+            (self.adjustable(selected), |weight: &Shared| weight.set(weight.get() + step));
+        raw::pick(weights, selected).for_each(|group| group.into_iter().for_each(add));
+        selected.as_chunks::<LANES>().1.iter().for_each(|&index| add(&weights[index as usize]));
     }
 
     /// Temporal coherence (Beal and Smith, 1999): each share is scaled by how far that weight's
     /// errors so far have agreed in sign.
-    #[inline]
+    #[inline(always)]
     pub fn adjust_by_coherence(&self, selected: &[u32], error: f64, alpha: f64) {
         let (weights, step) = (&*self.weights, (alpha * error * self.share()) as f32);
         let (sums, error) = (self.sum_pairs(), error as f32);
@@ -292,9 +292,9 @@ fn prefetch_all<T>(items: &[T], selected: &[u32]) {
 
 /// Adds in one fixed order on every machine.
 #[inline(always)]
-fn sum(selected: &[u32], weight: impl Fn(u32) -> f32) -> f32 {
+fn sum<T: Copy>(groups: impl Iterator<Item = [T; LANES]>, weight: impl Fn(T) -> f32) -> f32 {
     let mut total = 0.0;
-    for group in selected.as_chunks::<LANES>().0 {
+    for group in groups {
         let pair = |lane: usize| weight(group[lane]) + weight(group[lane + 1]);
         total += (pair(0) + pair(2)) + (pair(4) + pair(6));
     }

@@ -1,6 +1,7 @@
 //! The latest afterstates, which await their targets: TD(lambda) by the truncated lambda-return
 //! (Sutton and Barto, section 12.3).
 
+use super::features::LANES;
 use super::network::Network;
 use super::phase::Phase;
 use crate::base::error::Result;
@@ -10,6 +11,8 @@ use crate::learn::diverged;
 #[derive(Clone, Copy)]
 pub(super) struct Visit {
     pub move_reward: f64,
+    /// The afterstate's value when the move was chosen.
+    pub value: f64,
     /// If not, what followed says nothing about the best play from the state before.
     pub was_greedy: bool,
     pub chance_reward: f64,
@@ -21,12 +24,19 @@ pub(super) struct Visit {
 pub(super) struct Window {
     pub visits: Vec<Visit>,
     /// The weights of each visit's afterstate, end to end, and then of any that is under way.
-    pub selected: Vec<u32>,
+    selected: Vec<[u32; LANES]>,
 }
 
 impl Window {
+    /// Keeps the weights of the afterstate that the next visit will be to.
+    #[inline(always)]
+    pub fn begin_visit(&mut self, selected: &[u32]) {
+        // Group by group, since a call to copy so little costs more than the copy.
+        selected.as_chunks().0.iter().for_each(|&group| self.selected.push(group));
+    }
+
     /// Learns from the last visit back to the first, and drops them.
-    #[inline]
+    #[inline(always)]
     pub fn learn(
         &mut self,
         network: &Network,
@@ -34,19 +44,20 @@ impl Window {
         alpha: f64,
         gamma: f64,
     ) -> Result<()> {
-        let len = network.features.padded_len();
+        let len = network.features.padded_len() / LANES;
         let (learned, mut later_return) = (self.visits.len() * len, None);
         while let Some(visit) = self.visits.pop() {
-            let selected = &self.selected[self.visits.len() * len..][..len];
+            let selected = self.selected[self.visits.len() * len..][..len].as_flattened();
             let target = visit.chance_reward + gamma * later_return.unwrap_or(visit.best_next);
-            let value = network.value(selected);
+            // In a longer window, many updates may have moved the value since.
+            let value = if phase.window == 1 { visit.value } else { network.value(selected) };
             let error = target - value;
             if !(error as f32).is_finite() {
                 return Err(diverged());
             }
             if phase.coherence {
                 if let Some(earlier) = self.visits.len().checked_sub(1) {
-                    network.prefetch_sums(&self.selected[earlier * len..][..len]);
+                    network.prefetch_sums(self.selected[earlier * len..][..len].as_flattened());
                 }
                 network.adjust_by_coherence(selected, error, alpha);
             } else {

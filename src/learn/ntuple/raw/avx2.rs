@@ -48,7 +48,7 @@ impl Locator {
         usable.then(|| Self { groups: groups.collect() })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn locate(&self, cells: &[u8], offset: u32, selected: &mut [u32]) {
         // SAFETY: `new` gives a locator only after it has detected AVX2.
         unsafe {
@@ -60,6 +60,7 @@ impl Locator {
         }
     }
 
+    #[inline]
     #[target_feature(enable = "avx2")]
     fn locate_in<const BLOCKS: usize>(&self, cells: &[u8], offset: u32, selected: &mut [u32]) {
         let mut blocks = [_mm256_setzero_si256(); BLOCKS];
@@ -154,12 +155,13 @@ impl Renumberer {
     }
 
     /// Gives the set of values that were present.
-    #[inline]
+    #[inline(always)]
     pub fn apply(&self, cells: &mut [u8]) -> u32 {
         // SAFETY: `new` gives a renumberer only after it has detected AVX2.
         unsafe { self.apply_with_avx2(cells.as_chunks_mut().0) }
     }
 
+    #[inline]
     #[target_feature(enable = "avx2")]
     fn apply_with_avx2(&self, blocks: &mut [[u8; BLOCK]]) -> u32 {
         // Each cell becomes its bit: of a set's low byte in one half, of its high byte in the other.

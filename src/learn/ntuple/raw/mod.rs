@@ -10,6 +10,8 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 pub(super) use avx2::{Locator, Renumberer};
 use memmap2::{MmapMut, MmapRaw};
 
+use super::features::LANES;
+
 /// A number that threads read and write without waiting for each other. An update that meets
 /// another may be lost, which learning does not notice.
 #[repr(transparent)]
@@ -63,4 +65,48 @@ pub(super) fn prefetch<T>(items: &[T], index: u32) {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
         _mm_prefetch::<_MM_HINT_T0>(_address.cast());
     }
+}
+
+/// The items at `indices`, a group at a time. One check of all the indices costs far less than one
+/// for each.
+#[inline(always)]
+pub(super) fn pick<'a, T>(
+    items: &'a [T],
+    indices: &'a [u32],
+) -> impl Iterator<Item = [&'a T; LANES]> {
+    let (groups, mut largest) = (indices.as_chunks::<LANES>().0, [0; LANES]);
+    for group in groups {
+        largest = std::array::from_fn(|lane| largest[lane].max(group[lane]));
+    }
+    let count = u32::try_from(items.len()).unwrap_or(u32::MAX);
+    assert!(
+        largest.iter().fold(true, |fits, &index| fits & (index < count)),
+        "a cell holds a value outside its range"
+    );
+    // SAFETY: no index of these groups is above the largest, which is within `items`.
+    groups.iter().map(|group| {
+        std::array::from_fn(|lane| unsafe { items.get_unchecked(group[lane] as usize) })
+    })
+}
+
+/// Runs `work` compiled for the newer instructions that this processor has. It must be inlined, with
+/// all that it calls. Fused multiply-add is left out, so that the results are the same.
+#[inline(always)]
+pub(super) fn at_full_speed<T>(work: impl FnOnce() -> T) -> T {
+    #[cfg(target_arch = "x86_64")]
+    {
+        #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+        fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+        if is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("bmi1")
+            && is_x86_feature_detected!("bmi2")
+            && is_x86_feature_detected!("popcnt")
+        {
+            // SAFETY: each of those features has just been detected.
+            return unsafe { with_avx2(work) };
+        }
+    }
+    work()
 }
