@@ -54,21 +54,19 @@ fn every_tabular_learner_and_both_explorations_learn_the_taxi_and_the_lake() {
 #[test]
 fn on_the_cliff_sarsa_earns_more_while_learning_and_q_learning_ends_on_the_shortest_route() {
     let lab = Sandbox::new();
-    let earned = |kind: &str| {
+    lab.ok("sweep cliff-sweep --set sweep.seeds=10 --out all");
+    let earned = |setting: &str| {
+        // The first 200 episodes have a row each.
         let run = |seed| {
-            lab.ok(&format!(
-                "train cliff --seed {seed} --set learner.kind={kind} --out {kind}{seed}"
-            ));
-            // The first 200 episodes have a row each.
-            mean(&lab.column(&format!("{kind}{seed}/curve.csv"), "mean_return")[100..])
+            mean(&lab.column(&format!("all/{setting}/seed-{seed}/curve.csv"), "mean_return")[100..])
         };
-        mean(&(0..5).map(run).collect::<Vec<_>>())
+        mean(&(1..=10).map(run).collect::<Vec<_>>())
     };
-    let (sarsa, q_learning) = (earned("sarsa"), earned("q-learning"));
+    let (sarsa, q_learning) = (earned("2-sarsa"), earned("1-q-learning"));
     assert!(sarsa > -35.0 && q_learning < -40.0, "{sarsa} against {q_learning}");
-    for seed in 0..5 {
-        assert_eq!(lab.json(&format!("eval q-learning{seed}"))["mean_steps"], 13.0);
-    }
+    let steps =
+        lab.json("compare all/1-q-learning --episodes 5")["agents"][0]["seeds"]["steps"].take();
+    assert_eq!(steps, serde_json::json!(vec![13.0; 10]));
 }
 
 /// Sutton and Barto's example 6.7. Going left leads to ten bets that each lose 0.1 on average.
@@ -88,10 +86,11 @@ fn double_q_escapes_the_maximisation_bias_that_q_learning_shows() {
          exploration.epsilon = 0.1\ntrain.episodes = 100\neval.episodes = 0",
     );
     let share_going_left = |kind: &str| {
+        lab.ok(&format!(
+            "sweep bias.toml --set sweep.seeds=16 --set learner.kind={kind} --out {kind}"
+        ));
         let run = |seed| {
-            let report =
-                lab.json(&format!("train bias.toml --seed {seed} --set learner.kind={kind}"));
-            number(&report["steps"]) / 100.0 - 1.0
+            mean(&lab.column(&format!("{kind}/1-base/seed-{seed}/curve.csv"), "mean_steps")) - 1.0
         };
         mean(&(0..16).map(run).collect::<Vec<_>>())
     };

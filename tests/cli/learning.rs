@@ -11,14 +11,11 @@ fn learned(training: &str, episodes: u32) -> serde_json::Value {
 }
 
 fn assert_shortest_for_20_seeds(preset: &str, shortest: f64) {
-    for seed in 0..20 {
-        let result = learned(&format!("{preset} --seed {seed}"), 20);
-        assert_eq!(
-            (number(&result["mean_steps"]), number(&result["metrics"]["success"])),
-            (shortest, 1.0),
-            "seed {seed}"
-        );
-    }
+    let lab = Sandbox::new();
+    lab.ok(&format!("sweep {preset} --set seed=0 --set sweep.seeds=20 --out all"));
+    let seeds = lab.json("compare all --episodes 20")["agents"][0]["seeds"].take();
+    assert_eq!(seeds["steps"], serde_json::json!(vec![shortest; 20]));
+    assert_eq!(seeds["returns"], serde_json::json!(vec![1.0; 20]));
 }
 
 #[test]

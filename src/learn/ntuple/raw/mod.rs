@@ -84,9 +84,8 @@ pub(super) fn pick<'a, T>(
         "a cell holds a value outside its range"
     );
     // SAFETY: no index of these groups is above the largest, which is within `items`.
-    groups.iter().map(|group| {
-        std::array::from_fn(|lane| unsafe { items.get_unchecked(group[lane] as usize) })
-    })
+    let item = move |index: u32| unsafe { items.get_unchecked(index as usize) };
+    groups.iter().map(move |group| std::array::from_fn(|lane| item(group[lane])))
 }
 
 /// Runs `work` compiled for the newer instructions that this processor has. It must be inlined, with
