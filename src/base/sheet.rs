@@ -67,9 +67,8 @@ impl Sheet {
             }
             rows.push((place, record));
         }
-        // Where commas do not part the cells they are decimal commas, unless points are about.
-        let has_point = |cell: &str| cell.contains('.') && cell.parse::<f64>().is_ok();
-        // Nor is 1,250 a sign of them: it may be over a thousand.
+        // Where commas do not part the cells they are decimal commas. But 1,250 is no sign of
+        // them: it may be over a thousand.
         let has_comma = |cell: &str| {
             cell.split_once(',').is_some_and(|(whole, part)| {
                 let may_be_thousands = part.len() == 3
@@ -77,8 +76,7 @@ impl Sheet {
                 !may_be_thousands && format!("{whole}.{part}").parse::<f64>().is_ok()
             })
         };
-        let cells = || rows.iter().flat_map(|row| &row.1);
-        let decimal_comma = delimiter != b',' && !cells().any(has_point) && cells().any(has_comma);
+        let decimal_comma = delimiter != b',' && rows.iter().flat_map(|row| &row.1).any(has_comma);
         Ok(Self { headers, header_place: text.place(header_line, None), rows, decimal_comma })
     }
 
@@ -90,6 +88,12 @@ impl Sheet {
     /// A cell with its decimal mark as a point and its minus sign as a hyphen.
     pub fn numeral(&self, cell: &str) -> String {
         let cell = cell.replace('\u{2212}', "-");
-        if self.decimal_comma { cell.replace(',', ".") } else { cell }
+        // Among decimal commas a point may mark thousands. As a comma, it is refused.
+        let swapped = |mark| match mark {
+            ',' => '.',
+            '.' => ',',
+            other => other,
+        };
+        if self.decimal_comma { cell.chars().map(swapped).collect() } else { cell }
     }
 }

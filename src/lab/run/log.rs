@@ -111,6 +111,12 @@ mod tests {
     }
 
     #[test]
+    fn a_point_among_decimal_commas_is_refused_by_line() {
+        let error = returns("episodes;steps;mean_return\n1;5;0,5\n2;9;1.250\n").unwrap_err();
+        assert!(error.to_string().starts_with("curve.csv:3: "), "{error}");
+    }
+
+    #[test]
     fn a_doubtful_number_is_refused_by_line() {
         for row in ["2,9,0,5", "2,9,\"1,250\"", "2,9,", "2,9,inf"] {
             let error =
