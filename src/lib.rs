@@ -43,6 +43,10 @@ mod stats;
 
 mod env;
 
+mod game;
+
+mod life;
+
 mod learn;
 
 mod search;
@@ -53,33 +57,45 @@ mod view;
 
 mod lab;
 
+mod tui;
+
+mod cli;
+
 #[cfg(test)]
 mod testing;
 
+/// The version of `ndarray` that [`Canvas::pixels`] gives an array of.
+pub use ndarray;
 /// The version of `rand` that [`Rng`] comes from.
 pub use rand;
 
-pub use agent::frame::{ActionValue, Frame, Moment};
+pub use agent::batch::{Batch, Outputs};
+pub use agent::live::Situation;
 pub use base::canvas::{Canvas, Rgb, Style};
 pub use base::error::{Error, ErrorKind, Result};
 pub use base::seed::Rng;
 pub use base::settings::{Key, Settings};
+pub use cli::command_line;
 pub use env::capability::{Cells, Keyed, Listable, Rater, Tuples};
+pub use env::observed::Space;
 pub use env::rules::{Action, Move, Outcome, Rules};
 pub use env::simulator::{Env, Simulator, Status, Step};
+pub use game::rules::{Game, Learnable, Side, Turn};
 pub use lab::Lab;
 pub use lab::catalog::Entry;
+pub use lab::catalog::contest::GameProblem;
 pub use lab::catalog::problem::{AnyProblem, Problem};
 pub use lab::compare::{Comparison, OverSeeds, Pair, Rank};
 pub use lab::config::Config;
 pub use lab::evaluate::{EvalOptions, EvalProgress, Evaluation, Failure};
 pub use lab::import::{Import, ImportOptions};
-pub use lab::inspect::{Exact, Finding, Inspection};
+pub use lab::inspect::{Exact, Finding, Inspection, WorstCase};
 pub use lab::list::{Listed, Listing};
 pub use lab::plot::{Plot, PlotOptions, Source, XAxis};
+pub use lab::record::{Forfeit, Record};
 pub use lab::references::Baseline;
-pub use lab::replay::Replay;
-pub use lab::solve::Solution;
+pub use lab::session::Session;
+pub use lab::solve::{GameSolution, Solution};
 pub use lab::sweep::report::{SweepReport, Trial, TrialStatus};
 pub use lab::sweep::{SweepOptions, SweepProgress};
 pub use lab::train::report::{Progress, Stop, TrainReport};

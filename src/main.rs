@@ -1,7 +1,5 @@
 //! The `icelab` command.
 
-mod cli;
-
 fn main() -> std::process::ExitCode {
-    cli::run()
+    icelab::command_line(icelab::Lab::new(), std::env::args_os()).into()
 }

@@ -1,46 +1,116 @@
 //! One picture of a replay, as plain data.
 
 use crate::base::canvas::Canvas;
-use crate::env::simulator::Status;
+use crate::env::capability::ILLEGAL;
+use crate::env::rules::{Action, Rules};
+use crate::env::simulator::{Env, Simulator, Status};
+use crate::game::rules::Side;
 
-/// What a frame shows.
+/// Optimal values that differ by less than this share are equal but for rounding.
+const TOLERANCE: f64 = 1e-6;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Moment {
+pub(crate) enum Moment {
     /// The agent has looked at the state and chosen.
     Choosing,
     /// The chosen move is under way. Only an animation needs these frames.
     Moving,
-    /// The episode is over.
+    /// The episode is over. It is still `Running` if someone forfeited.
     Over(Status),
 }
 
 /// How an agent saw one action.
-#[derive(Clone, Debug, PartialEq, serde::Serialize)]
-#[non_exhaustive]
-pub struct ActionValue {
-    /// The action's name.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct ActionValue {
     pub name: String,
-    /// Whether it was legal.
     pub legal: bool,
     /// What the agent took it to be worth, if it has values.
     pub value: Option<f64>,
-    /// Whether the agent took it.
+    /// What it is worth with the best play after it, where that is known.
+    pub optimal: Option<f64>,
     pub chosen: bool,
 }
 
-/// One picture of a replay.
+/// Who is who in a game.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Seats {
+    pub agent: Side,
+    pub mover: Side,
+    /// Whether the move is a random one of the opening.
+    pub is_opening: bool,
+}
+
+impl Seats {
+    pub fn of<R: Rules>(env: &Simulator<R>, agent: Side, is_opening: bool) -> Self {
+        Self {
+            agent,
+            mover: Side::BOTH[usize::from(env.rules().is_rivals_turn(env.state()))],
+            is_opening,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Frame {
-    /// The state.
+pub(crate) struct Frame {
     pub board: Canvas,
     /// The steps taken before it.
     pub step: u64,
     /// The rewards earned before it.
     pub total_reward: f64,
-    /// Every action; none once the episode is over.
+    /// Every action, or in a game the legal ones; none once the episode is over.
     pub actions: Vec<ActionValue>,
-    /// What the frame shows.
     pub moment: Moment,
+    pub seats: Option<Seats>,
+    /// Why the player whose turn it was gave up.
+    pub forfeit: Option<String>,
+}
+
+impl Frame {
+    pub fn last<R: Rules>(env: &Simulator<R>) -> Self {
+        let (board, step, total_reward) = (env.render(), env.steps(), env.total_reward());
+        Self {
+            board,
+            step,
+            total_reward,
+            actions: Vec::new(),
+            moment: Moment::Over(env.status()),
+            seats: None,
+            forfeit: None,
+        }
+    }
+
+    pub fn choosing<R: Rules>(
+        env: &Simulator<R>,
+        chosen: Action,
+        values: Option<&[f64]>,
+        optimal: Option<&[f64]>,
+        legal_only: bool,
+    ) -> Self {
+        let legal: Vec<Action> = env.legal_actions().collect();
+        let describe = |action: Action| {
+            let [value, optimal] = [values, optimal]
+                .map(|values| Some(values?[action]).filter(|&value| value != ILLEGAL));
+            ActionValue {
+                name: env.rules().action_name(action),
+                legal: legal.contains(&action),
+                value,
+                optimal,
+                chosen: action == chosen,
+            }
+        };
+        let actions = (0..env.action_count())
+            .filter(|action| !legal_only || legal.contains(action))
+            .map(describe);
+        Self { actions: actions.collect(), moment: Moment::Choosing, ..Self::last(env) }
+    }
+
+    pub fn chosen(&self) -> Option<&ActionValue> {
+        self.actions.iter().find(|action| action.chosen)
+    }
+
+    /// How much the chosen action throws away, if that is known and more than nothing.
+    pub fn mistake(&self) -> Option<f64> {
+        let best = self.actions.iter().filter_map(|action| action.optimal).reduce(f64::max)?;
+        Some(best - self.chosen()?.optimal?).filter(|&loss| loss > TOLERANCE * best.abs().max(1.0))
+    }
 }

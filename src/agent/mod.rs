@@ -1,6 +1,12 @@
 //! Agents: whatever picks the moves when a policy is judged or shown.
 
+pub(crate) mod arena;
+pub(crate) mod batch;
+pub(crate) mod erased;
 pub(crate) mod frame;
+pub(crate) mod game;
+pub(crate) mod live;
+pub(crate) mod outside;
 pub(crate) mod play;
 
 use crate::base::error::Result;
@@ -16,6 +22,12 @@ pub(crate) trait Agent<R: Rules> {
     fn begin(&mut self, episode_seed: u64) -> Result<()>;
 
     fn act(&mut self, env: &Simulator<R>) -> Result<Action>;
+
+    /// Lets go of what only this episode needed.
+    fn end(&mut self) {}
+
+    /// Asks for exact values of all actions from now on. It changes no choice.
+    fn explain(&mut self) {}
 
     /// What each action was worth at the last [`act`](Self::act), if the agent knows.
     fn action_values(&self) -> Option<&[f64]>;

@@ -43,13 +43,26 @@ pub(crate) struct Cell {
 pub struct Canvas {
     pub(crate) cells: Array2<Cell>,
     focus: (usize, usize),
+    pub(crate) squares: Vec<Square>,
+}
+
+/// A part of a board that can be pointed at.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Square {
+    pub name: String,
+    pub columns: Range<usize>,
+    pub rows: Range<usize>,
 }
 
 impl Canvas {
     /// A blank canvas.
     pub fn new(width: usize, height: usize) -> Self {
         let blank = Cell { glyph: ' ', style: Style::PLAIN };
-        Self { cells: Array2::from_elem((height, width), blank), focus: (0, 0) }
+        Self {
+            cells: Array2::from_elem((height, width), blank),
+            focus: (0, 0),
+            squares: Vec::new(),
+        }
     }
 
     /// A canvas that holds `text`, without colour.
@@ -76,6 +89,16 @@ impl Canvas {
         self.focus = (x, y);
     }
 
+    /// Names a part of a game's board, so that the mouse and the arrow keys can pick the moves that
+    /// name it. `x` and `y` are its top left corner.
+    pub fn name_square(&mut self, name: &str, x: usize, y: usize, width: usize, height: usize) {
+        self.squares.push(Square {
+            name: name.to_owned(),
+            columns: x..x + width,
+            rows: y..y + height,
+        });
+    }
+
     /// The number of columns.
     pub fn width(&self) -> usize {
         self.cells.ncols()
@@ -86,12 +109,34 @@ impl Canvas {
         self.cells.nrows()
     }
 
+    pub(crate) fn square(&self, name: &str) -> Option<&Square> {
+        self.squares.iter().find(|square| square.name == name)
+    }
+
+    /// Copies another canvas to column `x` of row `y`. What does not fit is cut off.
+    pub(crate) fn paste(&mut self, other: &Self, x: usize, y: usize) {
+        for ((row, column), cell) in other.cells.indexed_iter() {
+            self.cells.get_mut((y + row, x + column)).into_iter().for_each(|own| *own = *cell);
+        }
+    }
+
     /// The part around the focus that fits `width` by `height`.
     pub(crate) fn cropped(&self, width: usize, height: usize) -> Self {
         let columns = window(self.focus.0, width, self.width());
         let rows = window(self.focus.1, height, self.height());
         let focus = (self.focus.0 - columns.start, self.focus.1 - rows.start);
-        Self { cells: self.cells.slice(s![rows, columns]).to_owned(), focus }
+        let within = |part: &Range<usize>, shown: &Range<usize>| {
+            let [start, end] =
+                [part.start, part.end].map(|at| at.clamp(shown.start, shown.end) - shown.start);
+            start..end
+        };
+        let square = |square: &Square| Square {
+            name: square.name.clone(),
+            columns: within(&square.columns, &columns),
+            rows: within(&square.rows, &rows),
+        };
+        let squares = self.squares.iter().map(square).collect();
+        Self { cells: self.cells.slice(s![rows, columns]).to_owned(), focus, squares }
     }
 }
 

@@ -23,6 +23,10 @@ pub enum ErrorKind {
     Diverged,
     /// An environment broke the contract of [`Rules`](crate::Rules).
     Rules,
+    /// An outside program hung, crashed, flooded or kept playing illegal moves.
+    Forfeit,
+    /// The lab was [asked to stop](crate::Lab::stopped_by).
+    Interrupted,
     /// The operating system refused something, such as a write.
     System,
 }
@@ -112,6 +116,11 @@ impl Error {
     /// What sort of failure this is.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
+    }
+
+    /// Whether the work is fine, but too large or too slow.
+    pub(crate) fn is_out_of_reach(&self) -> bool {
+        matches!(self.kind(), ErrorKind::OutOfTime | ErrorKind::TooLarge)
     }
 
     /// As it prints, for a cell of a table.

@@ -18,6 +18,8 @@ pub(crate) enum Stream {
     Map = 6,
     /// The values that a sweep draws.
     Sweep = 7,
+    /// The random moves with which a pair of games begins.
+    Opening = 8,
 }
 
 impl Stream {
@@ -32,6 +34,11 @@ impl Stream {
     pub fn rng(self, seed: u64) -> Rng {
         Rng::seed_from_u64(self.seed(seed, 0))
     }
+}
+
+/// For people at play, who want a new game each time. Nothing that is measured uses it.
+pub(crate) fn from_clock() -> u64 {
+    std::time::UNIX_EPOCH.elapsed().map_or(0, |time| mix(time.as_nanos() as u64) >> 32)
 }
 
 /// The SplitMix64 hash (Steele, Lea and Flood, 2014).

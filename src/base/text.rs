@@ -71,6 +71,20 @@ pub(crate) fn printable(text: &str) -> String {
     text.chars().map(spell).collect()
 }
 
+/// Breaks a line at spaces into lines of at most `width`, but for words that are longer.
+pub(crate) fn wrapped(text: &str, width: usize) -> Vec<String> {
+    let mut lines = vec![String::new()];
+    for word in text.split_inclusive(' ') {
+        match lines.last_mut().filter(|line| {
+            line.is_empty() || line.chars().count() + word.trim_end().chars().count() <= width
+        }) {
+            Some(line) => *line += word,
+            None => lines.push(word.to_owned()),
+        }
+    }
+    lines
+}
+
 /// A line of CSV. Text that a spreadsheet would run as a formula gets an apostrophe before it.
 pub(crate) fn csv_line(cells: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let cell = |text: &str| {

@@ -1,13 +1,13 @@
 use std::path::PathBuf;
 
-use icelab::{Format, Lab};
+use crate::{Format, Lab};
 
 use super::eval::Episodes;
 use super::output::{self, Done, Failure, Output};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Run or sweep folders, or random, greedy, heuristic, optimal, expectimax:depth=3
+    /// Run or sweep folders, or random, greedy, heuristic, optimal, expectimax, alphabeta, mcts, program
     #[arg(required = true, value_name = "AGENT")]
     agents: Vec<String>,
     #[command(flatten)]

@@ -1,22 +1,25 @@
-use icelab::{EvalOptions, Lab};
+use crate::{EvalOptions, Lab};
 
 use super::output::{self, Done, Output};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A run folder, or random, greedy, heuristic, optimal, expectimax:depth=3
+    /// A run folder, or random, greedy, heuristic, optimal, expectimax, alphabeta, mcts, program
     agent: String,
     #[command(flatten)]
     episodes: Episodes,
 }
 
-/// Which episodes to play: shared by `eval` and `compare`.
+/// Which episodes to play: shared by `eval`, `compare` and `replay`.
 #[derive(clap::Args)]
 pub struct Episodes {
     /// A spec such as road:view=2, a config file or a run folder [default: the run's own]
     #[arg(long)]
     env: Option<String>,
-    /// Episodes for each agent
+    /// In a game, the agent to play against [default: heuristic; in compare, each other]
+    #[arg(long, value_name = "AGENT")]
+    vs: Option<String>,
+    /// Episodes for each agent, or games for each pair
     #[arg(long, value_name = "N", default_value_t = EvalOptions::default().episodes, value_parser = super::parse_count)]
     episodes: u64,
     /// Picks the episodes
@@ -35,7 +38,7 @@ impl Arguments {
 
 impl Episodes {
     /// Runs `play` with these options and a progress bar.
-    pub fn play<T>(self, play: impl FnOnce(&EvalOptions<'_>) -> T) -> T {
+    pub fn play<T>(&self, play: impl FnOnce(&EvalOptions<'_>) -> T) -> T {
         let bar = output::progress_bar(
             self.episodes,
             "{msg} [{wide_bar}] {human_pos}/{human_len}  {eta} left",
@@ -52,7 +55,8 @@ impl Episodes {
             }
         };
         let mut options = EvalOptions::default();
-        options.env = self.env;
+        options.env = self.env.clone();
+        options.vs = self.vs.clone();
         options.episodes = self.episodes;
         options.seed = self.seed;
         options.threads = self.threads;

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use icelab::{ImportOptions, Lab};
+use crate::{ImportOptions, Lab};
 
 use super::output::{self, Done, Output};
 

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use icelab::Lab;
+use crate::Lab;
 
 use super::output::{Done, Output, quoted};
 

@@ -1,10 +1,14 @@
 //! A file for each subcommand: parse, call the library, print.
 
+mod bot;
 mod compare;
+mod engine;
 mod eval;
 mod import;
 mod init;
+mod life;
 mod output;
+mod play;
 mod plot;
 mod replay;
 mod signals;
@@ -12,18 +16,21 @@ mod sweep;
 mod train;
 mod verify;
 
-use std::process::ExitCode;
+use std::ffi::OsString;
+use std::sync::Arc;
 
+use crate::Lab;
 use clap::{Parser, Subcommand};
-use icelab::Lab;
 
-use output::{Done, Output};
+use crate::agent::outside::process;
+use output::{Done, Failure, Output};
 
 const EXAMPLES: &str = "\
 To begin:
   icelab train ice-penguin
   icelab replay runs/ice-penguin
-  icelab compare runs/ice-penguin heuristic optimal";
+  icelab compare runs/ice-penguin heuristic optimal
+  icelab play";
 
 /// Train, replay, plot and compare reinforcement-learning agents on small games.
 #[derive(Parser)]
@@ -48,10 +55,20 @@ enum Command {
     Plot(plot::Arguments),
     /// Watch an agent play an episode, with the value it gives each action
     Replay(replay::Arguments),
-    /// Work out the best that can be done in an environment, exactly
+    /// Play any environment or game yourself, against a person or an agent
+    Play(play::Arguments),
+    /// Work out the best that can be done in an environment, or who wins a game, exactly
     Solve {
         /// A spec such as road:view=2, a config file or a run folder
         env: String,
+    },
+    /// Count a game's sequences of moves, to check its rules
+    Perft {
+        /// A spec such as connect-four or breakthrough:size=6x6
+        game: String,
+        /// How many moves each sequence has
+        #[arg(long, value_name = "N", value_parser = parse_count)]
+        depth: u64,
     },
     /// Train every setting of a config's [sweep] table with every seed
     Sweep(sweep::Arguments),
@@ -68,15 +85,41 @@ enum Command {
     Init(init::Arguments),
     /// Make a run folder from a weight file of TDL2048+
     Import(import::Arguments),
+    /// Play 2048 for a tournament's referee
+    Bot(bot::Arguments),
+    /// Serve a game to another program, a line of JSON each way
+    Engine(engine::Arguments),
+    /// Draw and run Conway's game of life
+    Life(life::Arguments),
 }
 
-pub fn run() -> ExitCode {
-    let Arguments { command, json } = Arguments::parse();
-    dispatch(command, &Lab::new().on_solving(output::show_solving), Output { json })
-        .map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
+/// Runs the `icelab` command over a lab, which may have environments of your own, and gives its exit
+/// code. `arguments` begin with the program's name.
+///
+/// Unlike the rest of the library it prints, reads the terminal and handles signals.
+pub fn command_line(lab: Lab, arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let Arguments { command, json } = match Arguments::try_parse_from(arguments) {
+        Ok(arguments) => arguments,
+        Err(error) => {
+            let _ = error.print();
+            return error.exit_code() as u8;
+        }
+    };
+    if !matches!(command, Command::Train(_) | Command::Sweep(_)) {
+        signals::exit_tidily();
+    }
+    // A bar would be drawn over the board.
+    let lab = if matches!(command, Command::Play(_)) {
+        lab
+    } else {
+        lab.on_solving(output::show_solving)
+    };
+    let done = dispatch(command, &Arc::new(lab), Output { json });
+    process::end_all();
+    done.map_or_else(Failure::report, |()| 0)
 }
 
-fn dispatch(command: Command, lab: &Lab, output: Output) -> Done {
+fn dispatch(command: Command, lab: &Arc<Lab>, output: Output) -> Done {
     match command {
         Command::Train(arguments) => arguments.run(lab, output),
         Command::Eval(arguments) => arguments.run(lab, output),
@@ -84,6 +127,13 @@ fn dispatch(command: Command, lab: &Lab, output: Output) -> Done {
         Command::Plot(arguments) => arguments.run(lab, output),
         Command::Replay(arguments) => arguments.run(lab, output),
         Command::Solve { env } => output.result(&output::waiting("solving", || lab.solve(&env))?),
+        Command::Perft { game, depth } => {
+            let count = output::waiting("counting", || lab.perft(&game, depth))?;
+            output.either(
+                &serde_json::json!({ "depth": depth, "count": count }),
+                &format!("{count}\n"),
+            )
+        }
         Command::Import(arguments) => arguments.run(lab, output),
         Command::Sweep(arguments) => arguments.run(lab, output),
         Command::Verify(arguments) => arguments.run(lab, output),
@@ -95,6 +145,10 @@ fn dispatch(command: Command, lab: &Lab, output: Output) -> Done {
                 &inspection.text(output::wants_colour() && console::colors_enabled()),
             )
         }
+        Command::Play(arguments) => arguments.run(lab),
+        Command::Bot(arguments) => arguments.run(lab),
+        Command::Engine(arguments) => arguments.run(lab),
+        Command::Life(arguments) => arguments.run(output),
         Command::List => output.result(&lab.list()),
         Command::Init(arguments) => arguments.run(lab, output),
     }
@@ -114,4 +168,11 @@ fn parse_count(text: &str) -> Result<u64, String> {
         .ok()
         .or_else(|| from_float().map(|count| count as u64))
         .ok_or_else(|| "give a whole number, 0 or more".into())
+}
+
+fn parse_size(text: &str) -> Result<(u32, u32), String> {
+    let sides = text
+        .split_once(['x', 'X'])
+        .and_then(|(width, height)| width.parse().ok().zip(height.parse().ok()));
+    sides.ok_or_else(|| "write WIDTHxHEIGHT, as in 80x40".into())
 }

@@ -3,25 +3,29 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
-use std::process::ExitCode;
+
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use icelab::ErrorKind;
+use crate::ErrorKind;
+pub(super) use crate::view::ansi::wants_colour;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
+
+/// The exit code after Ctrl-C.
+pub const INTERRUPTED: u8 = 130;
 
 pub type Done = Result<(), Failure>;
 
 pub enum Failure {
-    Lab(icelab::Error),
+    Lab(crate::Error),
     Stdout(io::Error),
     /// The work is saved and reported; only the exit code is left to give.
     Reported(u8),
 }
 
-impl From<icelab::Error> for Failure {
-    fn from(error: icelab::Error) -> Self {
+impl From<crate::Error> for Failure {
+    fn from(error: crate::Error) -> Self {
         Self::Lab(error)
     }
 }
@@ -33,13 +37,14 @@ impl From<io::Error> for Failure {
 }
 
 impl Failure {
-    pub fn report(self) -> ExitCode {
+    pub fn report(self) -> u8 {
         let (code, message) = match self {
-            Self::Reported(code) => return code.into(),
+            Self::Reported(code) => return code,
             // A reader such as `head` has seen enough.
             Self::Stdout(error) if error.kind() == io::ErrorKind::BrokenPipe => {
-                return ExitCode::SUCCESS;
+                return 0;
             }
+            Self::Lab(error) if error.kind() == ErrorKind::Interrupted => return INTERRUPTED,
             Self::Stdout(error) => (1, format!("cannot write the result: {error}")),
             Self::Lab(error) if matches!(error.kind(), ErrorKind::Input | ErrorKind::TooLarge) => {
                 (2, error.to_string())
@@ -47,7 +52,7 @@ impl Failure {
             Self::Lab(error) => (1, error.to_string()),
         };
         tell(console::style("error:").red().bold(), &message);
-        code.into()
+        code
     }
 }
 
@@ -81,10 +86,6 @@ fn tell(heading: console::StyledObject<&str>, message: &str) {
     let heading = if wants_colour() { heading.for_stderr() } else { heading.force_styling(false) };
     // With stderr closed there is nobody left to tell.
     let _ = writeln!(io::stderr(), "{heading} {message}");
-}
-
-pub fn wants_colour() -> bool {
-    std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
 
 /// A bar on stderr that clears itself when dropped. It is hidden without a terminal.

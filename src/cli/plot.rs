@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use icelab::{Lab, PlotOptions, Source, XAxis};
+use crate::{Lab, PlotOptions, Source, XAxis};
 
 use super::output::{self, Done, Output};
 
@@ -21,9 +21,9 @@ pub struct Arguments {
     /// A column of the log, such as mean_steps, epsilon or reach_2048 [default: mean_return]
     #[arg(long, value_name = "COLUMN")]
     y: Option<String>,
-    /// Which log to plot
-    #[arg(long, value_enum, default_value_t)]
-    source: Source,
+    /// Which log to plot [default: train, or eval for a game]
+    #[arg(long, value_enum)]
+    source: Option<Source>,
     /// Smooth over this many episodes, 0 for none [default: a twentieth of a training curve]
     #[arg(long, value_name = "N", value_parser = super::parse_count)]
     smooth: Option<u64>,
@@ -34,7 +34,7 @@ pub struct Arguments {
     #[arg(long, value_name = "TEXT")]
     label: Vec<String>,
     /// The picture's size in pixels [default: 1600x1000]
-    #[arg(long, value_name = "WxH", value_parser = parse_size)]
+    #[arg(long, value_name = "WxH", value_parser = super::parse_size)]
     size: Option<(u32, u32)>,
 }
 
@@ -54,11 +54,4 @@ impl Arguments {
         output::notes(&plot.notes);
         output.either(&plot, &format!("Wrote {}\n", output::quoted(&plot.file)))
     }
-}
-
-fn parse_size(text: &str) -> Result<(u32, u32), String> {
-    let sides = text
-        .split_once(['x', 'X'])
-        .and_then(|(width, height)| width.parse().ok().zip(height.parse().ok()));
-    sides.ok_or_else(|| "write WIDTHxHEIGHT, as in 1600x1000".into())
 }

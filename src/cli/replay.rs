@@ -1,121 +1,166 @@
 use std::io::{self, BufWriter, Write};
 use std::ops::ControlFlow;
-use std::thread::sleep;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use console::Term;
-use icelab::{Frame, Lab, Moment, Replay, Status};
-use serde_json::json;
+use serde_json::{Value, json};
 
+use super::eval::Episodes;
 use super::output::{self, Done, Output};
+use crate::agent::frame::{ActionValue, Frame, Moment};
+use crate::lab::replay::{Replay, Which};
+use crate::tui::{self, screen};
+use crate::view::pixels::Animation;
+use crate::{Error, Lab, Status};
+
+const GIF_SIZE: (usize, usize) = (100, 40);
+const MAX_GIF_STEPS: u64 = 3000;
+const GIF_ENDING: Duration = Duration::from_secs(2);
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A run folder, or random, greedy, heuristic, optimal, expectimax:depth=3
+    /// A run folder, or random, greedy, heuristic, optimal, expectimax, alphabeta, mcts, program
     agent: String,
-    /// A spec such as road:view=2, a config file or a run folder [default: the run's own]
+    #[command(flatten)]
+    evaluation: Episodes,
+    /// Which episode of that evaluation: its number from 0, best or worst
+    #[arg(long, value_name = "I", default_value = "0", value_parser = parse_which)]
+    episode: Which,
+    /// Begin at the first mistake, where the optimal values are known
     #[arg(long)]
-    env: Option<String>,
-    /// The seed of the evaluation
-    #[arg(long, value_name = "N", default_value_t = 0, value_parser = super::parse_count)]
-    seed: u64,
-    /// Which episode of that evaluation, from 0
-    #[arg(long, value_name = "I", default_value_t = 0, value_parser = super::parse_count)]
-    episode: u64,
-    /// Milliseconds that each step stays on screen [default: 500 at first, quickening to 100]
+    mistake: bool,
+    /// Milliseconds that each step stays [default: 500 at first, quickening to 100; 700 in a game]
     #[arg(long, value_name = "MS", value_parser = super::parse_count)]
     delay: Option<u64>,
+    /// Save the episode as an animation, instead of showing it
+    #[arg(long, value_name = "FILE")]
+    gif: Option<PathBuf>,
+}
+
+fn parse_which(text: &str) -> Result<Which, String> {
+    match text {
+        "best" => Ok(Which::Best),
+        "worst" => Ok(Which::Worst),
+        _ => super::parse_count(text)
+            .map(Which::Number)
+            .map_err(|fix| format!("{fix}; or best, or worst")),
+    }
 }
 
 impl Arguments {
     pub fn run(self, lab: &Lab, output: Output) -> Done {
-        let replay = output::waiting("preparing", || lab.replay(&self.agent, self.env.as_deref()))?;
+        if let Some(file) = self.gif.as_ref().filter(|file| {
+            !file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gif"))
+        }) {
+            return Err(Error::input(format!("{} does not end in .gif", file.display()))
+                .fix("name a GIF")
+                .into());
+        }
+        let replay =
+            self.evaluation.play(|options| lab.replay(&self.agent, options, self.episode))?;
+        let step = self.delay.map(|delay| Duration::from_millis(delay.min(3_600_000)));
+        if let Some(file) = &self.gif {
+            return save_gif(&replay, file, step, self.mistake, output);
+        }
         if output.json {
-            return self.print_json(&replay, output);
+            return output.result(&as_json(&replay)?);
         }
-        let term = Term::buffered_stdout();
-        let heading = format!("{} on {}", replay.agent(), replay.env());
-        if term.is_term() && std::env::var_os("TERM").is_none_or(|term| term != "dumb") {
-            self.animate(&replay, &term, &heading)
+        if screen::is_available() {
+            let last = tui::replay::show(replay, step, self.mistake)?;
+            return Ok(last
+                .iter()
+                .try_for_each(|frame| writeln!(io::stdout(), "{}", frame.heading()))?);
+        }
+        let (mut pipe, mut written) = (BufWriter::new(io::stdout().lock()), Ok(()));
+        writeln!(pipe, "{}", replay.heading())?;
+        play(&replay, self.mistake, |frame| {
+            written =
+                if frame.moment == Moment::Moving { Ok(()) } else { write!(pipe, "\n{frame}") };
+            written.is_ok()
+        })?;
+        Ok(written.and_then(|()| pipe.flush())?)
+    }
+}
+
+/// Shows frames for as long as `show` gives true. The last is shown even if there was no mistake.
+fn play(
+    replay: &Replay,
+    from_mistake: bool,
+    mut show: impl FnMut(&Frame) -> bool,
+) -> crate::Result<()> {
+    let mut has_begun = !from_mistake;
+    replay.play(|frame| {
+        has_begun |= frame.mistake().is_some();
+        let is_last = matches!(frame.moment, Moment::Over(_));
+        if is_last && !has_begun {
+            output::notes(&["no mistake was found where the optimal values are known".to_owned()]);
+        }
+        if !(has_begun || is_last) || show(frame) {
+            ControlFlow::Continue(())
         } else {
-            let mut pipe = BufWriter::new(io::stdout().lock());
-            writeln!(pipe, "{heading}")?;
-            self.play(&replay, |frame| {
-                if frame.moment == Moment::Moving { Ok(()) } else { write!(pipe, "\n{frame}") }
-            })?;
-            Ok(pipe.flush()?)
+            ControlFlow::Break(())
         }
-    }
+    })
+}
 
-    /// Draws each frame over the last, and leaves the final one on the screen.
-    fn animate(&self, replay: &Replay, term: &Term, heading: &str) -> Done {
-        let colour = output::wants_colour() && console::colors_enabled();
-        term.write_line(heading)?;
-        let mut drawn = 0;
-        self.play(replay, |frame| {
-            let (rows, columns) = term.size();
-            // A line that wraps or scrolls away could not be drawn over.
-            let lines = frame.lines(
-                usize::from(columns).saturating_sub(1),
-                usize::from(rows).saturating_sub(2),
-                colour,
-            );
-            term.move_cursor_up(drawn)?;
-            for line in &lines {
-                term.clear_line()?;
-                term.write_line(line)?;
-            }
-            term.clear_to_end_of_screen()?;
-            term.flush()?;
-            drawn = lines.len();
-            sleep(self.pause(frame));
-            Ok(())
-        })
+fn save_gif(
+    replay: &Replay,
+    file: &Path,
+    step: Option<Duration>,
+    from_mistake: bool,
+    output: Output,
+) -> Done {
+    let (mut animation, mut steps) = (None, 0);
+    let record = |frame: &Frame| {
+        let picture = frame.picture(GIF_SIZE.0, GIF_SIZE.1);
+        let size = (picture.width() + 2, picture.height() + 1);
+        let time = if matches!(frame.moment, Moment::Over(_)) {
+            GIF_ENDING
+        } else {
+            tui::replay::pause(frame, step)
+        };
+        animation.get_or_insert_with(|| Animation::new(size)).add(&picture, time);
+        steps += u64::from(frame.moment == Moment::Choosing);
+        steps < MAX_GIF_STEPS
+    };
+    output::waiting("drawing", || play(replay, from_mistake, record))?;
+    animation.map_or(Ok(()), |animation| animation.save(file))?;
+    if steps == MAX_GIF_STEPS {
+        output::notes(&[format!("the GIF ends after {MAX_GIF_STEPS} steps")]);
     }
+    output.either(
+        &json!({ "file": file.to_string_lossy(), "episode": replay.episode, "steps": steps }),
+        &format!("Wrote {}\n", output::quoted(file)),
+    )
+}
 
-    /// Slow enough to follow a route of eight moves, fast enough to sit through a thousand.
-    fn pause(&self, frame: &Frame) -> Duration {
-        let step = Duration::from_millis(
-            self.delay.unwrap_or(500u64.saturating_sub(10 * frame.step).max(100)),
-        );
-        match frame.moment {
-            Moment::Choosing => step,
-            Moment::Moving => step / 10,
-            _ => Duration::ZERO,
+fn as_json(replay: &Replay) -> crate::Result<Value> {
+    let mut result = json!({ "env": replay.env, "agent": replay.agent, "seed": replay.seed, "episode": replay.episode });
+    let (mut lists, mut first_mistake): ([Vec<Value>; 4], _) = (Default::default(), None);
+    play(replay, false, |frame| {
+        if frame.moment == Moment::Choosing {
+            let each = |of: fn(&ActionValue) -> Value| frame.actions.iter().map(of).collect();
+            let chosen = json!(frame.chosen().map(|action| &action.name));
+            let row = [
+                chosen,
+                each(|action| json!(action.name)),
+                each(|action| json!(action.value)),
+                each(|action| json!(action.optimal)),
+            ];
+            lists.iter_mut().zip(row).for_each(|(list, item)| list.push(item));
+            first_mistake = first_mistake.or(frame.mistake().map(|_| frame.step));
+        } else if let Moment::Over(status) = frame.moment {
+            (result["return"], result["steps"]) = (frame.total_reward.into(), frame.step.into());
+            (result["truncated"], result["forfeit"]) =
+                ((status == Status::Truncated).into(), json!(frame.forfeit));
         }
-    }
-
-    fn print_json(&self, replay: &Replay, output: Output) -> Done {
-        let mut result = json!({ "env": replay.env(), "agent": replay.agent(), "seed": self.seed, "episode": self.episode });
-        let (mut actions, mut values) = (Vec::new(), Vec::new());
-        self.play(replay, |frame| {
-            if frame.moment == Moment::Choosing {
-                actions.extend(
-                    frame
-                        .actions
-                        .iter()
-                        .find(|action| action.chosen)
-                        .map(|action| action.name.clone()),
-                );
-                values.push(frame.actions.iter().map(|action| action.value).collect::<Vec<_>>());
-            } else if let Moment::Over(status) = frame.moment {
-                result["return"] = frame.total_reward.into();
-                result["steps"] = frame.step.into();
-                result["truncated"] = (status == Status::Truncated).into();
-            }
-            Ok(())
-        })?;
-        (result["actions"], result["values"]) = (actions.into(), values.into());
-        output.result(&result)
-    }
-
-    /// Plays until the episode ends or `show` cannot write.
-    fn play(&self, replay: &Replay, mut show: impl FnMut(&Frame) -> io::Result<()>) -> Done {
-        let mut shown = Ok(());
-        replay.play(self.seed, self.episode, |frame| {
-            shown = show(frame);
-            if shown.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        })?;
-        Ok(shown?)
-    }
+        true
+    })?;
+    ["actions", "choices", "values", "optimal"]
+        .into_iter()
+        .zip(lists)
+        .for_each(|(key, list)| result[key] = list.into());
+    result["first_mistake"] = json!(first_mistake);
+    replay.rival.iter().for_each(|rival| result["vs"] = json!(rival));
+    Ok(result)
 }

@@ -1,4 +1,4 @@
-//! Ctrl-C and SIGTERM, for commands that have something to save.
+//! Ctrl-C and SIGTERM.
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -9,7 +9,8 @@ use signal_hook::flag;
 
 use super::output::{Done, Failure};
 
-/// The number of the first signal, or 0. A second one ends the process at once.
+/// For commands that have something to save: the number of the first signal, or 0. A second
+/// one ends the process at once.
 pub struct Signal(Arc<AtomicUsize>);
 
 impl Signal {
@@ -33,5 +34,22 @@ impl Signal {
             0 => Ok(()),
             signal => Err(Failure::Reported(128 + signal as u8)),
         }
+    }
+}
+
+/// For commands with nothing to save: ends the programs that play for us, and gives the terminal
+/// back, before the process ends.
+pub fn exit_tidily() {
+    #[cfg(unix)]
+    if let Ok(mut signals) =
+        signal_hook::iterator::Signals::new([SIGINT, SIGTERM, signal_hook::consts::SIGHUP])
+    {
+        std::thread::spawn(move || {
+            if let Some(signal) = signals.forever().next() {
+                crate::agent::outside::process::end_all();
+                crate::tui::screen::restore();
+                std::process::exit(128 + signal);
+            }
+        });
     }
 }

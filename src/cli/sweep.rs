@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use icelab::{Config, Lab, SweepOptions, TrialStatus};
+use crate::{Config, Lab, SweepOptions, TrialStatus};
 
 use super::output::{self, Done, Failure, Output};
 use super::signals::Signal;

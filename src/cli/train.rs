@@ -1,10 +1,15 @@
+use std::cell::RefCell;
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use icelab::{Config, Lab, Progress, Stop, TrainOptions, TrainReport};
+use crate::{Config, Lab, Progress, Stop, TrainOptions, TrainReport};
 use indicatif::ProgressBar;
 
-use super::output::{self, Done, Output};
+use super::output::{self, Done, Failure, Output};
 use super::signals::Signal;
+use crate::agent::frame::Frame;
+use crate::tui::screen;
+use crate::tui::watch::{Ending, Watcher};
 
 const BAR_LENGTH: u64 = 10_000;
 
@@ -28,19 +33,41 @@ pub struct Arguments {
     /// Replace one key, as in env.map=my.txt or train.seconds=60
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
+    /// Show the curve beside the policy playing, as it learns
+    #[arg(long)]
+    watch: bool,
 }
 
 impl Arguments {
     pub fn run(self, lab: &Lab, output: Output) -> Done {
-        let (signal, bar) = (Signal::watch(), training_bar());
+        if self.watch && !screen::is_available() {
+            output::notes(&["there is no terminal to watch on".to_owned()]);
+        }
+        let watcher = (self.watch && screen::is_available())
+            .then(Watcher::new)
+            .transpose()?
+            .map(RefCell::new);
+        let ending = || watcher.as_ref().and_then(|watcher| watcher.borrow().ending);
+        let (signal, bar) = (
+            Signal::watch(),
+            if watcher.is_some() { ProgressBar::hidden() } else { training_bar() },
+        );
         let on_progress = |progress: &Progress| {
             show(&bar, progress);
-            signal.flow()
+            if ending().is_some() { ControlFlow::Break(()) } else { signal.flow() }
         };
-        let mut options = TrainOptions::default();
-        options.out = self.out;
-        options.threads = Some(self.threads);
-        options.on_progress = Some(&on_progress);
+        let on_watch =
+            |progress: &Progress, next_frame: &mut dyn FnMut() -> crate::Result<Frame>| {
+                watcher
+                    .iter()
+                    .try_for_each(|watcher| watcher.borrow_mut().show(progress, next_frame))
+            };
+        let options = TrainOptions {
+            out: self.out,
+            threads: Some(self.threads),
+            on_progress: Some(&on_progress),
+            on_watch: Some(&on_watch),
+        };
         let seed = self.seed.map(|seed| format!("seed={seed}"));
         let changes: Vec<&str> = self.set.iter().chain(&seed).map(String::as_str).collect();
         let report = match self.resume {
@@ -53,9 +80,14 @@ impl Arguments {
             )?,
         };
         bar.finish_and_clear();
+        screen::restore();
         output::notes(&report.notes);
         output.either(&report, &format!("{report}\nNext:\n{}", next_steps(&report)))?;
-        signal.exit()
+        if ending() == Some(Ending::Interrupted) {
+            Err(Failure::Reported(output::INTERRUPTED))
+        } else {
+            signal.exit()
+        }
     }
 }
 
@@ -65,6 +97,9 @@ fn next_steps(report: &TrainReport) -> String {
     let rivals = if rivals.is_empty() { "random".to_owned() } else { rivals.join(" ") };
     match report.stop {
         Stop::Interrupted => format!("  icelab train --resume {run}\n"),
+        _ if report.has_policy && !report.scores.is_empty() => {
+            format!("  icelab play --vs {run}\n  icelab compare {run} heuristic alphabeta mcts\n")
+        }
         _ if !report.has_policy => format!("  icelab plot {run} --source eval\n"),
         _ => format!("  icelab replay {run}\n  icelab compare {run} {rivals}\n"),
     }

@@ -1,7 +1,7 @@
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use icelab::{Format, Lab, Progress, VerifyOptions};
+use crate::{Format, Lab, Progress, VerifyOptions};
 
 use super::output::{Done, Failure, Output};
 use super::train;

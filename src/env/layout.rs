@@ -42,7 +42,7 @@ impl Source {
     }
 }
 
-pub(super) fn ragged(cells: usize, width: usize) -> Error {
+pub(crate) fn ragged(cells: usize, width: usize) -> Error {
     Error::input(format!("this row has {cells} cells, but the first has {width}"))
         .fix("make every row the same length")
 }

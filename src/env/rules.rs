@@ -77,7 +77,7 @@ pub trait Rules: Sized + Send + Sync + 'static {
     /// Draws a picture of a state.
     fn draw(&self, state: &Self::State) -> Canvas;
 
-    /// Visits the legal moves in order. Override it only if they share work.
+    /// Visits the legal moves. Override it only if they share work.
     #[inline]
     fn each_move(&self, state: &Self::State, mut visit: impl FnMut(Action, Move<Self>)) {
         for action in 0..self.action_count() {
@@ -107,6 +107,14 @@ pub trait Rules: Sized + Send + Sync + 'static {
     /// Whether an episode that stopped in `last` achieved metric number `metric`. `terminated`
     /// is false if it ran into the step limit.
     fn achieved(&self, _metric: usize, _last: &Self::State, _terminated: bool) -> bool {
+        false
+    }
+
+    /// In self-play, whether the other side acts here, so that its gain is the agent's loss. Only
+    /// the lab's own wrapper of a [`Game`](crate::Game) says so.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn is_rivals_turn(&self, _state: &Self::State) -> bool {
         false
     }
 }

@@ -107,6 +107,13 @@ impl<R: Rules> Simulator<R> {
         Self { rules, rng, state, steps, status: Status::Running, total_reward: 0.0, ..*self }
     }
 
+    /// Goes on from `state`, as from a start that has earned `total_reward`.
+    pub(crate) fn jump_to(&mut self, state: R::State, total_reward: f64) {
+        (self.state, self.steps, self.total_reward) = (state, 0, total_reward);
+        self.status = Status::Terminated;
+        self.rules.each_move(&self.state, |_, _| self.status = Status::Running);
+    }
+
     pub(crate) fn steps_left(&self) -> u64 {
         self.step_limit.saturating_sub(self.steps)
     }
@@ -124,8 +131,9 @@ impl<R: Rules> Simulator<R> {
             Move::Continue(_, after) => self.rules.chance(after, &mut self.rng),
             Move::End(_, state) => Outcome { state: state.clone(), reward: 0.0, ended: true },
         };
+        let reward = made.reward() + outcome.reward;
+        self.total_reward += if self.rules.is_rivals_turn(&self.state) { -reward } else { reward };
         self.state = outcome.state;
-        self.total_reward += made.reward() + outcome.reward;
         Step { reward: outcome.reward, status: self.count_step(outcome.ended) }
     }
 
@@ -149,12 +157,27 @@ impl<R: Rules> Simulator<R> {
     #[cold]
     fn refusal(&self, action: Action) -> Error {
         if self.status == Status::Running {
-            Error::input(format!("there is no action {action}")).fix(format!(
-                "actions are numbered from 0 to {}",
-                self.action_count().saturating_sub(1)
-            ))
+            no_such_action(action, self.action_count())
         } else {
             Error::input("the episode is over").fix("call reset before the next step")
+        }
+    }
+}
+
+#[cold]
+pub(crate) fn no_such_action(action: impl std::fmt::Display, count: usize) -> Error {
+    Error::input(format!("there is no action {action}"))
+        .fix(format!("actions are numbered from 0 to {}", count.saturating_sub(1)))
+}
+
+/// The copy has the same luck to come.
+impl<R: Rules> Clone for Simulator<R> {
+    fn clone(&self) -> Self {
+        Self {
+            rules: Arc::clone(&self.rules),
+            rng: self.rng.clone(),
+            state: self.state.clone(),
+            ..*self
         }
     }
 }
@@ -195,8 +218,12 @@ impl<R: Rules> Env for Simulator<R> {
     }
 
     fn legal_actions(&self) -> impl Iterator<Item = Action> {
-        let count = if self.status == Status::Running { self.action_count() } else { 0 };
-        (0..count).filter(|&action| self.rules.act(&self.state, action).is_some())
+        let mut legal = Vec::new();
+        if self.status == Status::Running {
+            self.rules.each_move(&self.state, |action, _| legal.push(action));
+        }
+        legal.sort_unstable();
+        legal.into_iter()
     }
 
     fn render(&self) -> Canvas {

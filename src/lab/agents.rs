@@ -8,17 +8,24 @@ use super::config::Config;
 use super::environment::Environment;
 use super::run::policy::SavedPolicy;
 use super::run::runs_near;
-use crate::agent::play::Player;
+use crate::agent::erased::Contestant;
+use crate::agent::game::Method;
+use crate::agent::outside::{Outsider, Program, Protocol};
 use crate::base::error::{Error, Result};
 use crate::base::names;
 use crate::base::settings::{Key, Settings, Spec};
 use crate::search::expectimax::Limits;
+use crate::search::{alphabeta, mcts};
 
 /// Far deeper than a search of any size can go, but for one that `prune` cuts short.
 const MAX_DEPTH: u64 = 16;
+const MAX_PLIES: u64 = 100;
 const MAX_MS: f64 = 1e9;
 
 pub(super) const LABEL: Key = Key::new("label", "what results call the agent");
+
+const DEEPENING_TIME: Key = Key::new("ms", "go as deep as this many milliseconds a move allow");
+const VALUE: Key = Key::new("value", "a run whose values replace the written evaluation");
 
 pub(crate) enum AgentKind {
     Random,
@@ -26,7 +33,19 @@ pub(crate) enum AgentKind {
     Heuristic,
     Optimal,
     Expectimax { limits: Limits, value: Option<SavedPolicy> },
+    Search { method: Method, value: Option<SavedPolicy> },
     Learned(SavedPolicy),
+    Outside(Outsider),
+}
+
+impl AgentKind {
+    pub fn policy(&self) -> Option<&SavedPolicy> {
+        match self {
+            Self::Learned(policy) => Some(policy),
+            Self::Expectimax { value, .. } | Self::Search { value, .. } => value.as_ref(),
+            _ => None,
+        }
+    }
 }
 
 pub(super) struct BuiltIn {
@@ -64,37 +83,131 @@ pub(super) const BUILT_IN: &[BuiltIn] = &[
                 "nodes",
                 "go as deep as this many states a move allow: deeper on a full board",
             ),
-            Key::new("ms", "go as deep as this many milliseconds a move allow"),
+            DEEPENING_TIME,
             Key::new("prune", "lines less likely than this are not followed; default 0.0001"),
-            Key::new("value", "a run whose values replace the written evaluation"),
+            VALUE,
         ],
-        read: |settings| {
-            let [has_nodes, has_time] = ["nodes", "ms"].map(|key| settings.layer(key).is_some());
-            let depth = if has_nodes || has_time { MAX_DEPTH } else { 2 };
-            let limits = Limits {
-                depth: settings.count("depth", depth, 1..=MAX_DEPTH)? as usize,
-                nodes: has_nodes.then_some(settings.count("nodes", 1, 1..=u64::MAX)?),
-                time: has_time.then_some(Duration::from_secs_f64(
-                    settings.number("ms", 1.0, 0.0..=MAX_MS)? / 1e3,
-                )),
-                prune: settings.number("prune", 1e-4, 0.0..=1.0)?,
-            };
-            let value = settings.path("value")?.map(|run| SavedPolicy::read(&run)).transpose()?;
-            Ok(AgentKind::Expectimax { limits, value })
-        },
+        read: read_expectimax,
+    },
+    BuiltIn {
+        name: "alphabeta",
+        about: "looks ahead over both sides' moves, in a game",
+        keys: &[Key::new("depth", "moves of either side; default 4"), DEEPENING_TIME, VALUE],
+        read: read_alphabeta,
+    },
+    BuiltIn {
+        name: "mcts",
+        about: "Monte Carlo tree search, in a game",
+        keys: &[
+            Key::new("sims", "simulations a move; default 1000"),
+            Key::new("ms", "simulate for this many milliseconds a move"),
+            Key::new("c", "the weight of exploring; default 1.4, or 0.5 with `value`"),
+            Key::new("memory_mb", "the most that a tree may take; default 512"),
+            Key::new("value", "a run whose values replace the random playouts"),
+        ],
+        read: read_mcts,
     },
     BuiltIn {
         name: "optimal",
-        about: "perfect play, where the states can be listed",
+        about: "perfect play, where the problem can be solved",
         keys: &[],
         read: |_| Ok(AgentKind::Optimal),
     },
+    BuiltIn {
+        name: "program",
+        about: "another program, which is not sandboxed",
+        keys: &[
+            Key::new("cmd", "the program and its arguments, as in [\"python3\",\"bot.py\"]"),
+            Key::new("protocol", "tournament (the default for 2048) or json"),
+            Key::new("ms", "the milliseconds that a move may take; default 2000"),
+            Key::new(
+                "start_ms",
+                "what json allows on top for an episode's first move; default 10000",
+            ),
+        ],
+        read: read_program,
+    },
 ];
 
+fn read_time(settings: &mut Settings, key: &str) -> Result<Option<Duration>> {
+    let given = settings.layer(key).map(|_| settings.number(key, 0.0, 0.0..=MAX_MS)).transpose()?;
+    Ok(given.map(|milliseconds| Duration::from_secs_f64(milliseconds / 1e3)))
+}
+
+fn read_value(settings: &Settings) -> Result<Option<SavedPolicy>> {
+    settings.path("value")?.map(|run| SavedPolicy::read(&run)).transpose()
+}
+
+fn read_expectimax(settings: &mut Settings) -> Result<AgentKind> {
+    let (has_nodes, time) = (settings.layer("nodes").is_some(), read_time(settings, "ms")?);
+    let depth = if has_nodes || time.is_some() { MAX_DEPTH } else { 2 };
+    let limits = Limits {
+        depth: settings.count("depth", depth, 1..=MAX_DEPTH)? as usize,
+        nodes: has_nodes.then_some(settings.count("nodes", 1, 1..=u64::MAX)?),
+        time,
+        prune: settings.number("prune", 1e-4, 0.0..=1.0)?,
+    };
+    Ok(AgentKind::Expectimax { limits, value: read_value(settings)? })
+}
+
+fn read_alphabeta(settings: &mut Settings) -> Result<AgentKind> {
+    let time = read_time(settings, "ms")?;
+    let depth =
+        settings.count("depth", if time.is_some() { MAX_PLIES } else { 4 }, 1..=MAX_PLIES)? as u8;
+    Ok(AgentKind::Search {
+        method: Method::AlphaBeta(alphabeta::Limits { depth, time }),
+        value: read_value(settings)?,
+    })
+}
+
+fn read_mcts(settings: &mut Settings) -> Result<AgentKind> {
+    let (time, value) = (read_time(settings, "ms")?, read_value(settings)?);
+    let limits = mcts::Limits {
+        simulations: settings.count(
+            "sims",
+            if time.is_some() { u64::MAX } else { 1000 },
+            1..=u64::MAX,
+        )?,
+        time,
+        exploration: settings.number("c", if value.is_some() { 0.5 } else { 1.4 }, 0.0..=1e6)?
+            as f32,
+        memory_mb: settings.count("memory_mb", 512, 1..=1 << 17)?,
+    };
+    Ok(AgentKind::Search { method: Method::Mcts(limits), value })
+}
+
+fn read_program(settings: &mut Settings) -> Result<AgentKind> {
+    let command: Vec<String> = if settings.is_array("cmd") {
+        settings.array("cmd", "a list of words in quotes")?.unwrap_or_default()
+    } else {
+        settings.text("cmd")?.unwrap_or_default().split_whitespace().map(str::to_owned).collect()
+    };
+    if command.is_empty() {
+        return Err(settings
+            .error("cmd", "names no program")
+            .fix("write 'program:cmd=[\"python3\",\"bot.py\"]'"));
+    }
+    if command[0].starts_with('[') {
+        return Err(settings
+            .error("cmd", "is a list whose words are not in quotes")
+            .fix("keep them from the shell: 'program:cmd=[\"python3\",\"bot.py\"]'"));
+    }
+    let protocols = [("json", Protocol::Json), ("tournament", Protocol::Tournament)];
+    Ok(AgentKind::Outside(Outsider::Program(Program {
+        command,
+        protocol: settings
+            .layer("protocol")
+            .map(|_| settings.choice("protocol", &protocols))
+            .transpose()?,
+        time: read_time(settings, "ms")?.unwrap_or(Duration::from_secs(2)),
+        start_time: read_time(settings, "start_ms")?.unwrap_or(Duration::from_secs(10)),
+    })))
+}
+
 /// An agent that someone named.
-pub(super) struct Entrant {
+pub(crate) struct Entrant {
     pub label: String,
-    kind: AgentKind,
+    pub kind: AgentKind,
 }
 
 /// A sweep goes by the trial that stands for it.
@@ -106,13 +219,22 @@ fn label_of(text: &str, policy: &SavedPolicy) -> String {
     }
 }
 
-impl Entrant {
-    pub fn parse(text: &str) -> Result<Self> {
+impl Lab {
+    pub(crate) fn entrant(&self, text: &str) -> Result<Entrant> {
+        if let Some((name, choose)) = self.agents.iter().find(|agent| agent.0 == text) {
+            return Ok(Entrant {
+                label: name.clone(),
+                kind: AgentKind::Outside(Outsider::Function(choose.clone())),
+            });
+        }
         let built_in = |name: &str| BUILT_IN.iter().find(|agent| names::same(agent.name, name));
         // A folder's own name may hold a colon.
         if built_in(text).is_none() && Path::new(text).is_dir() {
             let policy = SavedPolicy::read(Path::new(text))?;
-            return Ok(Self { label: label_of(text, &policy), kind: AgentKind::Learned(policy) });
+            return Ok(Entrant {
+                label: label_of(text, &policy),
+                kind: AgentKind::Learned(policy),
+            });
         }
         let Spec { name, mut settings } = Spec::parse(text)?;
         let folder = PathBuf::from(&name);
@@ -127,24 +249,21 @@ impl Entrant {
             return Err(Error::input(format!("`{name}` is neither an agent nor a run folder"))
                 .fix(format!("{}; {}", names::suggestion(&name, &known), runs_near(&folder))));
         };
-        Ok(Self { label: settings.text("label")?.unwrap_or_else(|| text.to_owned()), kind })
+        Ok(Entrant { label: settings.text("label")?.unwrap_or_else(|| text.to_owned()), kind })
     }
 
-    pub fn policy(&self) -> Option<&SavedPolicy> {
-        match &self.kind {
-            AgentKind::Learned(policy) => Some(policy),
-            AgentKind::Expectimax { value, .. } => value.as_ref(),
-            _ => None,
-        }
+    /// An agent, its label, and the environment that was `named` or else its run's own.
+    pub(crate) fn place(
+        &self,
+        agent: &str,
+        named: Option<&str>,
+    ) -> Result<(Contestant, String, Environment<'_>)> {
+        let Entrant { label, kind } = self.entrant(agent)?;
+        let run = kind.policy().map(|policy| &*policy.folder);
+        let environment = self.environment_for(run.as_slice(), named, false)?;
+        Ok((environment.contestant(&kind)?, label, environment))
     }
 
-    pub fn player(&self, environment: &Environment<'_>) -> Result<Box<dyn Player>> {
-        self.policy().map_or(Ok(()), |policy| policy.check_fit(environment))?;
-        environment.player(&self.kind)
-    }
-}
-
-impl Lab {
     /// The environment that was `named`, or else the one that all `runs` share, or most of them.
     pub(super) fn environment_for(
         &self,

@@ -8,9 +8,11 @@ use toml::Value;
 use super::Lab;
 use super::agents::AgentKind;
 use super::catalog::Entry;
-use super::catalog::problem::Erased;
-use super::config::{Config, read_kind};
+use super::catalog::erased::Erased;
+use super::config::{Config, read_kind, to_toml};
 use super::presets;
+use super::run::{self, POLICY_FILE};
+use crate::agent::erased::Contestant;
 use crate::agent::play::{MAX_METRICS, Player};
 use crate::base::deadline::Deadline;
 use crate::base::error::{Error, ErrorKind, Result};
@@ -22,10 +24,12 @@ use crate::search::exact::Request;
 /// Longer values are known by their checksum.
 const MAX_SHOWN_LENGTH: usize = 40;
 
-pub(super) struct Environment<'lab> {
+const USUAL_RIVAL: &str = "heuristic";
+
+pub(crate) struct Environment<'lab> {
     lab: &'lab Lab,
     pub entry: &'lab Entry,
-    pub problem: Box<dyn Erased>,
+    pub(super) problem: Box<dyn Erased>,
     pub step_limit: u64,
     /// The `[env]` table of a run's config.
     pub resolved: toml::Table,
@@ -33,7 +37,7 @@ pub(super) struct Environment<'lab> {
 
 impl Lab {
     /// Finds an environment by a spec, a run folder, a config file or a preset's name.
-    pub(super) fn environment(&self, text: &str) -> Result<Environment<'_>> {
+    pub(crate) fn environment(&self, text: &str) -> Result<Environment<'_>> {
         let name = text.split(':').next().unwrap_or_default();
         if let Some(entry) = self.entries.iter().find(|entry| names::same(entry.name, name)) {
             let mut settings = Spec::parse(text)?.settings;
@@ -48,6 +52,29 @@ impl Lab {
         let fix =
             format!("{}. Or give a config file or a run folder", names::suggestion(name, &known));
         Err(Error::input(format!("`{text}` is neither an environment nor a file")).fix(fix))
+    }
+
+    /// The environment whose [`config`](Environment::config) this is.
+    pub(crate) fn environment_in(&self, config: &str) -> Result<Environment<'_>> {
+        self.environment_of(&Config::parse(config)?)
+    }
+
+    /// The runs under `runs/` whose policies can play in an environment.
+    pub(crate) fn runs_fitting(&self, environment: &Environment<'_>) -> Vec<String> {
+        let fits = |run: &String| {
+            let is_alike = |config: Config| {
+                config
+                    .section("env")
+                    .and_then(|env| env.text("kind"))
+                    .is_ok_and(|kind| kind.as_deref() == Some(environment.entry.name))
+            };
+            Path::new(run).join(POLICY_FILE).is_file()
+                && Config::read(Path::new(run)).is_ok_and(is_alike)
+                && self
+                    .environment(run)
+                    .is_ok_and(|own| own.policy_signature() == environment.policy_signature())
+        };
+        run::runs_in(Path::new(run::RUNS_FOLDER)).into_iter().filter(fits).collect()
     }
 
     pub(super) fn environment_of(&self, config: &Config) -> Result<Environment<'_>> {
@@ -68,8 +95,12 @@ impl<'lab> Environment<'lab> {
                 format!("`{}` has more than {MAX_METRICS} metrics", entry.name),
             ));
         }
-        let step_limit =
-            settings.count("max_steps", problem.default_step_limit().max(1), 1..=u64::MAX)?;
+        let usual_limit = problem.default_step_limit().max(1);
+        let step_limit = if entry.is_game {
+            usual_limit
+        } else {
+            settings.count("max_steps", usual_limit, 1..=u64::MAX)?
+        };
         Ok(Self { lab, entry, problem, step_limit, resolved: settings.into_resolved() })
     }
 
@@ -88,8 +119,60 @@ impl<'lab> Environment<'lab> {
         }
     }
 
-    pub fn player(&self, agent: &AgentKind) -> Result<Box<dyn Player>> {
-        self.problem.player(Request { playable: true, ..self.request(Deadline::NONE) }, agent)
+    /// When its work must stop, which is only on request.
+    pub fn deadline(&self) -> Deadline {
+        self.lab.deadline
+    }
+
+    pub fn contestant(&self, agent: &AgentKind) -> Result<Contestant> {
+        agent.policy().map_or(Ok(()), |policy| policy.check_fit(self))?;
+        self.problem.contestant(Request { playable: true, ..self.request(self.deadline()) }, agent)
+    }
+
+    /// The agent that a spec or a run folder names, and its label.
+    pub fn enter(&self, agent: &str) -> Result<(Contestant, String)> {
+        let entrant = self.lab.entrant(agent)?;
+        Ok((self.contestant(&entrant.kind)?, entrant.label))
+    }
+
+    /// In a game, whom an agent is to play: the one `named`, or else the usual one.
+    pub fn rival(&self, named: Option<&str>) -> Result<Option<(Contestant, String)>> {
+        match named {
+            _ if self.entry.is_game => self.enter(named.unwrap_or(USUAL_RIVAL)).map(Some),
+            Some(_) => Err(self.has_no_rival()),
+            None => Ok(None),
+        }
+    }
+
+    /// A rival that is part of an environment or of a config, and its label. It cannot be an outside
+    /// agent: a step must not fail, and a run that was mailed must not start programs.
+    pub fn opponent(&self, agent: &str) -> Result<(Contestant, String)> {
+        let entrant = self.lab.entrant(agent)?;
+        match &entrant.kind {
+            _ if !self.entry.is_game => Err(self.has_no_rival()),
+            AgentKind::Outside(_) => {
+                Err(Error::input("an outside agent cannot be part of an environment or a config")
+                    .fix("use a built-in agent or a run here, and the program in `icelab compare`"))
+            }
+            kind => Ok((self.contestant(kind)?, entrant.label)),
+        }
+    }
+
+    pub fn has_no_rival(&self) -> Error {
+        Error::input(format!(
+            "`{}` is for one player, so there is nobody to play against",
+            self.entry.name
+        ))
+        .fix("leave the opponent out")
+    }
+
+    pub fn player(&self, agent: &Contestant, rival: Option<&Contestant>) -> Box<dyn Player> {
+        self.problem.player(self.step_limit, agent, rival)
+    }
+
+    /// TOML that gives it again, anywhere.
+    pub fn config(&self) -> String {
+        to_toml(&[("env".to_owned(), self.resolved.clone().into())].into_iter().collect())
     }
 
     /// Whether both are the same problem, whatever their maps are called.
@@ -104,10 +187,7 @@ impl<'lab> Environment<'lab> {
 
     /// The settings that give a policy's states and actions their meaning.
     pub fn policy_signature(&self) -> toml::Table {
-        let matters = |key: &str| {
-            !["name", "max_steps"].contains(&key) && !self.entry.policy_ignores.contains(&key)
-        };
-        let settings = self.resolved.iter().filter(|(key, _)| matters(key));
+        let settings = self.resolved.iter().filter(|(key, _)| self.entry.matters_to_policy(key));
         settings.map(|(key, value)| (key.clone(), brief(value).into())).collect()
     }
 }

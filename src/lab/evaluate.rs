@@ -1,6 +1,5 @@
 //! Judging one agent: whole episodes, no exploration, seeds that every agent shares.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -8,19 +7,17 @@ use ndarray::Array1;
 use serde::Serialize;
 
 use super::Lab;
-use super::agents::Entrant;
 use super::compare::OverSeeds;
 use super::environment::Environment;
 use super::plan::MAX_EVAL_EPISODES;
-use crate::agent::play::{Played, Player, Series};
-use crate::base::deadline::Deadline;
-use crate::base::error::{Error, Result};
+use super::record::{self, Forfeit, Record};
+use crate::agent::erased::Contestant;
+use crate::agent::play::{Played, Series};
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::machine;
 use crate::base::seed::Stream;
-use crate::base::text::printable;
 use crate::stats::interval::Estimate;
 use crate::view::number;
-use crate::view::table::Table;
 
 const MAX_THREADS: usize = 1024;
 /// With more agents than this, a run is read again at its turn, so that a class's networks need
@@ -36,7 +33,10 @@ pub type EvalProgress<'a> = &'a (dyn Fn(&str, u64) + Sync);
 pub struct EvalOptions<'a> {
     /// An environment spec, config or run. Without it, the agents' runs name the environment.
     pub env: Option<String>,
-    /// Episodes for each agent; 1,000 by default.
+    /// In a game, the agent to play against: `heuristic` by default. A comparison without it is a
+    /// round robin.
+    pub vs: Option<String>,
+    /// Episodes for each agent, or in a round robin games for each pair; 1,000 by default.
     pub episodes: u64,
     /// Picks the episodes; 0 by default.
     pub seed: u64,
@@ -52,6 +52,7 @@ impl Default for EvalOptions<'_> {
     fn default() -> Self {
         Self {
             env: None,
+            vs: None,
             episodes: 1000,
             seed: 0,
             threads: None,
@@ -86,8 +87,16 @@ pub struct Evaluation {
     /// The share of episodes that achieved each of the environment's metrics.
     #[serde(serialize_with = "as_map")]
     pub metrics: Vec<(String, f64)>,
-    /// The time of one move on one thread, the environment's step included.
+    /// The time of one move on one thread; for one player, the environment's step included.
     pub seconds_per_move: f64,
+    /// How many episodes an outside program gave up.
+    pub forfeits: u64,
+    /// Why, the commonest reason first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub forfeit_reasons: Vec<Forfeit>,
+    /// In a game, the wins, draws and losses.
+    #[serde(flatten)]
+    pub record: Option<Record>,
     /// For a sweep's setting, its runs. The means and intervals above are then over those.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub seeds: Option<OverSeeds>,
@@ -106,15 +115,19 @@ pub struct Failure {
 impl Failure {
     /// The failure to report if the work is to go on, and otherwise the error itself.
     pub(super) fn kept(agent: &str, error: Error, keep_going: bool) -> Result<Self> {
-        if keep_going {
+        if keep_going && error.kind() != ErrorKind::Interrupted {
             Ok(Self { agent: agent.to_owned(), error: error.in_one_line() })
         } else {
             Err(error)
         }
     }
+
+    pub(super) fn of_all(failures: &[Self]) -> Error {
+        Error::input(format!("too few agents could play: {}", failures[0].error))
+    }
 }
 
-fn as_map<S: serde::Serializer>(
+pub(super) fn as_map<S: serde::Serializer>(
     pairs: &[(String, f64)],
     serializer: S,
 ) -> std::result::Result<S::Ok, S::Error> {
@@ -124,78 +137,114 @@ fn as_map<S: serde::Serializer>(
 impl Lab {
     /// Evaluates an agent: a run folder or a spec such as `expectimax:depth=2`.
     pub fn evaluate(&self, agent: &str, options: &EvalOptions<'_>) -> Result<Evaluation> {
-        let (_, mut results, _) =
-            self.play_all(&[agent], &EvalOptions { keep_going: false, ..options.clone() })?;
-        Ok(results.remove(0).0)
+        let options = EvalOptions { keep_going: false, ..options.clone() };
+        let mut field = self.field(&[agent], &options)?;
+        Ok(field.play_each(&options)?.remove(0).0)
     }
 
-    /// Gives every agent the same episodes. All are read before any plays.
-    pub(super) fn play_all(
-        &self,
-        agents: &[&str],
+    /// Reads all agents before any plays.
+    pub(super) fn field<'a>(
+        &'a self,
+        agents: &[&'a str],
         options: &EvalOptions<'_>,
-    ) -> Result<(Environment<'_>, Vec<Outing>, Vec<Failure>)> {
+    ) -> Result<Field<'a>> {
         let threads = check_threads(options.threads.unwrap_or_else(all_cores))?;
         check_count("episodes", options.episodes, MAX_EVAL_EPISODES)?;
-        let mut failures = Vec::new();
-        let mut fail = |agent: &str, error: Error| {
-            Failure::kept(agent, error, options.keep_going).map(|kept| failures.push(kept))
-        };
-        let (mut entrants, mut runs) = (Vec::new(), Vec::new());
+        let (mut failures, mut entrants, mut runs) = (Vec::new(), Vec::new(), Vec::new());
         for &agent in agents {
-            match Entrant::parse(agent) {
+            match self.entrant(agent) {
                 Ok(entrant) => {
-                    runs.extend(entrant.policy().map(|policy| policy.folder.clone()));
-                    entrants.push((
-                        agent,
-                        Some(entrant).filter(|entrant| {
-                            agents.len() <= MAX_HELD || entrant.policy().is_none()
-                        }),
-                    ));
+                    runs.extend(entrant.kind.policy().map(|policy| policy.folder.clone()));
+                    let is_held = agents.len() <= MAX_HELD || entrant.kind.policy().is_none();
+                    entrants.push((agent, is_held.then_some(entrant)));
                 }
-                Err(error) => fail(agent, error)?,
+                Err(error) => failures.push(Failure::kept(agent, error, options.keep_going)?),
             }
+        }
+        if let Some(rival) =
+            options.vs.as_deref().filter(|_| runs.is_empty() && options.env.is_none())
+        {
+            runs.extend(self.entrant(rival)?.kind.policy().map(|policy| policy.folder.clone()));
         }
         let runs: Vec<&Path> = runs.iter().map(PathBuf::as_path).collect();
         let environment =
             self.environment_for(&runs, options.env.as_deref(), options.keep_going)?;
-        let seat = |entrant: Entrant| Ok((entrant.player(&environment)?, entrant.label));
         let mut seated = Vec::new();
         for (agent, entrant) in entrants {
-            match entrant.map(seat).transpose() {
-                Ok(player) => seated.push((agent, player)),
-                Err(error) => fail(agent, error)?,
+            match entrant
+                .map(|entrant| Ok((environment.contestant(&entrant.kind)?, entrant.label)))
+                .transpose()
+            {
+                Ok(held) => seated.push((agent, held)),
+                Err(error) => failures.push(Failure::kept(agent, error, options.keep_going)?),
             }
         }
-        let play = |(player, label): (Box<dyn Player>, String)| {
-            let finished = AtomicU64::new(0);
-            let on_episode = || {
-                if let Some(report) = options.on_progress {
-                    report(&label, finished.fetch_add(1, Ordering::Relaxed) + 1);
-                }
-            };
-            let played = player.play(Series {
-                stream: Stream::EvaluationEpisode,
-                seed: options.seed,
-                first: 0,
-                episodes: options.episodes,
-                threads,
-                deadline: Deadline::NONE,
-                on_episode: &on_episode,
-            })?;
-            Ok((Evaluation::of(&played, &environment, &label, options.seed), played))
-        };
-        let mut outings = Vec::new();
-        for (agent, player) in seated {
-            match player.map_or_else(|| Entrant::parse(agent).and_then(seat), Ok).and_then(play) {
+        Ok(Field { environment, threads, seated, failures })
+    }
+}
+
+/// Some agents in the environment that they share.
+pub(super) struct Field<'a> {
+    pub environment: Environment<'a>,
+    threads: usize,
+    /// Each as it was given, and if it is held in memory, itself and its label.
+    pub seated: Vec<(&'a str, Option<(Contestant, String)>)>,
+    pub failures: Vec<Failure>,
+}
+
+impl Field<'_> {
+    /// Gives every agent the same episodes.
+    pub fn play_each(&mut self, options: &EvalOptions<'_>) -> Result<Vec<Outing>> {
+        let (rival, mut outings) = (self.environment.rival(options.vs.as_deref())?, Vec::new());
+        for (agent, held) in std::mem::take(&mut self.seated) {
+            let outing = held.map_or_else(|| self.environment.enter(agent), Ok).and_then(
+                |(contestant, label)| {
+                    let played = self.play(
+                        &contestant,
+                        rival.as_ref().map(|rival| &rival.0),
+                        &label,
+                        options,
+                    )?;
+                    let mut evaluation =
+                        Evaluation::of(&played, &self.environment, &label, options.seed);
+                    evaluation
+                        .record
+                        .iter_mut()
+                        .zip(&rival)
+                        .for_each(|(record, rival)| record.vs = Some(rival.1.clone()));
+                    Ok((evaluation, played))
+                },
+            );
+            match outing {
                 Ok(outing) => outings.push(outing),
-                Err(error) => fail(agent, error)?,
+                Err(error) => self.failures.push(Failure::kept(agent, error, options.keep_going)?),
             }
         }
-        if outings.is_empty() {
-            return Err(Error::input(format!("no agent could play: {}", failures[0].error)));
-        }
-        Ok((environment, outings, failures))
+        if outings.is_empty() { Err(Failure::of_all(&self.failures)) } else { Ok(outings) }
+    }
+
+    pub fn play(
+        &self,
+        agent: &Contestant,
+        rival: Option<&Contestant>,
+        label: &str,
+        options: &EvalOptions<'_>,
+    ) -> Result<Vec<Played>> {
+        let finished = AtomicU64::new(0);
+        let on_episode = || {
+            if let Some(report) = options.on_progress {
+                report(label, finished.fetch_add(1, Ordering::Relaxed) + 1);
+            }
+        };
+        self.environment.player(agent, rival).play(Series {
+            stream: Stream::EvaluationEpisode,
+            seed: options.seed,
+            first: 0,
+            episodes: options.episodes,
+            threads: self.threads,
+            deadline: self.environment.deadline(),
+            on_episode: &on_episode,
+        })
     }
 }
 
@@ -244,11 +293,13 @@ impl Evaluation {
             .position(|name| name == "success" && !played.is_empty())
             .filter(is_return)
         {
-            Some(success) => Estimate::of_share(hits(success), played.len()),
+            Some(success) => Estimate::of_share(hits(success) as f64, played.len()),
+            None if environment.entry.is_game => record::estimate(played),
             None => Estimate::of_mean(returns(played).view()),
         };
         let steps = Estimate::of_mean(lengths(played).view());
-        let seconds: f64 = played.iter().map(|episode| f64::from(episode.seconds)).sum();
+        let seconds: f64 = played.iter().map(|episode| f64::from(episode.thinking[0].0)).sum();
+        let moves: f64 = played.iter().map(|episode| f64::from(episode.thinking[0].1)).sum();
         Self {
             env: environment.to_string(),
             agent: agent.to_owned(),
@@ -264,7 +315,14 @@ impl Evaluation {
                 .enumerate()
                 .map(|(metric, name)| (name, hits(metric) as f64 / played.len() as f64))
                 .collect(),
-            seconds_per_move: seconds / (steps.mean * played.len() as f64),
+            seconds_per_move: seconds / moves.max(1.0),
+            forfeits: played
+                .iter()
+                .filter(|episode| episode.forfeit.as_ref().is_some_and(|forfeit| !forfeit.0))
+                .count() as u64,
+            forfeit_reasons: Forfeit::all_in(played),
+            record: (environment.entry.is_game && !played.is_empty())
+                .then(|| Record::of(played, &score)),
             seeds: None,
         }
     }
@@ -277,64 +335,5 @@ impl Evaluation {
     /// The share of episodes that achieved a metric, such as `success` or `reach_2048`.
     pub fn metric(&self, name: &str) -> Option<f64> {
         self.metrics.iter().find(|metric| metric.0 == name).map(|metric| metric.1)
-    }
-}
-
-/// A row for each of one or more agents.
-pub(super) fn results_table(agents: &[Evaluation]) -> Table {
-    // Of the metrics that nobody achieved, the first says it all.
-    let is_achieved = |metric: usize| agents.iter().any(|agent| agent.metrics[metric].1 > 0.0);
-    let shown: Vec<usize> =
-        (0..agents[0].metrics.len()).filter(|&metric| metric == 0 || is_achieved(metric)).collect();
-    let mut table = Table::new(1);
-    let metric_names = shown.iter().map(|&metric| agents[0].metrics[metric].0.as_str());
-    table.push(
-        ["agent", "mean return", "95% interval", "mean steps"]
-            .into_iter()
-            .chain(metric_names)
-            .chain(["timed out", "per move"]),
-    );
-    for agent in agents {
-        let (mean, interval) = number::with_interval(agent.mean_return, agent.ci95);
-        let shares = shown.iter().map(|&metric| number::percent(agent.metrics[metric].1));
-        let ending = [number::count(agent.truncated), number::duration(agent.seconds_per_move)];
-        table.push(
-            [agent.agent.clone(), mean, interval, number::short(agent.mean_steps)]
-                .into_iter()
-                .chain(shares)
-                .chain(ending),
-        );
-    }
-    table
-}
-
-/// Writes the heading, the table and its notes for agents that played the same episodes.
-pub(super) fn write_results(f: &mut fmt::Formatter<'_>, agents: &[Evaluation]) -> fmt::Result {
-    const TERMINAL_WIDTH: usize = 80;
-    let Some(first) = agents.first() else { return Ok(()) };
-    writeln!(
-        f,
-        "{}: {} from seed {}\n",
-        printable(&first.env),
-        number::counted(first.episodes, "episode"),
-        first.seed
-    )?;
-    let table = results_table(agents);
-    let turned = table.transposed();
-    let is_better_turned =
-        agents.len() == 1 || table.width() > TERMINAL_WIDTH && turned.width() < table.width();
-    write!(f, "{}", if is_better_turned { turned } else { table })?;
-    if agents.iter().any(|agent| agent.ci95.is_none()) {
-        writeln!(
-            f,
-            "\nn/a: every episode returned the same, so there is no spread to estimate from."
-        )?;
-    }
-    Ok(())
-}
-
-impl fmt::Display for Evaluation {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write_results(f, std::slice::from_ref(self))
     }
 }

@@ -8,6 +8,7 @@ use super::config::FIXED_SECTIONS;
 use super::presets::PRESETS;
 use super::{Lab, agents};
 use crate::base::settings::Key;
+use crate::base::text::wrapped;
 use crate::learn;
 use crate::view::table::Table;
 
@@ -120,12 +121,5 @@ impl fmt::Display for Listing {
 /// Adds a name and its text, on as many rows as fit a terminal of 80 columns.
 fn push_wrapped(table: &mut Table, mut name: String, text: &str) {
     const WIDTH: usize = 54;
-    let mut line = String::new();
-    for word in text.split_inclusive(' ') {
-        if line.len() + word.trim_end().len() > WIDTH {
-            table.push([std::mem::take(&mut name), std::mem::take(&mut line)]);
-        }
-        line += word;
-    }
-    table.push([name, line]);
+    wrapped(text, WIDTH).into_iter().for_each(|line| table.push([std::mem::take(&mut name), line]));
 }

@@ -12,9 +12,13 @@ pub(crate) mod list;
 mod plan;
 pub(crate) mod plot;
 mod presets;
+pub(crate) mod record;
 pub(crate) mod references;
 pub(crate) mod replay;
-mod run;
+mod results;
+mod rivals;
+pub(crate) mod run;
+pub(crate) mod session;
 pub(crate) mod solve;
 pub(crate) mod sweep;
 pub(crate) mod train;
@@ -23,7 +27,14 @@ pub(crate) mod verify;
 mod warm_start;
 
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
+use crate::agent::live::Situation;
+use crate::agent::outside::Choose;
+use crate::base::deadline::Deadline;
+use crate::base::error::Result;
+use crate::env::rules::Action;
 use catalog::Entry;
 
 /// Everything the `icelab` command does, as methods. It knows the built-in environments and any
@@ -31,7 +42,9 @@ use catalog::Entry;
 ///
 /// Methods take configs, environments and agents by the same text as the command line.
 pub struct Lab {
-    entries: Vec<Entry>,
+    pub(crate) entries: Vec<Entry>,
+    agents: Vec<(String, Choose)>,
+    deadline: Deadline,
     cache: Option<PathBuf>,
     on_solving: Box<dyn Fn(f64) + Send + Sync>,
 }
@@ -41,7 +54,13 @@ impl Lab {
     pub fn new() -> Self {
         let cache = std::env::var_os("ICELAB_CACHE").map(PathBuf::from);
         let cache = cache.or_else(|| Some(dirs::cache_dir()?.join("icelab")));
-        Self { entries: catalog::built_in(), cache, on_solving: Box::new(|_| {}) }
+        Self {
+            entries: catalog::built_in(),
+            agents: Vec::new(),
+            deadline: Deadline::NONE,
+            cache,
+            on_solving: Box::new(|_| {}),
+        }
     }
 
     /// Keeps large exact solutions in this folder, or nowhere. By default it is the one that the
@@ -63,6 +82,25 @@ impl Lab {
         self.entries.retain(|known| known.name != entry.name);
         self.entries.push(entry);
         self
+    }
+
+    /// Adds an agent, which goes by `name` wherever an agent is named. Threads call `choose` at
+    /// once and in no fixed order, so it should keep no state.
+    #[must_use]
+    pub fn with_agent(
+        mut self,
+        name: &str,
+        choose: impl Fn(&Situation) -> Result<Action> + Send + Sync + 'static,
+    ) -> Self {
+        self.agents.insert(0, (name.to_owned(), Arc::new(choose)));
+        self
+    }
+
+    /// Makes evaluating and solving fail with [`Interrupted`](crate::ErrorKind::Interrupted) soon
+    /// after `flag` is set. Training is stopped through its progress, and saves itself.
+    #[must_use]
+    pub fn stopped_by(self, flag: &'static AtomicBool) -> Self {
+        Self { deadline: Deadline::at_request(flag), ..self }
     }
 }
 

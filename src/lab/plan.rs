@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::Lab;
 use super::config::{Config, check_keys, read_learner_kind};
 use super::environment::Environment;
+use super::rivals::{self, Rival};
 use super::trainer::Trainer;
 use super::warm_start::WarmStart;
 use crate::base::error::Result;
@@ -17,6 +18,7 @@ pub(super) const TRAIN_KEYS: &[Key] = &[
     Key::new("episodes", "stop after this many episodes"),
     Key::new("steps", "stop at the end of the episode that reaches this many steps"),
     Key::new("seconds", "stop at the end of the episode that reaches this much training time"),
+    Key::new("opponent", "in a game, the agent to train against; default self"),
     Key::new("log_every", "episodes to a row of curve.csv; 0 lets rows grow with the run"),
     Key::new("checkpoint_seconds", "time between checkpoints; default 30, or more for a large one"),
     Key::new("keep", "what a finished run keeps: everything (the default), policy or curves"),
@@ -25,6 +27,7 @@ pub(super) const TRAIN_KEYS: &[Key] = &[
 
 pub(super) const EVAL_KEYS: &[Key] = &[
     Key::new("episodes", "episodes in each evaluation during training; 0 for none"),
+    Key::new("vs", "in a game, the agents to measure against; default [\"random\", \"heuristic\"]"),
     Key::new("every", "how often to evaluate; default: a twentieth of the budget"),
     Key::new("per", "episode or step: what `every` counts"),
 ];
@@ -96,6 +99,8 @@ pub(super) struct Experiment<'lab> {
     pub trainer: Box<dyn Trainer>,
     pub plan: Plan,
     pub warm_start: Option<WarmStart>,
+    /// Whom a game's policy is measured against.
+    pub rivals: Vec<Rival>,
     /// Every setting, as the run's config.toml holds it.
     pub resolved: toml::Table,
 }
@@ -108,7 +113,7 @@ impl Experiment<'_> {
             learner.retain(|key, _| key != MEMORY_KEY);
         }
         if let Some(toml::Value::Table(train)) = identity.get_mut("train") {
-            train.retain(|key, _| key == "log_every");
+            train.retain(|key, _| key == "log_every" || key == "opponent");
         }
         identity
     }
@@ -192,8 +197,17 @@ impl Lab {
             (basics.max_memory_mb, basics.max_growth_mb) =
                 (megabytes, (megabytes / trials as u64).max(1));
         }
-        let trainer =
-            environment.problem.trainer(environment.step_limit, kind, &mut learner, basics)?;
+        let (opponent, rivals) = (
+            rivals::read_opponent(&mut train, &environment)?,
+            rivals::read(&mut eval, &environment)?,
+        );
+        let trainer = environment.problem.trainer(
+            environment.step_limit,
+            kind,
+            &mut learner,
+            basics,
+            opponent.as_ref(),
+        )?;
         warm_start.iter().try_for_each(|start| start.check(&learner, kind))?;
 
         all.record("env", environment.resolved.clone());
@@ -208,6 +222,7 @@ impl Lab {
             trainer,
             plan,
             warm_start,
+            rivals,
             resolved: all.into_resolved(),
         })
     }

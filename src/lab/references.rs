@@ -45,15 +45,18 @@ impl Baseline {
     }
 }
 
-/// The baselines that the environment offers, with a note for each that is skipped.
+/// The baselines that the environment offers, with a note for each that is skipped. A game has
+/// none, since its curves are scores against those agents.
 pub(super) fn measure(
     environment: &Environment<'_>,
     notes: &mut Vec<String>,
 ) -> Result<Vec<Baseline>> {
     let offered = environment.problem.agent_names();
     let mut baselines = Vec::new();
-    for agent in NAMES.into_iter().filter(|agent| offered.contains(agent)) {
-        let deadline = Deadline::after(TIME_LIMIT);
+    for agent in
+        NAMES.into_iter().filter(|agent| offered.contains(agent) && !environment.entry.is_game)
+    {
+        let deadline = environment.deadline().or_after(TIME_LIMIT);
         let measured = match agent {
             "random" => played(environment, agent, &AgentKind::Random, deadline),
             "heuristic" => played(environment, agent, &AgentKind::Heuristic, deadline),
@@ -61,7 +64,7 @@ pub(super) fn measure(
         };
         match measured {
             Ok(baseline) => baselines.push(baseline),
-            Err(error) if matches!(error.kind(), ErrorKind::OutOfTime | ErrorKind::TooLarge) => {
+            Err(error) if error.is_out_of_reach() => {
                 let why = if error.kind() == ErrorKind::TooLarge {
                     "the problem is too large to solve"
                 } else {
@@ -101,7 +104,7 @@ fn played(
         deadline,
         on_episode: &|| {},
     };
-    let played = environment.player(kind)?.play(series)?;
+    let played = environment.player(&environment.contestant(kind)?, None).play(series)?;
     let Evaluation { mean_return, mean_steps, metrics, .. } =
         Evaluation::of(&played, environment, agent, 0);
     Ok(Baseline { agent, mean_return, mean_steps: Some(mean_steps), metrics })

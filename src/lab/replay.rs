@@ -3,53 +3,99 @@
 use std::ops::ControlFlow;
 
 use super::Lab;
-use super::agents::Entrant;
+use super::evaluate::EvalOptions;
+use super::references::TIME_LIMIT;
+use crate::agent::erased::Contestant;
 use crate::agent::frame::Frame;
-use crate::agent::play::Player;
+use crate::agent::play::{Played, Player};
 use crate::base::error::Result;
-use crate::base::seed::Stream;
 use crate::base::text::printable;
+use crate::search::exact::Request;
 
-/// An agent in its environment, ready to show its episodes.
-pub struct Replay {
-    env: String,
-    agent: String,
+/// Which episode of an evaluation.
+#[derive(Clone, Copy)]
+pub(crate) enum Which {
+    Number(u64),
+    Best,
+    Worst,
+}
+
+/// An episode that is ready to be shown.
+pub(crate) struct Replay {
+    pub env: String,
+    pub agent: String,
+    pub rival: Option<String>,
+    pub seed: u64,
+    pub episode: u64,
     player: Box<dyn Player>,
+    oracle: Option<Contestant>,
 }
 
 impl Lab {
-    /// Seats an agent for replay. Without `env`, the agent's run names the environment.
-    pub fn replay(&self, agent: &str, env: Option<&str>) -> Result<Replay> {
-        let entrant = Entrant::parse(agent)?;
-        let run = entrant.policy().map(|policy| &*policy.folder);
-        let environment = self.environment_for(run.as_slice(), env, false)?;
+    /// Finds an episode of the evaluation that `options` describe.
+    pub(crate) fn replay(
+        &self,
+        agent: &str,
+        options: &EvalOptions<'_>,
+        which: Which,
+    ) -> Result<Replay> {
+        let mut field = self.field(&[agent], options)?;
+        let (contestant, label) =
+            field.seated.remove(0).1.map_or_else(|| field.environment.enter(agent), Ok)?;
+        let environment = &field.environment;
+        let (rival, rival_label) = environment.rival(options.vs.as_deref())?.unzip();
+        let episode = match which {
+            Which::Number(number) => number,
+            Which::Best | Which::Worst => {
+                let played = field.play(&contestant, rival.as_ref(), &label, options)?;
+                let score = |episode: &Played| [episode.total_reward, episode.steps as f64];
+                let order = |&a: &usize, &b: &usize| {
+                    environment.objective().order(score(&played[a]), score(&played[b]))
+                };
+                // Of equals, the first.
+                let all = 0..played.len();
+                if matches!(which, Which::Best) {
+                    all.rev().max_by(order)
+                } else {
+                    all.min_by(order)
+                }
+                .unwrap_or(0) as u64
+            }
+        };
+        let request = Request {
+            playable: true,
+            ..environment.request(environment.deadline().or_after(TIME_LIMIT))
+        };
         Ok(Replay {
             env: environment.to_string(),
-            player: entrant.player(&environment)?,
-            agent: printable(&entrant.label),
+            agent: printable(&label),
+            rival: rival_label.as_deref().map(printable),
+            seed: options.seed,
+            episode,
+            player: environment.player(&contestant, rival.as_ref()),
+            oracle: environment.problem.oracle(request).ok(),
         })
     }
 }
 
 impl Replay {
-    /// The environment and its settings.
-    pub fn env(&self) -> &str {
-        &self.env
+    /// Goes on until the episode ends or `show` breaks off.
+    pub fn play(&self, mut show: impl FnMut(&Frame) -> ControlFlow<()>) -> Result<()> {
+        self.player.replay(self.seed, self.episode, self.oracle.as_ref(), &mut show)
     }
 
-    /// The agent's label.
-    pub fn agent(&self) -> &str {
-        &self.agent
-    }
-
-    /// Shows episode number `episode`, from 0, of the evaluation with this `seed`, until it ends
-    /// or `show` breaks off.
-    pub fn play(
-        &self,
-        seed: u64,
-        episode: u64,
-        mut show: impl FnMut(&Frame) -> ControlFlow<()>,
-    ) -> Result<()> {
-        self.player.replay(Stream::EvaluationEpisode.seed(seed, episode), &mut show)
+    /// Who plays what.
+    pub fn heading(&self) -> String {
+        match &self.rival {
+            Some(rival) => {
+                let [first, second] = if self.episode.is_multiple_of(2) {
+                    [&self.agent, rival]
+                } else {
+                    [rival, &self.agent]
+                };
+                format!("{first} (X) against {second} (O) on {}", self.env)
+            }
+            None => format!("{} on {}", self.agent, self.env),
+        }
     }
 }

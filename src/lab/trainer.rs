@@ -1,15 +1,20 @@
 //! The hot loop: one learner on one environment, behind one dynamic call for many episodes.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::thread;
 
 use super::plan::Plan;
-use crate::agent::BestRated;
-use crate::agent::play::{Arena, Played, Player, no_threads};
+use crate::agent::arena::Arena;
+use crate::agent::erased::Contestant;
+use crate::agent::frame::{Frame, Seats};
+use crate::agent::play::{Played, Player, no_threads};
+use crate::agent::{BestRated, Strategy};
 use crate::base::error::Result;
 use crate::base::seed::Stream;
 use crate::env::rules::Rules;
-use crate::env::simulator::{Env, Simulator};
+use crate::env::simulator::{Env, Simulator, Status};
+use crate::game::rules::Side;
 use crate::learn::schedule::Counts;
 use crate::learn::tensor::Tensors;
 use crate::learn::{Learner, Rates};
@@ -69,7 +74,10 @@ pub(super) trait Trainer {
     ) -> Result<()>;
 
     /// The policy so far, without exploration.
-    fn player(&self) -> Box<dyn Player + '_>;
+    fn player(&self, rival: Option<&Contestant>) -> Box<dyn Player + '_>;
+
+    /// Plays the next step of an episode that is only for show, with the policy so far.
+    fn demonstrate(&mut self) -> Result<Frame>;
 
     // The rest are the learner's own.
 
@@ -110,11 +118,24 @@ impl<R: Rules> Worker<R> {
 
 struct Training<R: Rules> {
     arena: Arena<R>,
+    /// In a game, evaluation brings its own rivals and openings.
+    judged_in: Arena<R>,
     workers: Vec<Worker<R>>,
+    /// The episode that is for show, and how many such have begun.
+    shown: (Simulator<R>, u64),
 }
 
-pub(super) fn new<R: Rules>(arena: Arena<R>, learner: Box<dyn Learner<R>>) -> Box<dyn Trainer> {
-    Box::new(Training { workers: vec![Worker { env: arena.simulator(), learner }], arena })
+pub(super) fn new<R: Rules>(
+    arena: Arena<R>,
+    judged_in: Arena<R>,
+    learner: Box<dyn Learner<R>>,
+) -> Box<dyn Trainer> {
+    Box::new(Training {
+        workers: vec![Worker { env: arena.simulator(), learner }],
+        shown: (arena.simulator(), 0),
+        arena,
+        judged_in,
+    })
 }
 
 impl<R: Rules> Training<R> {
@@ -186,8 +207,29 @@ impl<R: Rules> Trainer for Training<R> {
         self.learner().alpha(rates)
     }
 
-    fn player(&self) -> Box<dyn Player + '_> {
-        self.arena.player(BestRated(Box::new(self.learner())))
+    fn player(&self, rival: Option<&Contestant>) -> Box<dyn Player + '_> {
+        self.judged_in.player(Arc::new(BestRated(Box::new(self.learner()))), rival)
+    }
+
+    fn demonstrate(&mut self) -> Result<Frame> {
+        let ((env, begun), policy) =
+            (&mut self.shown, BestRated(Box::new(&*self.workers[0].learner)));
+        let seats =
+            |env: &Simulator<R>| self.arena.is_game().then(|| Seats::of(env, Side::First, false));
+        if env.status() != Status::Running {
+            let last = Frame { seats: seats(env), ..Frame::last(env) };
+            *begun += 1;
+            env.reset(*begun);
+            return Ok(last);
+        }
+        let mut agent = policy.agent();
+        agent.begin(Stream::Choices.seed(*begun, env.steps()))?;
+        let action = agent.act(env)?;
+        let frame = Frame {
+            seats: seats(env),
+            ..Frame::choosing(env, action, agent.action_values(), None, self.arena.is_game())
+        };
+        env.step(action).map(|_| frame)
     }
 
     fn save(&self) -> Tensors {

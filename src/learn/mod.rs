@@ -14,9 +14,10 @@ use crate::base::seed::Rng;
 use crate::base::settings::{Key, Settings};
 use crate::env::capability::Policy;
 use crate::env::rules::Rules;
-use crate::env::simulator::Simulator;
+use crate::env::simulator::{Env, Simulator};
 use explore::Exploration;
 use initial::Initial;
+pub(crate) use ntuple::raw::at_full_speed;
 use schedule::{Counts, Horizon};
 use tensor::Tensors;
 
@@ -130,6 +131,12 @@ impl Basics {
             max_growth_mb: max_memory_mb,
         })
     }
+}
+
+/// What the next state's value is multiplied by. Where the turn has passed, it is the other side's.
+#[inline(always)]
+fn discount<R: Rules>(gamma: f64, was_rivals_turn: bool, env: &Simulator<R>) -> f64 {
+    if env.rules().is_rivals_turn(env.state()) == was_rivals_turn { gamma } else { -gamma }
 }
 
 #[cold]

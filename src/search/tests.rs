@@ -117,7 +117,7 @@ fn hopeless_problems_are_refused() {
         kind(best_return(&Road::new(5).unwrap(), request(1 << 40)).err()),
         ErrorKind::TooLarge
     );
-    let late = Request { deadline: Deadline::after(Duration::ZERO), ..request(1000) };
+    let late = Request { deadline: Deadline::NONE.or_after(Duration::ZERO), ..request(1000) };
     assert_eq!(kind(best_return(&Road::new(2).unwrap(), late).err()), ErrorKind::OutOfTime);
 }
 

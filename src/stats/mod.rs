@@ -1,5 +1,6 @@
 //! Statistics: numbers in, numbers out.
 
+pub(crate) mod elo;
 pub(crate) mod interval;
 pub(crate) mod ranking;
 pub(crate) mod seeds;

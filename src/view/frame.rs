@@ -1,128 +1,140 @@
-//! A replay's frame as lines of text: the board, and beside it each action's value.
+//! A replay's frame as one picture: the board, and beside it each action's value.
 
 use std::fmt;
 
 use super::number;
 use crate::agent::frame::{ActionValue, Frame, Moment};
-use crate::base::canvas::{Canvas, Cell, Rgb};
-use crate::base::text::printable;
+use crate::base::canvas::{Canvas, Style};
 use crate::env::simulator::Status;
+use crate::game::draw::GLYPHS;
 
-const GAP: &str = "   ";
+const GAP: usize = 3;
 /// What a cropped board leaves free for the values.
 const PANEL_WIDTH: usize = 26;
+/// The longest heading but for a forfeit's.
+const HEADING_WIDTH: usize = 52;
+/// A game's panel is as tall as its board, and at least this.
+const LEAST_PANEL_HEIGHT: usize = 11;
 
 impl Frame {
-    /// The frame for a terminal of `width` by `height`, with ANSI colours if `colour`. A board
-    /// that is too large is cropped around its focus.
-    pub fn lines(&self, width: usize, height: usize, colour: bool) -> Vec<String> {
+    /// At most `width` by `height`. A board that is too large is cropped around its focus.
+    pub fn picture(&self, width: usize, height: usize) -> Canvas {
         let board = self
             .board
             .cropped(width.saturating_sub(PANEL_WIDTH).max(width / 2), height.saturating_sub(1));
-        let mut lines = self.compose(&board, colour);
-        lines.truncate(height);
-        lines.iter().map(|line| console::truncate_str(line, width, "").into_owned()).collect()
+        let (heading, panel) = (
+            self.heading(),
+            self.panel(board.height().max(LEAST_PANEL_HEIGHT).min(height.saturating_sub(1))),
+        );
+        let widest = panel.iter().map(|line| line.chars().count()).fold(PANEL_WIDTH, usize::max);
+        let full_width =
+            (board.width() + GAP + widest).max(HEADING_WIDTH).max(heading.chars().count());
+        let mut picture =
+            Canvas::new(full_width.min(width), (1 + board.height().max(panel.len())).min(height));
+        picture.write(0, 0, &heading, Style::PLAIN);
+        picture.paste(&board, 0, 1);
+        for (y, line) in panel.iter().enumerate() {
+            let style = if line.starts_with('>') { Style::PLAIN.bold() } else { Style::PLAIN };
+            picture.write(board.width() + GAP, 1 + y, line, style);
+        }
+        picture
     }
 
-    fn compose(&self, board: &Canvas, colour: bool) -> Vec<String> {
-        let panel = action_lines(&self.actions);
-        let line = |y: usize| {
-            let left = match (y < board.height(), colour) {
-                (false, _) => " ".repeat(board.width()),
-                (true, false) => board.cells.row(y).iter().map(|cell| cell.glyph).collect(),
-                (true, true) => painted(&board.cells.row(y).to_vec()),
+    pub fn heading(&self) -> String {
+        let remark = match (self.moment, self.seats, &self.forfeit) {
+            (.., Some(why)) => format!("forfeited: {why}"),
+            (Moment::Over(_), Some(seats), _) if self.total_reward != 0.0 => {
+                let winner =
+                    if self.total_reward > 0.0 { seats.agent } else { seats.agent.other() };
+                format!("{} wins", GLYPHS[winner as usize])
+            }
+            (Moment::Over(_), Some(_), _) => "a draw".to_owned(),
+            (Moment::Over(Status::Truncated), ..) => "stopped at the step limit".to_owned(),
+            (Moment::Over(_), ..) => "ended".to_owned(),
+            (_, Some(seats), _) => {
+                let why = if seats.is_opening { ", by a random opening" } else { "" };
+                format!("{} to move{why}", GLYPHS[seats.mover as usize])
+            }
+            _ => String::new(),
+        };
+        let (step, total) = (number::count(self.step), number::short(self.total_reward));
+        let standing = if self.seats.is_some() {
+            format!("move {step}")
+        } else {
+            format!("step {step}   return {total}")
+        };
+        let mistake = self.mistake().map(|loss| format!("a mistake: {} lost", number::short(loss)));
+        [standing, remark]
+            .into_iter()
+            .chain(mistake)
+            .filter(|part| !part.is_empty())
+            .collect::<Vec<_>>()
+            .join("   ")
+    }
+
+    /// The actions in their order; or, in a game or if they do not all fit, the best of them.
+    fn panel(&self, height: usize) -> Vec<String> {
+        let mut shown: Vec<&ActionValue> = self.actions.iter().collect();
+        let [values, optima] =
+            [|action: &ActionValue| action.value, |action: &ActionValue| action.optimal]
+                .map(|of| column(&shown, of));
+        let room = height.saturating_sub(1);
+        if self.seats.is_some() || shown.len() > room {
+            let merit = |action: &ActionValue| {
+                (action.chosen, action.value.or(action.optimal).unwrap_or(f64::MIN))
             };
-            format!("{left}{GAP}{}", panel.get(y).map_or("", String::as_str)).trim_end().to_owned()
+            shown.sort_by(|a, b| {
+                merit(b).partial_cmp(&merit(a)).unwrap_or(std::cmp::Ordering::Equal)
+            });
+        }
+        let hidden =
+            if shown.len() > room { shown.split_off(room.saturating_sub(1)).len() } else { 0 };
+        let name_width = shown.iter().map(|action| action.name.chars().count()).max().unwrap_or(0);
+        let line = |mark: char, name: &str, value: &str, optimal: &str| {
+            let [value, optimal] = [(value, values), (optimal, optima)]
+                .map(|(text, form)| format!("{text:>0$}", form.map_or(0, |form| form.0)));
+            format!("{mark} {name:name_width$} {value}{optimal}").trim_end().to_owned()
         };
-        std::iter::once(self.heading())
-            .chain((0..board.height().max(panel.len())).map(line))
-            .collect()
+        let cell = |number: Option<f64>, form: Option<(usize, usize)>| {
+            number.zip(form).map(|(number, form)| number::fixed(number, form.1)).unwrap_or_default()
+        };
+        let row = |action: &&ActionValue| {
+            let value =
+                if action.legal { cell(action.value, values) } else { "illegal".to_owned() };
+            line(
+                if action.chosen { '>' } else { ' ' },
+                &action.name,
+                &value,
+                &cell(action.optimal, optima),
+            )
+        };
+        let heading =
+            line(' ', "", values.map_or("", |_| "value"), optima.map_or("", |_| "optimal"));
+        let more = (hidden > 0).then(|| format!("  and {hidden} more"));
+        std::iter::once(heading).chain(shown.iter().map(row)).chain(more).collect()
     }
+}
 
-    fn heading(&self) -> String {
-        let ending = match self.moment {
-            Moment::Over(Status::Truncated) => "   stopped at the step limit",
-            Moment::Over(_) => "   ended",
-            Moment::Choosing | Moment::Moving => "",
-        };
-        format!(
-            "step {}   return {}{ending}",
-            number::count(self.step),
-            number::short(self.total_reward)
-        )
-    }
+/// The width and the decimal places for some numbers, if there are any.
+fn column(actions: &[&ActionValue], of: fn(&ActionValue) -> Option<f64>) -> Option<(usize, usize)> {
+    let numbers = || actions.iter().filter_map(|action| of(action));
+    let largest = numbers().map(f64::abs).reduce(f64::max)?;
+    let decimals = if numbers().all(|number| number.fract() == 0.0) {
+        0
+    } else {
+        number::decimals_for(largest.max(1.0), 5)
+    };
+    Some((
+        numbers().map(|number| number::fixed(number, decimals).len() + 1).fold(8, usize::max),
+        decimals,
+    ))
 }
 
 /// The whole frame without colour.
 impl fmt::Display for Frame {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.compose(&self.board, false).iter().try_for_each(|line| writeln!(f, "{line}"))
+        self.picture(usize::MAX, usize::MAX).fmt(f)
     }
-}
-
-impl Canvas {
-    /// A line for each row, with ANSI colours if `colour`.
-    pub(crate) fn text(&self, colour: bool) -> String {
-        if colour {
-            self.cells.rows().into_iter().map(|row| painted(&row.to_vec()) + "\n").collect()
-        } else {
-            self.to_string()
-        }
-    }
-}
-
-fn action_lines(actions: &[ActionValue]) -> Vec<String> {
-    let values = || actions.iter().filter_map(|action| action.value);
-    let largest = values().fold(0.0, |largest, value| value.abs().max(largest));
-    let decimals = if values().all(|value| value.fract() == 0.0) {
-        0
-    } else {
-        number::decimals_for(largest, 5)
-    };
-    let name_width = actions.iter().map(|action| action.name.chars().count()).max().unwrap_or(0);
-    let line = |action: &ActionValue| {
-        let value = match action.value {
-            Some(value) => number::fixed(value, decimals),
-            None => if action.legal { "" } else { "illegal" }.to_owned(),
-        };
-        format!(
-            "{} {:name_width$} {value:>10}",
-            if action.chosen { '>' } else { ' ' },
-            printable(&action.name)
-        )
-    };
-    actions.iter().map(line).collect()
-}
-
-fn painted(cells: &[Cell]) -> String {
-    let paint = |run: &[Cell]| {
-        let wanted = run[0].style;
-        let mut style = console::Style::new().force_styling(true);
-        if let Some(ink) = wanted.ink {
-            style = style.color256(palette_index(ink));
-        }
-        if let Some(paper) = wanted.paper {
-            style = style.on_color256(palette_index(paper));
-        }
-        if wanted.bold {
-            style = style.bold();
-        }
-        style.apply_to(run.iter().map(|cell| cell.glyph).collect::<String>()).to_string()
-    };
-    cells.chunk_by(|a, b| a.style == b.style).map(paint).collect()
-}
-
-/// The nearest of the 240 fixed terminal colours. Not every terminal has 24-bit colour.
-fn palette_index(colour: Rgb) -> u8 {
-    const LEVELS: [u8; 6] = [0, 95, 135, 175, 215, 255];
-    let entry = |index: u8| match index - 16 {
-        cube @ ..216 => [cube / 36, cube / 6 % 6, cube % 6].map(|level| LEVELS[usize::from(level)]),
-        grey => [8 + 10 * (grey - 216); 3],
-    };
-    let distance = |&index: &u8| {
-        entry(index).iter().zip(colour).map(|(a, b)| u32::from(a.abs_diff(b)).pow(2)).sum::<u32>()
-    };
-    (16..=255).min_by_key(distance).unwrap_or(16)
 }
 
 #[cfg(test)]
@@ -130,30 +142,34 @@ mod tests {
     use super::*;
 
     #[test]
-    fn colours_map_to_the_xterm_palette() {
-        assert_eq!(
-            [[255, 0, 0], [0, 95, 215], [78, 78, 78], [250, 250, 250]].map(palette_index),
-            [196, 26, 239, 231]
-        );
-    }
-
-    #[test]
-    fn a_frame_fits_any_window() {
-        let action = ActionValue { name: "up".into(), legal: true, value: Some(0.5), chosen: true };
+    fn a_frame_fits_any_window_and_keeps_the_chosen_action() {
+        let action = |index: usize| ActionValue {
+            name: index.to_string(),
+            legal: true,
+            value: Some(0.5),
+            optimal: Some(index as f64),
+            chosen: index == 70,
+        };
+        let actions = (0..80).map(action).collect();
         let frame = Frame {
             board: Canvas::new(300, 90),
             step: 1,
             total_reward: 0.0,
-            actions: vec![action; 4],
+            actions,
             moment: Moment::Choosing,
+            seats: None,
+            forfeit: None,
         };
         for (width, height) in [(80, 24), (20, 3), (1, 1), (0, 0)] {
-            let lines = frame.lines(width, height, true);
-            assert!(
-                lines.len() <= height
-                    && lines.iter().all(|line| console::measure_text_width(line) <= width)
-            );
+            let picture = frame.picture(width, height);
+            assert!(picture.width() <= width && picture.height() <= height);
         }
-        assert!(frame.lines(80, 24, false)[1].ends_with("> up    0.50000"));
+        let text = frame.picture(80, 24).to_string();
+        assert!(
+            ["a mistake: 9 lost", "> 70   0.5000      70", "and 59 more"]
+                .iter()
+                .all(|part| text.contains(part)),
+            "{text}"
+        );
     }
 }

@@ -56,6 +56,10 @@ pub(crate) fn percent(share: f64) -> String {
     format!("{:.1}%", if is_between { (100.0 * share).clamp(0.1, 99.9) } else { 100.0 * share })
 }
 
+pub(crate) fn share_with_interval(share: f64, [low, high]: [f64; 2]) -> (String, String) {
+    (percent(share), format!("[{}, {}]", percent(low), percent(high)))
+}
+
 pub(crate) fn duration(seconds: f64) -> String {
     let units = [(1.0, "s"), (1e-3, "ms"), (1e-6, "µs")];
     let (scale, unit) = units.into_iter().find(|unit| seconds >= unit.0).unwrap_or((1e-9, "ns"));

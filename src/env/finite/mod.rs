@@ -10,8 +10,10 @@ use ndarray::Array2;
 use rand::Rng as _;
 
 use super::capability::{Gridded, Keyed, Listable, MAX_GRID_SIDE, Square};
+use super::observed::{Observed, Space, read_numbers};
 use super::rules::{Action, Move, Outcome, Rules};
 use crate::base::canvas::Canvas;
+use crate::base::error::Result;
 use crate::base::seed::Rng;
 
 /// One way that an action can turn out.
@@ -239,6 +241,20 @@ impl Gridded for Finite {
             })
         };
         grid.map(|grid| ("The best action and its value", squares(grid))).into_iter().collect()
+    }
+}
+
+impl Observed for Finite {
+    fn space(&self) -> Space {
+        Space { shape: Vec::new(), highest: vec![self.scenery.state_count() as i32 - 1] }
+    }
+
+    fn observe(&self, &state: &usize, _: bool, values: &mut [i32]) {
+        values[0] = state as i32;
+    }
+
+    fn read_position(&self, text: &str) -> Result<(usize, Option<f64>)> {
+        Ok((read_numbers(text, &self.space())?[0], None))
     }
 }
 

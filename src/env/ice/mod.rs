@@ -14,8 +14,10 @@ use ndarray::Array2;
 
 use super::capability::{Cells, Gridded, Keyed, Listable, MAX_GRID_SIDE, Square, Tuples};
 use super::grid::DIRECTION_NAMES;
+use super::observed::{Observed, Space, no_such_position, read_numbers};
 use super::rules::{Action, Move, Outcome, Rules};
 use crate::base::canvas::Canvas;
+use crate::base::error::Result;
 use crate::base::seed::Rng;
 use map::{Spot, Tile};
 use rink::Rink;
@@ -188,6 +190,32 @@ impl Gridded for Ice {
             (title, squares)
         };
         layers.iter().map(grid).collect()
+    }
+}
+
+/// The row, the column, and whether the exit is open.
+impl Observed for Ice {
+    fn space(&self) -> Space {
+        Space {
+            shape: vec![3],
+            highest: vec![self.rink.map.height() as i32 - 1, self.rink.map.width() as i32 - 1, 1],
+        }
+    }
+
+    fn observe(&self, skater: &Skater, _: bool, values: &mut [i32]) {
+        values.copy_from_slice(&[
+            skater.at.row.into(),
+            skater.at.column.into(),
+            skater.exit_open.into(),
+        ]);
+    }
+
+    fn read_position(&self, text: &str) -> Result<(Skater, Option<f64>)> {
+        let numbers = read_numbers(text, &self.space())?;
+        let skater = Skater { at: Spot::new(numbers[0], numbers[1]), exit_open: numbers[2] == 1 };
+        let can_be = self.rink.map.tile(skater.at) == map::Tile::Ice
+            && (skater.exit_open || self.rink.map.penguin.is_some());
+        can_be.then_some((skater, None)).ok_or_else(|| no_such_position(text))
     }
 }
 

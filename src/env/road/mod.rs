@@ -6,6 +6,7 @@ mod draw;
 use std::hash::{Hash, Hasher};
 
 use super::capability::{Cells, Keyed, Listable, Tuples};
+use super::observed::{Observed, Space, no_such_position, read_numbers};
 use super::rules::{Action, Move, Outcome, Rules};
 use crate::base::canvas::Canvas;
 use crate::base::error::Result;
@@ -260,6 +261,42 @@ impl Cells for Road {
         // Rows farther off than this hardly bear on the next move.
         const NEAR_CELLS: usize = 5;
         vec![("near", vec![(0..self.cell_ranges().len().min(NEAR_CELLS)).collect()])]
+    }
+}
+
+/// The lane, and then for each row in view, the nearest first, a 1 for each lane that is closed.
+impl Observed for Road {
+    fn space(&self) -> Space {
+        let mut highest = vec![1; 1 + self.view as usize * self.chain.lanes];
+        highest[0] = self.chain.lanes as i32 - 1;
+        Space { shape: vec![highest.len()], highest }
+    }
+
+    fn observe(&self, traffic: &Traffic, _: bool, values: &mut [i32]) {
+        values[0] = traffic.lane.into();
+        for (distance, lanes) in values[1..].chunks_mut(self.chain.lanes).enumerate() {
+            let row = self.row(traffic, distance as u32);
+            lanes
+                .iter_mut()
+                .enumerate()
+                .for_each(|(lane, value)| *value = self.chain.is_closed(row, lane).into());
+        }
+    }
+
+    fn read_position(&self, text: &str) -> Result<(Traffic, Option<f64>)> {
+        let numbers = read_numbers(text, &self.space())?;
+        let mut traffic = Traffic { lane: numbers[0] as u8, ahead: 0, ..self.first() };
+        for lanes in numbers[1..].chunks(self.chain.lanes).rev() {
+            let fits = |&row: &usize| {
+                lanes
+                    .iter()
+                    .enumerate()
+                    .all(|(lane, &closed)| self.chain.is_closed(row, lane) == (closed == 1))
+            };
+            let row = (0..self.chain.len()).find(fits).ok_or_else(|| no_such_position(text))?;
+            traffic.ahead = traffic.ahead << self.row_bits | row as u128;
+        }
+        Ok((traffic, None))
     }
 }
 

@@ -4,6 +4,7 @@ mod any_size;
 mod draw;
 mod geometry;
 mod line;
+mod observed;
 mod packed;
 mod tuples;
 

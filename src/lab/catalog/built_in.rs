@@ -1,14 +1,30 @@
 //! The built-in environments: what each can do, and defaults with which it learns.
 
-use super::Entry;
 use super::problem::{AnyProblem, Problem};
+use super::{Entry, guide};
+use crate::agent::outside::Protocol;
 use crate::env::finite::{Finite, cliff, lake, table};
 use crate::env::ice::{self, Ice, Seeker};
 use crate::env::road::{self, Road};
 use crate::env::twenty48::{self, Geometry, Twenty48};
 
 pub(in crate::lab) fn built_in() -> Vec<Entry> {
-    vec![ice(), road(), twenty48(), frozen_lake(), cliff(), taxi(), table()]
+    let entries = [ice(), road(), twenty48(), frozen_lake(), cliff(), taxi(), table()];
+    let guides = [
+        guide::ICE,
+        guide::ROAD,
+        guide::TWENTY48,
+        guide::LAKE,
+        guide::CLIFF,
+        guide::TAXI,
+        guide::TABLE,
+    ];
+    entries
+        .into_iter()
+        .zip(guides)
+        .map(|(entry, guide)| entry.guided(guide))
+        .chain(super::games::all())
+        .collect()
 }
 
 fn ice() -> Entry {
@@ -29,6 +45,7 @@ fn ice() -> Entry {
                 .tabular(DEFAULTS)
                 .ntuple(DEFAULTS)
                 .shortest_route()
+                .observed()
                 .gridded()
                 .heuristic(Seeker::new)
                 .into())
@@ -52,6 +69,7 @@ fn road() -> Entry {
                 .tabular(DEFAULTS)
                 .ntuple(DEFAULTS)
                 .listable()
+                .observed()
                 .evaluation(Road::evaluate)
                 .into())
         },
@@ -80,6 +98,8 @@ fn twenty48() -> Entry {
             .tabular(tabular)
             .ntuple(ntuple)
             .graded()
+            .observed()
+            .speaking(Protocol::Tournament)
             .evaluation(Twenty48::evaluate)
             .into()
     }
@@ -95,7 +115,13 @@ fn twenty48() -> Entry {
 }
 
 fn textbook(rules: Finite, defaults: &'static str) -> AnyProblem {
-    Problem::new(rules).tabular(defaults).listable().gridded().evaluation(Finite::evaluate).into()
+    Problem::new(rules)
+        .tabular(defaults)
+        .listable()
+        .observed()
+        .gridded()
+        .evaluation(Finite::evaluate)
+        .into()
 }
 
 fn frozen_lake() -> Entry {
@@ -144,7 +170,11 @@ fn table() -> Entry {
         eval.episodes = 1000";
     let about = "any finite problem, from its transition table";
     let entry = Entry::new("table", about, table::KEYS, |settings| {
-        Ok(Problem::new(table::from_settings(settings)?).tabular(DEFAULTS).listable().into())
+        Ok(Problem::new(table::from_settings(settings)?)
+            .tabular(DEFAULTS)
+            .listable()
+            .observed()
+            .into())
     });
     Entry { name_shown_as: "file", ..entry.policy_ignores(&["start"]) }
 }

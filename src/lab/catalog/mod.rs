@@ -1,27 +1,34 @@
 //! The catalog turns an environment's name into its types, once, at the edge.
 
 mod built_in;
+pub(crate) mod contest;
+pub(super) mod erased;
+mod games;
+pub(crate) mod guide;
 pub(crate) mod problem;
 
 pub(super) use built_in::built_in;
 
 use crate::base::error::Result;
-use crate::base::settings::{Key, Settings};
+use crate::base::settings::{Key, Settings, is_among};
+use guide::Guide;
 use problem::AnyProblem;
 
 type Build = dyn Fn(&mut Settings) -> Result<AnyProblem> + Send + Sync;
 
 /// An environment's name, its keys, and how to build it from them.
 pub struct Entry {
-    pub(super) name: &'static str,
-    pub(super) about: &'static str,
+    pub(crate) name: &'static str,
+    pub(crate) about: &'static str,
     pub(super) keys: &'static [Key],
     pub(super) build: Box<Build>,
-    pub(super) rules_version: u32,
+    pub(crate) rules_version: u32,
     /// Keys that may differ between where a policy was trained and where it plays.
     pub(super) policy_ignores: &'static [&'static str],
     /// The key under which results show `name`, the name of data that was written out.
     pub(super) name_shown_as: &'static str,
+    pub(crate) is_game: bool,
+    pub(crate) guide: Guide,
 }
 
 impl Entry {
@@ -40,6 +47,22 @@ impl Entry {
             rules_version: 1,
             policy_ignores: &[],
             name_shown_as: "name",
+            is_game: false,
+            guide: Guide::new("greedy", &[], about),
+        }
+    }
+
+    /// As [`new`](Self::new), for a `build` that gives a [`GameProblem`](contest::GameProblem).
+    pub fn game(
+        name: &'static str,
+        about: &'static str,
+        keys: &'static [Key],
+        build: impl Fn(&mut Settings) -> Result<AnyProblem> + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            is_game: true,
+            guide: Guide::new("mcts", &[], about),
+            ..Self::new(name, about, keys, build)
         }
     }
 
@@ -57,9 +80,31 @@ impl Entry {
         Self { policy_ignores, ..self }
     }
 
+    fn guided(self, guide: Guide) -> Self {
+        Self { guide, ..self }
+    }
+
+    /// A strong agent that keeps nobody waiting.
+    pub(crate) fn expert(&self) -> String {
+        format!("{}{}", self.guide.expert, if self.is_game { ":ms=500" } else { "" })
+    }
+
     pub(super) fn all_keys(&self) -> Vec<Key> {
         let kind = Key::new("kind", "which environment");
         let limit = Key::new("max_steps", "the step limit of an episode");
-        [&[kind], self.keys, &[limit]].concat()
+        [
+            &[kind][..],
+            self.keys,
+            if self.is_game { contest::KEYS } else { std::slice::from_ref(&limit) },
+        ]
+        .concat()
+    }
+
+    /// Whether a key gives a policy's states and actions their meaning.
+    pub(super) fn matters_to_policy(&self, key: &str) -> bool {
+        let says_where_to_begin = self.is_game && is_among(key, contest::KEYS);
+        !(says_where_to_begin
+            || ["name", "max_steps"].contains(&key)
+            || self.policy_ignores.contains(&key))
     }
 }

@@ -6,27 +6,21 @@ use std::sync::Arc;
 
 use ndarray::Array2;
 
-use crate::agent::play::{Arena, Player};
-use crate::agent::{BestRated, Random};
-use crate::base::canvas::Canvas;
+use super::contest::Contest;
+use super::erased::Erased;
+use crate::agent::outside::Protocol;
 use crate::base::deadline::Deadline;
-use crate::base::error::{Error, Place, Result};
-use crate::base::settings::Settings;
+use crate::base::error::Result;
 use crate::env::capability::{
-    ByAfterstate, Cells, Cloned, Graded, Gridded, ILLEGAL, Keyed, Listable, Policy, Rater, Square,
-    highest,
+    ByAfterstate, Cells, Cloned, Graded, Gridded, Keyed, Listable, Policy, Rater, Square,
 };
-use crate::env::rules::{Action, Rules};
-use crate::lab::agents::AgentKind;
-use crate::lab::run::policy::SavedPolicy;
-use crate::lab::trainer::{self, Trainer};
-use crate::learn::schedule::Horizon;
-use crate::learn::{self, Basics, Family, Kind, Learner};
-use crate::search::exact::{self, Optimum, Request, Solved};
+use crate::env::observed::{Observed, Senses};
+use crate::env::rules::Rules;
+use crate::learn::{self, Family};
+use crate::search::exact::{self, Request, Solved};
 use crate::search::expectimax::{Expectimax, Limits};
 use crate::search::follow::{self, Worth};
 use crate::search::graded;
-use crate::view::heat;
 
 type MakePolicy<R> = Box<dyn Fn(&R) -> Box<dyn Policy<R>> + Send + Sync>;
 type Solver<R> = fn(&R, Request<'_>) -> Result<Solved<R>>;
@@ -52,27 +46,32 @@ impl Objective {
     }
 }
 
-struct LearnerOffer<R: Rules> {
-    family: Family,
-    defaults: &'static str,
-    build: learn::Build<R>,
+pub(super) struct LearnerOffer<R: Rules> {
+    pub(super) family: Family,
+    pub(super) defaults: &'static str,
+    pub(super) build: learn::Build<R>,
 }
 
 /// Some [`Rules`] and what the lab may do with them. With none of the methods below, the agents
 /// `random` and `greedy` can play it.
 pub struct Problem<R: Rules> {
-    rules: Arc<R>,
-    objective: Objective,
-    learners: Vec<LearnerOffer<R>>,
+    pub(super) rules: Arc<R>,
+    pub(super) objective: Objective,
+    pub(super) learners: Vec<LearnerOffer<R>>,
     /// What chance pays on average, for `greedy`; 0 where its outcomes cannot be listed.
-    chance_reward: fn(&R, &R::After) -> f64,
-    heuristic: Option<MakePolicy<R>>,
+    pub(super) chance_reward: fn(&R, &R::After) -> f64,
+    pub(super) heuristic: Option<MakePolicy<R>>,
     /// Whether the heuristic's values are comparable across states, as a search needs.
-    heuristic_is_value: bool,
-    solver: Option<Solver<R>>,
-    search: Option<Search<R>>,
-    follow: Option<Follow<R>>,
-    grids: Grids<R>,
+    pub(super) heuristic_is_value: bool,
+    pub(super) solver: Option<Solver<R>>,
+    pub(super) search: Option<Search<R>>,
+    pub(super) follow: Option<Follow<R>>,
+    pub(super) grids: Grids<R>,
+    pub(super) senses: Senses<R>,
+    /// What programs speak unless they are told otherwise.
+    pub(super) protocol: Protocol,
+    /// For a game: its own abilities, and the random moves that open it.
+    pub(super) contest: Option<(Box<dyn Contest<R>>, u64)>,
 }
 
 impl<R: Rules> Problem<R> {
@@ -89,6 +88,9 @@ impl<R: Rules> Problem<R> {
             search: None,
             follow: None,
             grids: |_| Vec::new(),
+            senses: Senses::NONE,
+            protocol: Protocol::Json,
+            contest: None,
         }
     }
 
@@ -171,6 +173,22 @@ impl<R: Rules> Problem<R> {
         Self { grids: R::grids, ..self }
     }
 
+    /// Lets other programs observe its states and set them.
+    pub(super) fn observed(self) -> Self
+    where
+        R: Observed,
+    {
+        Self { senses: Senses::all(), ..self }
+    }
+
+    pub(super) fn speaking(self, protocol: Protocol) -> Self {
+        Self { protocol, ..self }
+    }
+
+    pub(super) fn contested(self, contest: impl Contest<R> + 'static, openings: u64) -> Self {
+        Self { contest: Some((Box::new(contest), openings)), ..self }
+    }
+
     /// Gives it the agent `heuristic`, which takes the action that this rater values most.
     #[must_use]
     pub fn heuristic<H>(self, make: impl Fn(&R) -> H + Send + Sync + 'static) -> Self
@@ -190,52 +208,6 @@ impl<R: Rules> Problem<R> {
     ) -> Self {
         Self { heuristic_is_value: true, ..self.heuristic(move |_| ByAfterstate(evaluate.clone())) }
     }
-
-    fn arena(&self, step_limit: u64) -> Arena<R> {
-        Arena { rules: Arc::clone(&self.rules), step_limit }
-    }
-
-    fn offer(&self, family: Family) -> Option<&LearnerOffer<R>> {
-        self.learners.iter().find(|offer| offer.family == family)
-    }
-
-    fn learner(
-        &self,
-        kind: &Kind,
-        settings: &mut Settings,
-        basics: Basics,
-    ) -> Result<Box<dyn Learner<R>>> {
-        let offer = self
-            .offer(kind.family)
-            .ok_or_else(|| lacks(&format!("support for `{}`", kind.name)))?;
-        (offer.build)(&self.rules, kind, basics, settings)
-    }
-
-    fn restore(&self, saved: &SavedPolicy) -> Result<Box<dyn Policy<R>>> {
-        let mut settings = saved.learner.clone();
-        let basics = Basics::read(&mut settings, saved.seed, Horizon::NONE)?;
-        let mut learner = self.learner(saved.kind, &mut settings, basics)?;
-        learner
-            .load(&saved.tensors)
-            .map_err(|error| error.at(Place::whole(saved.path.display())))?;
-        Ok(learner)
-    }
-
-    fn written_heuristic(&self) -> Option<Box<dyn Policy<R>>> {
-        self.heuristic.as_ref().map(|make| make(&self.rules))
-    }
-
-    fn solved(&self, request: Request<'_>) -> Result<Solved<R>> {
-        self.solver.ok_or_else(|| lacks("list of its states, so it cannot be solved"))?(
-            &self.rules,
-            request,
-        )
-    }
-}
-
-fn lacks(what: &str) -> Error {
-    Error::input(format!("this environment has no {what}"))
-        .fix("`icelab list` shows what each environment offers")
 }
 
 /// A [`Problem`] of any rules. Make one with `.into()`.
@@ -244,139 +216,5 @@ pub struct AnyProblem(pub(in crate::lab) Box<dyn Erased>);
 impl<R: Rules> From<Problem<R>> for AnyProblem {
     fn from(problem: Problem<R>) -> Self {
         Self(Box::new(problem))
-    }
-}
-
-pub(in crate::lab) trait Erased: Send + Sync {
-    fn objective(&self) -> Objective;
-    fn default_step_limit(&self) -> u64;
-    fn action_name(&self, action: Action) -> String;
-    fn metric_names(&self) -> Vec<String>;
-    /// `None` if the family cannot train here.
-    fn learner_defaults(&self, family: Family) -> Option<&'static str>;
-    /// The built-in agents that need no run.
-    fn agent_names(&self) -> Vec<&'static str>;
-    fn trainer(
-        &self,
-        step_limit: u64,
-        kind: &Kind,
-        settings: &mut Settings,
-        basics: Basics,
-    ) -> Result<Box<dyn Trainer>>;
-    fn player(&self, request: Request<'_>, agent: &AgentKind) -> Result<Box<dyn Player>>;
-    fn solve(&self, request: Request<'_>) -> Result<Optimum>;
-    fn worth(&self, policy: &SavedPolicy, step_limit: u64, deadline: Deadline) -> Result<Worth>;
-    /// The policy as arrows over its values, if the states lie on a grid.
-    fn maps(&self, policy: &SavedPolicy) -> Result<Vec<Canvas>>;
-}
-
-impl<R: Rules> Erased for Problem<R> {
-    fn objective(&self) -> Objective {
-        self.objective
-    }
-
-    fn default_step_limit(&self) -> u64 {
-        self.rules.default_step_limit()
-    }
-
-    fn action_name(&self, action: Action) -> String {
-        self.rules.action_name(action)
-    }
-
-    fn metric_names(&self) -> Vec<String> {
-        self.rules.metric_names()
-    }
-
-    fn learner_defaults(&self, family: Family) -> Option<&'static str> {
-        self.offer(family).map(|offer| offer.defaults)
-    }
-
-    fn agent_names(&self) -> Vec<&'static str> {
-        let offered = [
-            ("random", true),
-            ("greedy", true),
-            ("heuristic", self.heuristic.is_some()),
-            ("expectimax", self.heuristic_is_value && self.search.is_some()),
-            ("optimal", self.solver.is_some()),
-        ];
-        offered.into_iter().filter_map(|(name, is_offered)| is_offered.then_some(name)).collect()
-    }
-
-    fn trainer(
-        &self,
-        step_limit: u64,
-        kind: &Kind,
-        settings: &mut Settings,
-        basics: Basics,
-    ) -> Result<Box<dyn Trainer>> {
-        Ok(trainer::new(self.arena(step_limit), self.learner(kind, settings, basics)?))
-    }
-
-    fn player(&self, request: Request<'_>, agent: &AgentKind) -> Result<Box<dyn Player>> {
-        let arena = self.arena(request.step_limit);
-        let policy: Box<dyn Policy<R>> = match agent {
-            AgentKind::Random => return Ok(arena.player(Random)),
-            AgentKind::Greedy => Box::new(Cloned(ByAfterstate(self.chance_reward))),
-            AgentKind::Heuristic => self.written_heuristic().ok_or_else(|| lacks("heuristic"))?,
-            AgentKind::Optimal => self.solved(request)?.1,
-            AgentKind::Learned(saved) => self.restore(saved)?,
-            AgentKind::Expectimax { limits, value } => {
-                let search = self
-                    .search
-                    .ok_or_else(|| lacks("list of its outcomes, which expectimax needs"))?;
-                let leaves = match value {
-                    Some(saved) => self.restore(saved)?,
-                    None => self
-                        .written_heuristic()
-                        .filter(|_| self.heuristic_is_value)
-                        .ok_or_else(|| {
-                            lacks("written evaluation for expectimax")
-                                .fix("search over a trained run: expectimax:value=RUN")
-                        })?,
-                };
-                search(leaves, *limits)
-            }
-        };
-        Ok(arena.player(BestRated(policy)))
-    }
-
-    fn solve(&self, request: Request<'_>) -> Result<Optimum> {
-        Ok(self.solved(request)?.0)
-    }
-
-    fn worth(&self, policy: &SavedPolicy, step_limit: u64, deadline: Deadline) -> Result<Worth> {
-        self.follow.ok_or_else(|| lacks("list of its outcomes"))?(
-            &self.rules,
-            &*self.restore(policy)?,
-            step_limit,
-            deadline,
-        )
-    }
-
-    fn maps(&self, policy: &SavedPolicy) -> Result<Vec<Canvas>> {
-        let grids = (self.grids)(&self.rules);
-        let Some(policy) = grids.first().map(|_| self.restore(policy)).transpose()? else {
-            return Ok(Vec::new());
-        };
-        let mut rater = policy.rater();
-        let mut choice = |square: &Square<R::State>| match square {
-            Square::Mark(mark) => Square::Mark(*mark),
-            Square::State(state) => {
-                let mut values = vec![ILLEGAL; self.rules.action_count()];
-                rater.rate(&self.rules, state, u64::MAX, &mut values);
-                let best = highest(&values);
-                match (0..values.len()).filter(|&action| values[action] == best).collect::<Vec<_>>()
-                    [..]
-                {
-                    _ if best == ILLEGAL => Square::Mark('x'),
-                    [action] => Square::State((Some(self.rules.action_name(action)), best)),
-                    _ => Square::State((None, best)),
-                }
-            }
-        };
-        Ok(grids
-            .iter()
-            .map(|(title, squares)| heat::draw(title, &squares.map(&mut choice)))
-            .collect())
     }
 }

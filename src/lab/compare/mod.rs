@@ -1,5 +1,6 @@
 //! Several agents on the same episodes, with a verdict for each pair and a ranking.
 
+mod round_robin;
 mod seeds;
 mod show;
 
@@ -9,7 +10,8 @@ use serde::Serialize;
 
 use super::Lab;
 use super::catalog::problem::Objective;
-use super::evaluate::{EvalOptions, Evaluation, Failure, Outing, lengths, returns};
+use super::evaluate::{EvalOptions, Evaluation, Failure, Field, Outing, lengths, returns};
+use super::record::Record;
 use super::sweep::folder::is_sweep;
 use crate::base::error::{Error, Result};
 use crate::stats::interval::{Estimate, Verdict};
@@ -80,6 +82,9 @@ pub struct Pair {
     /// Over training seeds, the chance that a run of `a` does better than one of `b`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub probability_of_improvement: Option<f64>,
+    /// In a round robin, the games of `a` against `b`.
+    #[serde(flatten)]
+    pub record: Option<Record>,
 }
 
 impl Lab {
@@ -107,7 +112,11 @@ impl Lab {
     }
 
     fn compare_by_episode(&self, agents: &[&str], options: &EvalOptions<'_>) -> Result<Comparison> {
-        let (environment, outings, failures) = self.play_all(agents, options)?;
+        let mut field = self.field(agents, options)?;
+        if field.environment.entry.is_game && options.vs.is_none() {
+            return round_robin::play(field, options);
+        }
+        let (outings, Field { environment, failures, .. }) = (field.play_each(options)?, field);
         let objective = environment.problem.objective();
         let pair = |a: &Outing, b: &Outing| {
             let differences =
@@ -147,6 +156,7 @@ impl Pair {
             by_steps,
             p_value: if by_steps { steps.p_value } else { score.p_value },
             probability_of_improvement: None,
+            record: None,
         }
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::{Comparison, Pair, each_pair};
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::base::text::printable;
 use crate::lab::Lab;
 use crate::lab::catalog::problem::Objective;
@@ -56,6 +56,8 @@ impl Evaluation {
             truncated: runs.iter().map(|run| run.truncated).sum(),
             metrics: runs[0].metrics.iter().map(metric).collect(),
             seconds_per_move: seeds::mean(&mut all(&|run| run.seconds_per_move)),
+            forfeits: 0,
+            record: None,
             seeds: Some(OverSeeds { returns, steps, iqm, iqm_ci95 }),
             ..runs[0].clone()
         }
@@ -138,11 +140,12 @@ impl Lab {
                 Some(name) if !runs.is_empty() => {
                     evaluations.push(Evaluation::over_seeds(name, &runs))
                 }
-                _ => evaluations.extend(runs),
+                _ => evaluations
+                    .extend(runs.into_iter().map(|run| Evaluation { record: None, ..run })),
             }
         }
         if evaluations.is_empty() {
-            return Err(Error::input(format!("no agent could play: {}", failures[0].error)));
+            return Err(Failure::of_all(&failures));
         }
         if evaluations.iter().any(|agent| agent.env != evaluations[0].env) {
             notes.push("the settings played in different environments, so their returns may not be comparable".to_owned());
@@ -152,6 +155,9 @@ impl Lab {
                 "trials that kept no policy are judged by their last evaluation in training"
                     .to_owned(),
             );
+        }
+        if let Some((_, rival)) = environment.rival(options.vs.as_deref())? {
+            notes.push(format!("a return is 1, 0 or -1, against {rival}"));
         }
         let objective = environment.problem.objective();
         let pairs = each_pair(evaluations.len())

@@ -5,7 +5,8 @@ use std::fmt;
 use super::{Comparison, Pair};
 use crate::base::text::printable;
 use crate::lab::catalog::problem::Objective;
-use crate::lab::evaluate::{Evaluation, results_table, write_results};
+use crate::lab::evaluate::Evaluation;
+use crate::lab::results::{results_table, write_results};
 use crate::stats::interval::Verdict;
 use crate::view::chart::Page;
 use crate::view::chart::bars::{Bar, BarChart, BarPanel};
@@ -16,13 +17,14 @@ impl Comparison {
     /// A row for each agent, best first. CSV has plain numbers, in full.
     pub fn table(&self, format: Format) -> String {
         let mut table = match format {
+            _ if self.is_round_robin() => self.cross_table(format),
             Format::Csv => self.plain_table(),
             _ if self.corrected => self.ranking_table(),
             _ => results_table(&self.agents),
         };
         for failure in self.failures.iter().filter(|_| format != Format::Text) {
             table.push_failure(
-                usize::from(self.corrected || format == Format::Csv),
+                usize::from(self.corrected || self.is_round_robin() || format == Format::Csv),
                 &failure.agent,
                 &failure.error,
             );
@@ -106,7 +108,7 @@ impl Comparison {
 
     fn plain_table(&self) -> Table {
         let metrics = || self.agents[0].metrics.iter().map(|metric| metric.0.as_str());
-        let columns = "group agent episodes mean_return ci95_low ci95_high mean_steps truncated seeds iqm iqm_ci95_low iqm_ci95_high p_first_better";
+        let columns = "group agent episodes mean_return ci95_low ci95_high mean_steps truncated seeds iqm iqm_ci95_low iqm_ci95_high p_first_better forfeits";
         let mut table = Table::new(2);
         table.push(columns.split(' ').chain(metrics()).chain(["error"]));
         for rank in &self.ranking {
@@ -123,7 +125,7 @@ impl Comparison {
                     seeds.map(|seeds| seeds.iqm),
                 ])
                 .chain(ends(seeds.and_then(|seeds| seeds.iqm_ci95)))
-                .chain([self.chance_of_best_over(rank.index)])
+                .chain([self.chance_of_best_over(rank.index), Some(agent.forfeits as f64)])
                 .chain(metrics().map(|name| agent.metric(name)));
             let numbers =
                 numbers.map(|number| number.map(|number| number.to_string()).unwrap_or_default());
@@ -141,13 +143,25 @@ impl Comparison {
             mean: agent.mean_return,
             interval: agent.ci95,
         })];
+        if self.is_round_robin() {
+            panels[0] = panel("Elo (the mean is 0)", |agent| {
+                let record = agent.record.as_ref();
+                Bar {
+                    mean: record.and_then(|record| record.elo).unwrap_or(0.0),
+                    interval: record.and_then(|record| record.elo_ci95),
+                }
+            });
+        }
         if self.objective == Objective::FewestSteps {
             panels.push(panel("Mean steps (fewer is better)", |agent| Bar {
                 mean: agent.mean_steps,
                 interval: agent.steps_ci95,
             }));
         }
-        let episodes = number::counted(self.agents[0].episodes, "episode");
+        let episodes = number::counted(
+            self.agents[0].episodes,
+            if self.is_round_robin() { "game" } else { "episode" },
+        );
         let page = Page {
             title: format!("Agents on {}", self.env.split(':').next().unwrap_or_default()),
             subtitle: format!(
@@ -169,6 +183,9 @@ impl Comparison {
 impl fmt::Display for Pair {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (a, b) = (printable(&self.a), printable(&self.b));
+        if let Some(record) = &self.record {
+            return self.write_match(f, record);
+        }
         let (gap, interval) = if self.by_steps {
             (self.steps_difference, self.steps_ci95)
         } else {
@@ -202,15 +219,11 @@ impl fmt::Display for Pair {
 
 impl fmt::Display for Comparison {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.corrected {
-            let Evaluation { episodes, seed, .. } = self.agents[0];
-            let episodes = number::counted(episodes, "episode");
-            writeln!(
-                f,
-                "{}: {episodes} from seed {seed}\n\n{}",
-                printable(&self.env),
-                self.table(Format::Text)
-            )?;
+        if self.is_round_robin() {
+            self.write_round_robin(f)?;
+        } else if self.corrected {
+            writeln!(f, "{}\n\n{}", self.agents[0].heading(), self.table(Format::Text))?;
+            self.agents.iter().try_for_each(|agent| agent.write_forfeits(f))?;
             writeln!(
                 f,
                 "A group holds those that its first does not beat, at 95% over all pairs together."

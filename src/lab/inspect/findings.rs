@@ -30,6 +30,13 @@ pub struct Finding {
     pub advice: &'static str,
 }
 
+impl Finding {
+    fn still_improving(message: String) -> Self {
+        let advice = "go on with `icelab train --resume RUN` and a larger budget";
+        Self { kind: "still-improving", message, key: "train.episodes", advice }
+    }
+}
+
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "finding: {}\n  change `{}`: {}", self.message, self.key, self.advice)
@@ -48,6 +55,19 @@ fn stretch(log: &Log, column: &str, from: f64, to: f64) -> Result<Vec<f64>> {
 
 fn mean(values: &[f64]) -> f64 {
     ArrayView1::from(values).mean().unwrap_or(0.0)
+}
+
+/// The return of self-play says nothing, so a game goes by its evaluations alone.
+pub(super) fn find_in_game(evaluations: Option<&Log>) -> Result<Vec<Finding>> {
+    let Some(log) = evaluations else { return Ok(Vec::new()) };
+    let (before, last) =
+        (stretch(log, "mean_return", 0.35, 0.7)?, stretch(log, "mean_return", 0.7, 1.0)?);
+    let gain = Estimate::of_difference(&last, &before);
+    let [before, last] =
+        [before, last].map(|returns| number::percent((mean(&returns) + 1.0) / 2.0));
+    let message = format!("the score was still rising at the end, from {before} to {last}");
+    let is_rising = gain.ci95.is_some() && gain.p_value < 0.01 && gain.mean > LEAST_GAIN;
+    Ok(is_rising.then(|| Finding::still_improving(message)).into_iter().collect())
 }
 
 pub(super) fn find(
@@ -147,12 +167,7 @@ pub(super) fn find(
     {
         let [before, last] = [before, last].map(|returns| number::short(mean(&returns)));
         let message = format!("the return was still rising at the end, from {before} to {last}");
-        add(
-            "still-improving",
-            "train.episodes",
-            message,
-            "go on with `icelab train --resume RUN` and a larger budget",
-        );
+        findings.push(Finding::still_improving(message));
     }
     if exact.is_some() && findings.is_empty() {
         findings.push(Finding {

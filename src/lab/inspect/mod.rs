@@ -18,7 +18,7 @@ use super::run::{CURVE_FILE, EVAL_FILE, POLICY_FILE};
 use super::sweep::folder::best_trial_or;
 use crate::base::canvas::Canvas;
 use crate::base::deadline::Deadline;
-use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::error::{Error, Result};
 use crate::base::text::printable;
 use crate::view::number;
 pub use findings::Finding;
@@ -56,6 +56,9 @@ pub struct Inspection {
     pub env: String,
     /// Absent where the environment cannot be solved, or the run kept no policy.
     pub exact: Option<Exact>,
+    /// In a game that is small enough, the worst that can happen to the policy.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub worst_case: Option<WorstCase>,
     /// What holds the run back; none if it is healthy.
     pub findings: Vec<Finding>,
     /// On a grid, the policy as arrows over its values.
@@ -65,8 +68,24 @@ pub struct Inspection {
     pub notes: Vec<String>,
 }
 
-fn is_out_of_reach(error: &Error) -> bool {
-    matches!(error.kind(), ErrorKind::OutOfTime | ErrorKind::TooLarge)
+/// The worst that can happen to a game's policy, found by walking every reply: 1, 0 or -1.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+pub struct WorstCase {
+    /// When it has the first side.
+    pub as_first: i8,
+    /// When it has the second.
+    pub as_second: i8,
+}
+
+/// What is known for sure of a policy, and what holds its run back.
+#[derive(Default)]
+pub(super) struct Diagnosis {
+    pub exact: Option<Exact>,
+    pub worst_case: Option<WorstCase>,
+    pub findings: Vec<Finding>,
+    /// Why nothing is known for sure.
+    out_of_reach: Option<Error>,
 }
 
 impl Lab {
@@ -76,55 +95,87 @@ impl Lab {
         let kept_curves_alone = run.join(CURVE_FILE).is_file() && !run.join(POLICY_FILE).exists();
         let policy = (!kept_curves_alone).then(|| SavedPolicy::read(&run)).transpose()?;
         let environment = self.environment_of(&Config::read(&run)?)?;
-        let (mut exact, mut maps, mut notes) = (None, Vec::new(), Vec::new());
-        if let Some(policy) = &policy {
-            policy.check_fit(&environment)?;
-            maps = environment.problem.maps(policy)?;
-        }
-        if let Some(policy) =
-            policy.filter(|_| environment.problem.agent_names().contains(&"optimal"))
-        {
-            let deadline = Deadline::after(TIME_LIMIT);
-            let optimum = references::optimal(&environment, deadline);
-            match optimum.and_then(|optimum| Exact::of(&policy, &environment, &optimum, deadline)) {
-                Ok(found) => exact = Some(found),
-                Err(error) if is_out_of_reach(&error) => {
-                    notes.push(format!("there is no exact value: {}", error.cause()))
-                }
-                Err(error) => return Err(error),
-            }
-        }
-        let findings = find(&run, exact.as_ref())?;
-        Ok(Inspection { env: environment.to_string(), run, exact, findings, maps, notes })
+        policy.iter().try_for_each(|policy| policy.check_fit(&environment))?;
+        let maps =
+            policy.as_ref().map_or(Ok(Vec::new()), |policy| environment.problem.maps(policy))?;
+        let Diagnosis { exact, worst_case, findings, out_of_reach } =
+            Diagnosis::of(&run, &environment, policy.as_ref(), None, TIME_LIMIT)?;
+        let notes = out_of_reach
+            .iter()
+            .map(|error| format!("there is no exact value: {}", error.cause()))
+            .collect();
+        Ok(Inspection {
+            env: environment.to_string(),
+            run,
+            exact,
+            worst_case,
+            findings,
+            maps,
+            notes,
+        })
     }
 
     /// As much of that as keeps nobody waiting, given the levels that the run's plot has measured.
-    pub(super) fn diagnose_briefly(
-        &self,
-        run: &Path,
-        baselines: &[Baseline],
-    ) -> Result<(Option<Exact>, Vec<Finding>)> {
-        let exact = baselines.iter().find(|baseline| baseline.agent == "optimal").map(|optimum| {
-            let environment = self.environment_of(&Config::read(run)?)?;
-            Exact::of(
-                &SavedPolicy::read(run)?,
-                &environment,
-                optimum,
-                Deadline::after(references::TIME_LIMIT),
-            )
-        });
-        let exact =
-            exact.filter(|exact| !exact.as_ref().is_err_and(is_out_of_reach)).transpose()?;
-        find(run, exact.as_ref()).map(|findings| (exact, findings))
+    pub(super) fn diagnose_briefly(&self, run: &Path, baselines: &[Baseline]) -> Result<Diagnosis> {
+        let environment = self.environment_of(&Config::read(run)?)?;
+        let optimum = baselines.iter().find(|baseline| baseline.agent == "optimal");
+        let policy = (optimum.is_some() || environment.entry.is_game)
+            .then(|| SavedPolicy::read(run))
+            .transpose()?;
+        Diagnosis::of(run, &environment, policy.as_ref(), optimum, references::TIME_LIMIT)
     }
 }
 
-fn find(run: &Path, exact: Option<&Exact>) -> Result<Vec<Finding>> {
-    let read = |file: &str| {
-        let log = run.join(file).is_file().then(|| Log::read(&run.join(file))).transpose();
-        log.map(|log| log.filter(|log| !log.is_empty()))
-    };
-    findings::find(read(CURVE_FILE)?.as_ref(), read(EVAL_FILE)?.as_ref(), exact)
+impl Diagnosis {
+    fn of(
+        run: &Path,
+        environment: &Environment<'_>,
+        policy: Option<&SavedPolicy>,
+        optimum: Option<&Baseline>,
+        time: Duration,
+    ) -> Result<Self> {
+        let (mut found, deadline) = (Self::default(), environment.deadline().or_after(time));
+        let measured = match policy {
+            Some(policy) if environment.entry.is_game => (environment
+                .problem
+                .worst_results(policy, deadline))
+            .map(|[as_first, as_second]| {
+                found.worst_case = Some(WorstCase { as_first, as_second })
+            }),
+            Some(policy) if environment.problem.agent_names().contains(&"optimal") => (optimum
+                .cloned())
+            .map_or_else(|| references::optimal(environment, deadline), Ok)
+            .and_then(|optimum| Exact::of(policy, environment, &optimum, deadline))
+            .map(|exact| found.exact = Some(exact)),
+            _ => Ok(()),
+        };
+        match measured {
+            Err(error) if !error.is_out_of_reach() => return Err(error),
+            other => found.out_of_reach = other.err(),
+        }
+        let read = |file: &str| {
+            let log = run.join(file).is_file().then(|| Log::read(&run.join(file))).transpose();
+            log.map(|log| log.filter(|log| !log.is_empty()))
+        };
+        let evaluations = read(EVAL_FILE)?;
+        found.findings = if environment.entry.is_game {
+            findings::find_in_game(evaluations.as_ref())?
+        } else {
+            findings::find(read(CURVE_FILE)?.as_ref(), evaluations.as_ref(), found.exact.as_ref())?
+        };
+        Ok(found)
+    }
+}
+
+impl fmt::Display for WorstCase {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [first, second] = [self.as_first, self.as_second].map(|result| match result {
+            1 => "always wins",
+            0 => "cannot be beaten",
+            _ => "can be beaten",
+        });
+        write!(f, "Against every reply, the policy {first} as X and {second} as O")
+    }
 }
 
 impl Exact {
@@ -178,6 +229,7 @@ impl Inspection {
         let mut text = printable(&format!("{} on {}", self.run.display(), self.env)) + "\n";
         self.maps.iter().for_each(|map| text += &format!("\n{}", map.text(colour)));
         self.exact.iter().for_each(|exact| text += &format!("\n{exact}\n"));
+        self.worst_case.iter().for_each(|worst| text += &format!("\n{worst}\n"));
         self.findings.iter().for_each(|finding| text += &format!("\n{finding}\n"));
         if self.findings.is_empty() { text + "No findings.\n" } else { text }
     }

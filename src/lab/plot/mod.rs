@@ -12,6 +12,7 @@ use super::catalog::problem::Objective;
 use super::config::Config;
 use super::environment::Environment;
 use super::references::{self, Baseline};
+use super::rivals::RIVAL_PREFIX;
 use super::run::log::Log;
 use super::run::{PLOT_FILE, runs_near};
 use super::sweep::folder::Group;
@@ -22,6 +23,8 @@ use crate::view::chart::{self, Page, Picture};
 use crate::view::number;
 use by_key::Study;
 use curves::{default_window, over_seeds, read_log, smooths};
+
+const SCORE: &str = "Score (a win is 1, a draw a half)";
 
 /// What the x axis counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -58,10 +61,11 @@ pub struct PlotOptions {
     /// In place of that, a key that a sweep varies. A run then gives one score: the mean over all
     /// its training, or its last evaluation.
     pub by: Option<String>,
-    /// A column of the log. By default `mean_return`, and in a maze `mean_steps` below it.
+    /// A column of the log. By default `mean_return`, in a maze with `mean_steps` below it, and in a
+    /// game the score against each agent of `eval.vs`.
     pub y: Option<String>,
-    /// Which log.
-    pub source: Source,
+    /// Which log. By default the training episodes, but in a game the evaluations.
+    pub source: Option<Source>,
     /// The smoothing window in episodes, 0 for none. By default a twentieth of a training curve.
     pub smooth: Option<u64>,
     /// The heading.
@@ -102,25 +106,38 @@ impl Lab {
             return Err(Error::input("there are more labels than runs")
                 .fix("give one --label for each run, in order"));
         }
-        let logs_of =
-            |group: &Group| group.runs.iter().map(|run| read_log(run, options.source)).collect();
-        let logs = groups.iter().map(logs_of).collect::<Result<Vec<Vec<Log>>>>()?;
         let environment = self.shared_environment(&groups, &mut notes);
+        // The return of self-play says nothing.
+        let rivals = rival_columns(&groups);
+        let source =
+            options.source.unwrap_or(if rivals.is_empty() { Source::Train } else { Source::Eval });
+        let logs_of = |group: &Group| group.runs.iter().map(|run| read_log(run, source)).collect();
+        let logs = groups.iter().map(logs_of).collect::<Result<Vec<Vec<Log>>>>()?;
         let is_maze = environment
             .as_ref()
             .is_some_and(|env| env.problem.objective() == Objective::FewestSteps);
         let columns = match &options.y {
             Some(column) => vec![column.trim().to_lowercase().replace(['-', ' '], "_")],
+            None if source == Source::Eval && options.by.is_none() && !rivals.is_empty() => rivals,
             None if is_maze && options.by.is_some() => vec!["mean_steps".to_owned()],
             None if is_maze => vec!["mean_return".to_owned(), "mean_steps".to_owned()],
             None => vec!["mean_return".to_owned()],
         };
-        let window = options.smooth.map_or_else(|| default_window(&logs, options.source), Ok)?;
-        let page = page(options, environment.as_ref(), &groups, window, columns.len());
+        let window = options.smooth.map_or_else(|| default_window(&logs, source), Ok)?;
+        let shares_a_panel =
+            groups.len() == 1 && columns[0].starts_with(RIVAL_PREFIX) && options.by.is_none();
+        let page = page(
+            options,
+            source,
+            environment.as_ref(),
+            &groups,
+            window,
+            if shares_a_panel { 1 } else { columns.len() },
+        );
         let env = environment.as_ref().map(ToString::to_string);
         let mut labels = labels(&groups);
         let (x_label, x_scale, curves) = if let Some(key) = &options.by {
-            let study = Study::new(key, &groups, &logs, &columns[0], options.source)?;
+            let study = Study::new(key, &groups, &logs, &columns[0], source)?;
             let Some(lines) = study.curves(&groups) else {
                 let panels = vec![BarPanel {
                     x_label: y_label(&columns[0], false).to_owned(),
@@ -152,11 +169,17 @@ impl Lab {
         };
         let baselines =
             environment.map_or(Ok(Vec::new()), |env| references::measure(&env, &mut notes))?;
-        let panels = columns
-            .iter()
-            .zip(curves)
-            .map(|(column, curves)| panel(column, curves, &baselines, is_maze))
-            .collect();
+        let panels = if shares_a_panel {
+            labels =
+                columns.iter().map(|column| column.replacen(RIVAL_PREFIX, "against ", 1)).collect();
+            vec![panel(SCORE, curves.into_iter().flatten().collect(), &baselines, false)]
+        } else {
+            columns
+                .iter()
+                .zip(curves)
+                .map(|(column, curves)| panel(column, curves, &baselines, is_maze))
+                .collect()
+        };
         chart::write(
             &CurveChart { page, x_label, x_scale, labels: relabelled(labels, options), panels },
             &picture,
@@ -182,6 +205,22 @@ impl Lab {
         notes.push(format!("the plot has no reference lines: {reason}"));
         None
     }
+}
+
+/// The scores against rivals that all these runs have logged.
+fn rival_columns(groups: &[Group]) -> Vec<String> {
+    let of = |group: &Group| -> Vec<String> {
+        let log = read_log(&group.runs[0], Source::Eval);
+        log.iter()
+            .flat_map(Log::column_names)
+            .filter(|name| name.starts_with(RIVAL_PREFIX))
+            .map(str::to_owned)
+            .collect()
+    };
+    let shared = |all: Vec<String>, more: Vec<String>| {
+        all.into_iter().filter(|name| more.contains(name)).collect()
+    };
+    groups.iter().map(of).reduce(shared).unwrap_or_default()
 }
 
 fn y_label(column: &str, is_route: bool) -> &str {
@@ -211,13 +250,14 @@ fn panel(column: &str, curves: Vec<Curve>, baselines: &[Baseline], is_maze: bool
 
 fn page(
     options: &PlotOptions,
+    source: Source,
     environment: Option<&Environment<'_>>,
     groups: &[Group],
     window: u64,
     panels: usize,
 ) -> Page {
     let smoothing = format!("local linear smoothing over {} episodes", number::count(window));
-    let (heading, method) = match (&options.by, options.source) {
+    let (heading, method) = match (&options.by, source) {
         (Some(key), Source::Train) => {
             (format!("Score by {key}"), "mean over all training episodes")
         }

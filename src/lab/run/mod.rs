@@ -20,7 +20,8 @@ use crate::base::files::{self, PARTIAL_PREFIX};
 use crate::base::text::Text;
 use lock::{LOCK_FILE, Lock};
 
-/// Of every file of a run or a sweep. Raise it with any change that an older icelab would misread,
+/// Of every file of a run or a sweep, and of saved games and scores.
+/// Raise it with any change that an older icelab would misread,
 /// and add a run of the new version to tests/fixtures.
 const FORMAT_VERSION: u32 = 1;
 
@@ -34,7 +35,7 @@ pub(super) const RESULT_FILE: &str = "result.json";
 pub(super) const PLOT_FILE: &str = "curve.png";
 pub(super) const BEST_FOLDER: &str = "best";
 
-const RUNS_FOLDER: &str = "runs";
+pub(super) const RUNS_FOLDER: &str = "runs";
 const MAX_LISTED_RUNS: usize = 12;
 
 #[derive(Serialize, Deserialize)]
@@ -62,13 +63,13 @@ fn check_version(json: &str) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn write_json(path: &Path, content: &impl Serialize) -> Result<()> {
+pub(crate) fn write_json(path: &Path, content: &impl Serialize) -> Result<()> {
     let json = serde_json::to_vec_pretty(&Versioned { format_version: FORMAT_VERSION, content });
     files::write_whole(path, &[&json.map_err(|error| Error::writing(path, error))?, b"\n"])
 }
 
 /// `None` if there is no such file.
-pub(super) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     if !path.is_file() {
         return Ok(None);
     }
@@ -127,19 +128,20 @@ fn create_named(name: &str) -> Result<PathBuf> {
     }
 }
 
+pub(super) fn runs_in(folder: &Path) -> Vec<String> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut runs: Vec<String> = entries
+        .filter(|run| [CURVE_FILE, POLICY_FILE].iter().any(|file| run.join(file).is_file()))
+        .map(|run| run.display().to_string())
+        .collect();
+    runs.sort();
+    runs
+}
+
 /// Names the runs in or beside `path`, or else under `runs/`, for an error's fix.
 pub(super) fn runs_near(path: &Path) -> String {
     let runs_in = |folder: &Path| {
-        let entries =
-            fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-        let mut runs: Vec<String> = entries
-            .filter(|run| {
-                run != path && [CURVE_FILE, POLICY_FILE].iter().any(|file| run.join(file).is_file())
-            })
-            .map(|run| run.display().to_string())
-            .collect();
-        runs.sort();
-        runs
+        runs_in(folder).into_iter().filter(|run| Path::new(run) != path).collect::<Vec<_>>()
     };
     let folders = [Some(path), path.parent(), Some(Path::new(RUNS_FOLDER))];
     match folders.into_iter().flatten().map(runs_in).find(|runs| !runs.is_empty()) {

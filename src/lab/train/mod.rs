@@ -17,6 +17,7 @@ use super::run::lock::Lock;
 use super::run::{
     self, BEST_FOLDER, CHECKPOINT_FILE, CONFIG_FILE, PLOT_FILE, POLICY_FILE, RESULT_FILE,
 };
+use crate::agent::frame::Frame;
 use crate::base::error::{Error, Result};
 use crate::base::files;
 use report::{Progress, Stop, TrainReport};
@@ -24,6 +25,9 @@ use running::Run;
 
 /// Told how training goes, about twenty times a second. Breaking stops the run and saves it.
 pub type TrainProgress<'a> = &'a dyn Fn(&Progress) -> ControlFlow<()>;
+
+/// Told the same, and may ask for the next frame of an episode that the policy so far plays.
+pub(crate) type Watch<'a> = &'a dyn Fn(&Progress, &mut dyn FnMut() -> Result<Frame>) -> Result<()>;
 
 /// How to train, apart from what the config says. Start from the default and set what differs.
 #[derive(Clone, Default)]
@@ -35,6 +39,7 @@ pub struct TrainOptions<'a> {
     pub threads: Option<usize>,
     /// Told how training goes.
     pub on_progress: Option<TrainProgress<'a>>,
+    pub(crate) on_watch: Option<Watch<'a>>,
 }
 
 impl Lab {
@@ -102,7 +107,9 @@ impl Lab {
                 PlotOptions { out: Some(folder.join(PLOT_FILE)), ..PlotOptions::default() };
             let plot = self.plot(&[folder], &options)?;
             if report.stop != Stop::Interrupted {
-                (report.exact, report.findings) = self.diagnose_briefly(folder, &plot.baselines)?;
+                let found = self.diagnose_briefly(folder, &plot.baselines)?;
+                (report.exact, report.worst_case, report.findings) =
+                    (found.exact, found.worst_case, found.findings);
             }
             report.baselines = plot.baselines;
             report.notes.extend(plot.notes);

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::text::printable;
 use crate::lab::catalog::problem::Objective;
-use crate::lab::evaluate::Evaluation;
-use crate::lab::inspect::{Exact, Finding};
+use crate::lab::evaluate::{Evaluation, as_map};
+use crate::lab::inspect::{Exact, Finding, WorstCase};
 use crate::lab::plan::Experiment;
 use crate::lab::references::Baseline;
 use crate::lab::run::checkpoint::Standing;
@@ -30,6 +30,9 @@ pub struct Progress {
     pub share_done: f64,
     /// The mean return of the last hundred training episodes or so.
     pub recent_return: f64,
+    pub(crate) is_game: bool,
+    /// In a game, the latest score against each agent of `eval.vs`, from 0 to 1.
+    pub scores: Vec<(String, f64)>,
 }
 
 /// Why training stopped.
@@ -69,6 +72,12 @@ pub struct TrainReport {
     pub stop: Stop,
     /// The last row of eval.csv: the saved policy, without exploration.
     pub evaluation: Option<Evaluation>,
+    /// In a game, the score against each agent of `eval.vs`, from 0 to 1.
+    #[serde(serialize_with = "as_map", skip_serializing_if = "Vec::is_empty")]
+    pub scores: Vec<(String, f64)>,
+    /// In a game that is small enough, the worst that can happen to the policy.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub worst_case: Option<WorstCase>,
     /// The built-in agents that the plot shows.
     pub baselines: Vec<Baseline>,
     /// What the plot left out, and why.
@@ -113,6 +122,8 @@ impl TrainReport {
             threads: standing.threads,
             stop,
             evaluation,
+            scores: Vec::new(),
+            worst_case: None,
             baselines: Vec::new(),
             notes: Vec::new(),
             exact: None,
@@ -120,6 +131,44 @@ impl TrainReport {
             has_policy: true,
             objective: experiment.environment.problem.objective(),
         }
+    }
+
+    fn returns_table(&self) -> Table {
+        let columns = if self.objective == Objective::FewestSteps { 3 } else { 2 };
+        let mut table = Table::new(1);
+        table.push(["", "mean return", "mean steps"].into_iter().take(columns));
+        let learned = self.evaluation.iter().map(|last| {
+            (
+                format!("this run ({})", number::counted(last.episodes, "episode")),
+                last.mean_return,
+                Some(last.mean_steps),
+            )
+        });
+        let baselines =
+            self.baselines.iter().rev().map(|baseline| {
+                (baseline.agent.to_owned(), baseline.mean_return, baseline.mean_steps)
+            });
+        for (name, mean_return, mean_steps) in learned.chain(baselines) {
+            table.push(
+                [
+                    name,
+                    number::short(mean_return),
+                    mean_steps.map(number::short).unwrap_or_default(),
+                ]
+                .into_iter()
+                .take(columns),
+            );
+        }
+        table
+    }
+
+    fn scores_table(&self) -> Table {
+        let mut table = Table::new(1);
+        let games =
+            self.evaluation.as_ref().map_or(0, |last| last.episodes) / self.scores.len() as u64;
+        table.push([&format!("{} against", number::counted(games, "game")), "score"]);
+        self.scores.iter().for_each(|(rival, score)| table.push([rival, &number::percent(*score)]));
+        table
     }
 
     pub(super) fn outcome(&self) -> Outcome {
@@ -136,8 +185,19 @@ impl TrainReport {
 /// The episodes, the rate and the recent return, for a progress bar.
 impl fmt::Display for Progress {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (episodes, recent) = (number::count(self.episodes), number::short(self.recent_return));
-        write!(f, "episode {episodes}  {}  return {recent}", rate(self.steps, self.seconds))
+        write!(
+            f,
+            "episode {}  {}  ",
+            number::count(self.episodes),
+            rate(self.steps, self.seconds)
+        )?;
+        match self.scores.last() {
+            Some((rival, score)) => {
+                write!(f, "{} against {}", number::percent(*score), printable(rival))
+            }
+            None if self.is_game => Ok(()),
+            None => write!(f, "return {}", number::short(self.recent_return)),
+        }
     }
 }
 
@@ -167,35 +227,15 @@ impl fmt::Display for TrainReport {
             number::duration(self.seconds),
             rate(self.steps, self.seconds)
         )?;
-        let columns = if self.objective == Objective::FewestSteps { 3 } else { 2 };
-        let mut table = Table::new(1);
-        table.push(["", "mean return", "mean steps"].into_iter().take(columns));
-        let learned = self.evaluation.iter().map(|last| {
-            (
-                format!("this run ({})", number::counted(last.episodes, "episode")),
-                last.mean_return,
-                Some(last.mean_steps),
-            )
-        });
-        let baselines =
-            self.baselines.iter().rev().map(|baseline| {
-                (baseline.agent.to_owned(), baseline.mean_return, baseline.mean_steps)
-            });
-        for (name, mean_return, mean_steps) in learned.chain(baselines) {
-            table.push(
-                [
-                    name,
-                    number::short(mean_return),
-                    mean_steps.map(number::short).unwrap_or_default(),
-                ]
-                .into_iter()
-                .take(columns),
-            );
-        }
         if self.evaluation.is_some() || !self.baselines.is_empty() {
-            writeln!(f, "{table}")?;
+            writeln!(
+                f,
+                "{}",
+                if self.scores.is_empty() { self.returns_table() } else { self.scores_table() }
+            )?;
         }
         self.exact.iter().try_for_each(|exact| writeln!(f, "{exact}\n"))?;
+        self.worst_case.iter().try_for_each(|worst| writeln!(f, "{worst}\n"))?;
         self.findings.iter().try_for_each(|finding| writeln!(f, "{finding}\n"))?;
         writeln!(
             f,

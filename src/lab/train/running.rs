@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 use super::TrainOptions;
 use super::pace::Pace;
 use super::report::{Progress, Stop, TrainReport};
-use crate::agent::play::Series;
+use crate::agent::erased::Contestant;
+use crate::agent::play::{Played, Series};
 use crate::base::deadline::Deadline;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::files;
@@ -14,6 +15,7 @@ use crate::base::seed::Stream;
 use crate::lab::config::to_toml;
 use crate::lab::evaluate::Evaluation;
 use crate::lab::plan::{Experiment, Keep};
+use crate::lab::record;
 use crate::lab::run::checkpoint::{self, Standing};
 use crate::lab::run::journal::Journal;
 use crate::lab::run::policy::{self, Provenance, SavedPolicy};
@@ -41,6 +43,8 @@ pub(super) struct Run<'a> {
     last_report: Instant,
     recent_return: Option<f64>,
     last_evaluation: Option<Evaluation>,
+    /// In a game, the latest score against each rival.
+    scores: Vec<(String, f64)>,
 }
 
 impl<'a> Run<'a> {
@@ -71,8 +75,12 @@ impl<'a> Run<'a> {
                     let scheduled =
                         experiment.plan.scheduled(done, &*experiment.trainer).map(|(name, _)| name);
                     let metrics = || metrics.iter().map(String::as_str);
-                    let logs =
-                        [Journal::header(metrics().chain(scheduled)), Journal::header(metrics())];
+                    let logs = [
+                        Journal::header(metrics().chain(scheduled)),
+                        Journal::header(
+                            metrics().chain(experiment.rivals.iter().map(|rival| &*rival.column)),
+                        ),
+                    ];
                     (
                         Standing {
                             done,
@@ -102,6 +110,7 @@ impl<'a> Run<'a> {
             last_report: Instant::now(),
             recent_return: None,
             last_evaluation: None,
+            scores: Vec::new(),
         })
     }
 
@@ -142,13 +151,14 @@ impl<'a> Run<'a> {
         } else {
             Stop::Interrupted
         };
-        let report = TrainReport::new(
+        let mut report = TrainReport::new(
             self.folder,
             &self.experiment,
             &self.standing,
             stop,
             self.last_evaluation,
         );
+        report.scores = if stop == Stop::Interrupted { Vec::new() } else { self.scores };
         let kept = |error: Error| {
             error.and(format!("what was learned until then is saved in {}", self.folder.display()))
         };
@@ -205,6 +215,8 @@ impl<'a> Run<'a> {
             seconds,
             share_done: self.experiment.plan.budget.share_used(done, seconds),
             recent_return: self.recent_return.unwrap_or(block.mean(block.total_reward)),
+            scores: self.scores.clone(),
+            is_game: self.experiment.environment.entry.is_game,
         }
     }
 
@@ -258,20 +270,24 @@ impl<'a> Run<'a> {
         }
         self.last_report = Instant::now();
         self.curve.flush()?;
-        Ok(options.on_progress.is_some_and(|report| report(&self.progress()).is_break()))
+        let progress = self.progress();
+        if let Some(watch) = options.on_watch {
+            watch(&progress, &mut || self.experiment.trainer.demonstrate())?;
+        }
+        Ok(options.on_progress.is_some_and(|report| report(&progress).is_break()))
     }
 
-    /// Gives false, and logs nothing, if it is interrupted.
-    fn evaluate(&mut self, options: &TrainOptions<'_>) -> Result<bool> {
+    /// In batches that grow for as long as they are short, so that a request to stop is heard.
+    fn play(
+        &mut self,
+        rival: Option<&Contestant>,
+        options: &TrainOptions<'_>,
+    ) -> Result<Option<Vec<Played>>> {
         let (episodes, mut played, mut batch) =
             (self.experiment.plan.eval_episodes, Vec::new(), self.threads as u64);
-        if episodes == 0 {
-            return Ok(true);
-        }
-        // In batches that grow for as long as they are short, so that a request to stop is heard.
         while (played.len() as u64) < episodes {
             let (first, started) = (played.len() as u64, Instant::now());
-            played.extend(self.experiment.trainer.player().play(Series {
+            played.extend(self.experiment.trainer.player(rival).play(Series {
                 stream: Stream::ValidationEpisode,
                 seed: self.experiment.plan.seed,
                 first,
@@ -282,13 +298,35 @@ impl<'a> Run<'a> {
             })?);
             batch *= if started.elapsed() < REPORT_INTERVAL { 2 } else { 1 };
             if self.is_interrupted(options)? {
-                return Ok(false);
+                return Ok(None);
             }
         }
+        Ok(Some(played))
+    }
+
+    /// Gives false, and logs nothing, if it is interrupted.
+    fn evaluate(&mut self, options: &TrainOptions<'_>) -> Result<bool> {
+        if self.experiment.plan.eval_episodes == 0 {
+            return Ok(true);
+        }
+        let (mut played, mut scores) = (Vec::new(), Vec::new());
+        for index in 0..self.experiment.rivals.len().max(1) {
+            let rival = self.experiment.rivals.get(index).map(|rival| rival.contestant.clone());
+            let Some(some) = self.play(rival.as_ref(), options)? else { return Ok(false) };
+            scores.extend(rival.map(|_| record::score(&some)));
+            played.extend(some);
+        }
+        self.scores = self
+            .experiment
+            .rivals
+            .iter()
+            .map(|rival| rival.label.clone())
+            .zip(scores.clone())
+            .collect();
         let Experiment { plan, environment, .. } = &self.experiment;
         let mut tally = Tally::new(self.standing.block.achieved.len());
         played.iter().for_each(|episode| tally.add(episode));
-        self.evaluations.row(self.standing.done, self.standing.seconds, &tally, &[])?;
+        self.evaluations.row(self.standing.done, self.standing.seconds, &tally, &scores)?;
         self.evaluations.flush()?;
         let evaluation =
             Evaluation::of(&played, environment, &self.folder.display().to_string(), plan.seed);

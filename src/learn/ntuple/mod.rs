@@ -9,7 +9,7 @@ mod lookahead;
 mod network;
 mod phase;
 #[allow(unsafe_code)]
-mod raw;
+pub(super) mod raw;
 pub(crate) mod tdl;
 mod window;
 
@@ -19,7 +19,7 @@ use rand::Rng as _;
 
 use super::explore::Best;
 use super::tensor::Tensors;
-use super::{Basics, Family, Kind, Learner, Rates};
+use super::{Basics, Family, Kind, Learner, Rates, discount};
 use crate::base::error::Result;
 use crate::base::seed::Rng;
 use crate::base::settings::{Key, Settings};
@@ -42,13 +42,14 @@ pub(crate) const KIND: Kind = Kind {
         phase::COHERENCE,
         phase::RESTARTS,
         Key::new("reward", "given (the default), or steps: learn to last, at 1 for each step"),
+        Key::new("output", "linear, or tanh (the default in games) for values between -1 and 1"),
         Key::new("downgrade", "close the gaps between cell values from this one up; 8 is tile 256"),
         Key::new("stages", "where new sets of weights begin, such as [16384, 24576]"),
         Key::new("promote", "whether a stage's weights start from the stage before; default true"),
         Key::new("phases", "later settings, such as [{ from = 0.9, alpha = 1, coherence = true }]"),
     ],
     defaults: "",
-    meaning: &["tuples", "reward", "downgrade", "stages", "promote", "init"],
+    meaning: &["tuples", "output", "reward", "downgrade", "stages", "promote", "init"],
 };
 
 /// What is left of an episode must be this long to be worth playing again.
@@ -119,7 +120,7 @@ impl<R: Cells> AfterstateTd<R> {
             lookahead.prepare(env.rules(), env.state(), network, valuation);
             // Learning here fills the wait for the weights.
             if window.visits.len() >= phase.window {
-                window.learn(network, phase, alpha, valuation.gamma)?;
+                window.learn(network, phase, alpha)?;
             }
             let best = Best::of(lookahead.rate(network));
             if best.value == ILLEGAL {
@@ -136,6 +137,7 @@ impl<R: Cells> AfterstateTd<R> {
             }
             let action = rates.exploration.choose(lookahead.values(), best, rng)?;
             let (made, selected) = lookahead.chosen(action, network);
+            let was_rivals_turn = env.rules().is_rivals_turn(env.state());
             let step = env.complete(made);
             let Move::Continue(reward, _) = made else { break };
             window.begin_visit(selected);
@@ -145,6 +147,7 @@ impl<R: Cells> AfterstateTd<R> {
                 value: worth - move_reward,
                 was_greedy: worth == best.value,
                 chance_reward: valuation.of_chance(step.reward),
+                discount: discount(valuation.gamma, was_rivals_turn, env),
                 best_next: 0.0,
             });
             if step.status == Status::Terminated {
@@ -152,7 +155,7 @@ impl<R: Cells> AfterstateTd<R> {
                 break;
             }
         }
-        window.learn(network, phase, alpha, valuation.gamma)
+        window.learn(network, phase, alpha)
     }
 }
 

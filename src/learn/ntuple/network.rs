@@ -27,6 +27,8 @@ pub(super) struct Network {
     /// For each weight, the sum of its errors and the sum of their sizes.
     sums: Option<Zeroed>,
     initial: Initial,
+    /// Whether the sum goes through tanh. Errors are not scaled by its slope, as in logistic regression.
+    is_squashed: bool,
 }
 
 fn zeroed(count: usize) -> Result<Zeroed> {
@@ -75,6 +77,8 @@ impl Network {
             sums: has_coherence.then(|| zeroed(2 * count)).transpose()?,
             features,
             initial: basics.initial,
+            is_squashed: settings.layer("output").is_some()
+                && settings.choice("output", &[("linear", false), ("tanh", true)])?,
         };
         if network.initial.is_random() {
             network.features.each_weight(1, |number, place| {
@@ -140,7 +144,8 @@ impl Network {
         } else {
             self.promoted_sum(selected)
         };
-        self.initial.lowest() + f64::from(sum)
+        let value = self.initial.lowest() + f64::from(sum);
+        if self.is_squashed { squash(value) } else { value }
     }
 
     #[inline(never)]
@@ -273,6 +278,13 @@ impl Network {
     pub fn bytes(&self) -> u64 {
         (size_of_val(&*self.weights) + size_of_val(self.sum_pairs())) as u64
     }
+}
+
+/// It stays short of 1, so that a move that wins is always preferred, and keeps rising.
+#[inline(never)]
+fn squash(value: f64) -> f64 {
+    const LEAK: f64 = 1e-6;
+    (1.0 - LEAK) * libm::tanh(value) + LEAK * value / (1.0 + value.abs())
 }
 
 /// A network as it is saved.

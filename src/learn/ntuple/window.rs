@@ -16,6 +16,7 @@ pub(super) struct Visit {
     /// If not, what followed says nothing about the best play from the state before.
     pub was_greedy: bool,
     pub chance_reward: f64,
+    pub discount: f64,
     /// What the best move from the next state was worth; 0 at an ending.
     pub best_next: f64,
 }
@@ -37,18 +38,13 @@ impl Window {
 
     /// Learns from the last visit back to the first, and drops them.
     #[inline(always)]
-    pub fn learn(
-        &mut self,
-        network: &Network,
-        phase: &Phase,
-        alpha: f64,
-        gamma: f64,
-    ) -> Result<()> {
+    pub fn learn(&mut self, network: &Network, phase: &Phase, alpha: f64) -> Result<()> {
         let len = network.features.padded_len() / LANES;
         let (learned, mut later_return) = (self.visits.len() * len, None);
         while let Some(visit) = self.visits.pop() {
             let selected = self.selected[self.visits.len() * len..][..len].as_flattened();
-            let target = visit.chance_reward + gamma * later_return.unwrap_or(visit.best_next);
+            let target =
+                visit.chance_reward + visit.discount * later_return.unwrap_or(visit.best_next);
             // In a longer window, many updates may have moved the value since.
             let value = if phase.window == 1 { visit.value } else { network.value(selected) };
             let error = target - value;

@@ -8,7 +8,7 @@ mod traces;
 
 use super::explore::{Best, Exploration};
 use super::tensor::Tensors;
-use super::{Basics, Family, Kind, Learner, Rates};
+use super::{Basics, Family, Kind, Learner, Rates, discount};
 use crate::base::error::Result;
 use crate::base::seed::Rng;
 use crate::base::settings::{Key, Settings};
@@ -76,6 +76,7 @@ struct Experience {
     /// `None` if the episode ended. A time-out is not an ending: its state keeps its value.
     next: Option<Next>,
     alpha: f64,
+    /// Negative in self-play, where the turn has passed.
     gamma: f64,
     exploration: Exploration,
 }
@@ -142,6 +143,7 @@ impl<R: Keyed, M: Method> Learner<R> for Tabular<R, M> {
                 Some(action) => action,
                 None => exploration.choose(table.values(row), best, rng)?,
             };
+            let was_rivals_turn = env.rules().is_rivals_turn(env.state());
             let step = env.step(action)?;
             let entry = table.entry(row, action);
             let experience = Experience {
@@ -149,7 +151,7 @@ impl<R: Keyed, M: Method> Learner<R> for Tabular<R, M> {
                 reward: step.reward,
                 next: None,
                 alpha,
-                gamma: *gamma,
+                gamma: discount(*gamma, was_rivals_turn, env),
                 exploration,
             };
             if step.status == Status::Terminated {

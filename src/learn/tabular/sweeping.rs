@@ -24,7 +24,8 @@ const LINK_BYTES: u64 = 96;
 struct Record {
     tries: f64,
     total_reward: f64,
-    /// Rows of the table, and how often each followed. Endings are the rest of the tries.
+    /// Rows of the table, and how often each followed. Endings are the rest of the tries. In
+    /// self-play, the count is negative where the turn has passed.
     successors: Vec<(usize, f64)>,
     /// How wrong the value was when it was queued; 0 if it is not in the queue.
     priority: f64,
@@ -57,8 +58,8 @@ impl Sweeping {
         self.grow_to(table);
         if let Some(next) = step.next {
             match self.model[step.entry].successors.iter_mut().find(|known| known.0 == next.row) {
-                Some((_, count)) => *count += 1.0,
-                None => self.link(table, step.entry, next.row, 1.0)?,
+                Some((_, count)) => *count += step.gamma.signum(),
+                None => self.link(table, step.entry, next.row, step.gamma.signum())?,
             }
         }
         self.model[step.entry].tries += 1.0;
@@ -93,7 +94,7 @@ impl Sweeping {
     fn target<R: Keyed>(&self, table: &Table<R>, entry: usize, gamma: f64) -> f64 {
         let Record { tries, total_reward, successors, .. } = &self.model[entry];
         let future = successors.iter().map(|&(row, count)| count * highest(table.values(row)));
-        (total_reward + gamma * future.sum::<f64>()) / tries
+        (total_reward + gamma.abs() * future.sum::<f64>()) / tries
     }
 
     /// Moves an entry toward its target, and queues what that leaves wrong.
@@ -153,7 +154,7 @@ impl Method for Sweeping {
             record
                 .successors
                 .iter()
-                .map(move |&(row, count)| [entry as u64, row as u64, count as u64])
+                .map(move |&(row, count)| [entry as u64, row as u64, count as i64 as u64])
         });
         Tensors::default()
             .with("model", Tensor::of_rows(records.collect()))
@@ -170,7 +171,7 @@ impl Method for Sweeping {
         self.model = tensors.get("model")?.as_chunks().0.iter().map(record).collect();
         self.grow_to(table);
         for &[entry, row, count] in tensors.get::<u64>("links")?.as_chunks().0 {
-            self.link(table, entry as usize, row as usize, count as f64)?;
+            self.link(table, entry as usize, row as usize, count as i64 as f64)?;
         }
         self.rebuild_queue();
         Ok(())

@@ -65,7 +65,7 @@ impl<T: Target> Method for Traces<T> {
             table.add(*entry, step.alpha * error * *share)?;
             *share *= fading;
         }
-        self.eligible.retain(|trace| trace.1 >= FAINTEST);
+        self.eligible.retain(|trace| trace.1.abs() >= FAINTEST);
         Ok(())
     }
 }

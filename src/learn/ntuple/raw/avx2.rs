@@ -6,8 +6,8 @@ use bytemuck::{cast, pod_read_unaligned};
 
 use crate::learn::ntuple::features::{BLOCK, Digit, Feature, Features, LANES};
 
-/// A 6x6 board fills three blocks.
-const MAX_BLOCKS: usize = 3;
+/// Ultimate tic-tac-toe fills six blocks.
+const MAX_BLOCKS: usize = 6;
 const MAX_DIGITS: usize = 8;
 /// The shuffle index that gives 0.
 const NO_CELL: u8 = 0x80;
@@ -55,6 +55,9 @@ impl Locator {
             match cells.len() / BLOCK {
                 1 => self.locate_in::<1>(cells, offset, selected),
                 2 => self.locate_in::<2>(cells, offset, selected),
+                3 => self.locate_in::<3>(cells, offset, selected),
+                4 => self.locate_in::<4>(cells, offset, selected),
+                5 => self.locate_in::<5>(cells, offset, selected),
                 _ => self.locate_in::<MAX_BLOCKS>(cells, offset, selected),
             }
         }

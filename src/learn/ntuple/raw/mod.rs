@@ -91,7 +91,7 @@ pub(super) fn pick<'a, T>(
 /// Runs `work` compiled for the newer instructions that this processor has. It must be inlined, with
 /// all that it calls. Fused multiply-add is left out, so that the results are the same.
 #[inline(always)]
-pub(super) fn at_full_speed<T>(work: impl FnOnce() -> T) -> T {
+pub(crate) fn at_full_speed<T>(work: impl FnOnce() -> T) -> T {
     #[cfg(target_arch = "x86_64")]
     {
         #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]

@@ -1,0 +1,144 @@
+//! Many episodes of one environment, stepped together behind one dynamic call.
+
+use super::arena::Arena;
+use crate::base::canvas::Canvas;
+use crate::base::error::{Error, Result};
+use crate::base::seed::Stream;
+use crate::env::rules::Rules;
+use crate::env::simulator::{Env, Simulator, Status};
+
+/// Where a [`Batch`] writes. Each slice has a row for each episode.
+pub struct Outputs<'a> {
+    /// The observations.
+    pub observations: &'a mut [i32],
+    /// For each action, 1 if it is legal and otherwise 0.
+    pub masks: &'a mut [i8],
+    /// What the step paid.
+    pub rewards: &'a mut [f64],
+    /// Whether the rules ended the episode.
+    pub terminated: &'a mut [bool],
+    /// Whether the step limit did.
+    pub truncated: &'a mut [bool],
+}
+
+/// Many episodes of one environment. One that has ended begins anew at its next step, which ignores
+/// its action and pays nothing.
+pub struct Batch(Box<dyn Erased>);
+
+trait Erased: Send + Sync {
+    fn reset(&mut self, seed: u64);
+    fn step(&mut self, actions: &[i64]) -> Result<()>;
+    fn write(&self, outputs: Outputs<'_>) -> Result<()>;
+    fn render(&self) -> Vec<Canvas>;
+}
+
+impl Batch {
+    pub(crate) fn new<R: Rules>(arena: Arena<R>, count: usize) -> Self {
+        let width = (arena.senses.space)(&arena.rules).highest.len();
+        let envs = vec![arena.simulator(); count];
+        let mut episodes =
+            Episodes { arena, envs, rewards: vec![0.0; count], width, seed: 0, begun: 0 };
+        episodes.reset(0);
+        Self(Box::new(episodes))
+    }
+
+    /// Begins all episodes. The seed and the actions decide all that follows.
+    pub fn reset(&mut self, seed: u64, outputs: Outputs<'_>) -> Result<()> {
+        self.0.reset(seed);
+        self.0.write(outputs)
+    }
+
+    /// Plays an action in each episode. If any is refused, none is played.
+    pub fn step(&mut self, actions: &[i64], outputs: Outputs<'_>) -> Result<()> {
+        self.0.step(actions)?;
+        self.0.write(outputs)
+    }
+
+    /// A picture of each episode.
+    pub fn render(&self) -> Vec<Canvas> {
+        self.0.render()
+    }
+}
+
+struct Episodes<R: Rules> {
+    arena: Arena<R>,
+    envs: Vec<Simulator<R>>,
+    rewards: Vec<f64>,
+    /// The numbers in an observation.
+    width: usize,
+    seed: u64,
+    begun: u64,
+}
+
+impl<R: Rules> Episodes<R> {
+    #[inline]
+    fn begin(&mut self, index: usize) {
+        self.envs[index].reset(Stream::TrainingEpisode.seed(self.seed, self.begun));
+        (self.rewards[index], self.begun) = (0.0, self.begun + 1);
+    }
+}
+
+impl<R: Rules> Erased for Episodes<R> {
+    fn reset(&mut self, seed: u64) {
+        (self.seed, self.begun) = (seed, 0);
+        (0..self.envs.len()).for_each(|index| self.begin(index));
+    }
+
+    fn step(&mut self, actions: &[i64]) -> Result<()> {
+        let (count, action_count) = (self.envs.len(), self.arena.rules.action_count());
+        if actions.len() != count {
+            return Err(Error::input(format!(
+                "there are {} actions for {count} environments",
+                actions.len()
+            ))
+            .fix("give one for each"));
+        }
+        for (env, &action) in self.envs.iter().zip(actions) {
+            if action as u64 >= action_count as u64 {
+                return Err(crate::env::simulator::no_such_action(action, action_count));
+            }
+            self.arena.check_move(env, action as usize)?;
+        }
+        for (index, &action) in actions.iter().enumerate() {
+            match self.envs[index].status() {
+                Status::Running => {
+                    self.rewards[index] = self.envs[index].step(action as usize)?.reward
+                }
+                _ => self.begin(index),
+            }
+        }
+        Ok(())
+    }
+
+    fn write(&self, outputs: Outputs<'_>) -> Result<()> {
+        let Outputs { observations, masks, rewards, terminated, truncated } = outputs;
+        let (rules, count, actions) =
+            (&*self.arena.rules, self.envs.len(), self.arena.rules.action_count());
+        let lengths =
+            [observations.len(), masks.len(), rewards.len(), terminated.len(), truncated.len()];
+        if lengths != [self.width, actions, 1, 1, 1].map(|row| row * count) {
+            return Err(Error::input("an output has the wrong length")
+                .fix("give each a row for every episode"));
+        }
+        rewards.copy_from_slice(&self.rewards);
+        masks.fill(0);
+        for (index, env) in self.envs.iter().enumerate() {
+            (self.arena.senses.observe)(
+                rules,
+                env.state(),
+                false,
+                &mut observations[index * self.width..][..self.width],
+            );
+            (terminated[index], truncated[index]) =
+                (env.status() == Status::Terminated, env.status() == Status::Truncated);
+            if env.status() == Status::Running {
+                rules.each_move(env.state(), |action, _| masks[index * actions + action] = 1);
+            }
+        }
+        Ok(())
+    }
+
+    fn render(&self) -> Vec<Canvas> {
+        self.envs.iter().map(Env::render).collect()
+    }
+}

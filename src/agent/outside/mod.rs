@@ -1,0 +1,166 @@
+//! Agents that are not ours: another program, or a function of the caller's.
+
+pub(crate) mod process;
+pub(crate) mod tournament;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+use super::arena::Arena;
+use super::live::Situation;
+use super::{Agent, Strategy};
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::env::rules::{Action, Rules};
+use crate::env::simulator::Simulator;
+use process::Process;
+
+/// A program that gives this many illegal moves in a row forfeits.
+const MAX_ILLEGAL: u64 = 10;
+
+pub(crate) type Choose = Arc<dyn Fn(&Situation) -> Result<Action> + Send + Sync>;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Protocol {
+    /// Started once for each move.
+    Tournament,
+    /// A line each way, to a process that lasts for an episode.
+    Json,
+}
+
+#[derive(Clone)]
+pub(crate) struct Program {
+    pub command: Vec<String>,
+    /// By default, whichever suits the environment.
+    pub protocol: Option<Protocol>,
+    pub time: Duration,
+    /// What a process that stays running gets on top for its first move.
+    pub start_time: Duration,
+}
+
+#[derive(Clone)]
+pub(crate) enum Outsider {
+    Program(Program),
+    Function(Choose),
+}
+
+pub(crate) struct Refereed<R: Rules> {
+    pub outsider: Outsider,
+    pub arena: Arena<R>,
+}
+
+impl<R: Rules> Strategy<R> for Refereed<R> {
+    fn agent(&self) -> Box<dyn Agent<R> + '_> {
+        Box::new(Guest { host: self, link: Link::default() })
+    }
+}
+
+struct Guest<'a, R: Rules> {
+    host: &'a Refereed<R>,
+    link: Link,
+}
+
+impl<R: Rules> Agent<R> for Guest<'_, R> {
+    fn begin(&mut self, _: u64) -> Result<()> {
+        self.end();
+        Ok(())
+    }
+
+    fn act(&mut self, env: &Simulator<R>) -> Result<Action> {
+        let situation = Situation::of(&self.host.arena, env);
+        match &self.host.outsider {
+            Outsider::Program(program) => self.link.ask(program, &situation),
+            Outsider::Function(choose) => {
+                let action = choose(&situation)?;
+                self.host.arena.check_move(env, action).map(|()| action)
+            }
+        }
+    }
+
+    fn end(&mut self) {
+        self.link = Link::default();
+    }
+
+    fn action_values(&self) -> Option<&[f64]> {
+        None
+    }
+}
+
+fn forfeit(why: impl Into<String>) -> Error {
+    Error::new(ErrorKind::Forfeit, why)
+}
+
+/// What there is of a program during one episode.
+#[derive(Default)]
+struct Link {
+    process: Option<Process>,
+    /// The tournament's move number counts these too.
+    illegal_moves: u64,
+}
+
+impl Link {
+    fn ask(&mut self, program: &Program, situation: &Situation) -> Result<Action> {
+        let mut complaint: Option<Error> = None;
+        for _ in 0..MAX_ILLEGAL {
+            let named = match program.protocol {
+                Some(Protocol::Tournament) => self.ask_once(program, situation),
+                _ => self.ask_running(program, situation, complaint.as_ref()),
+            };
+            match named.and_then(|name| situation.action_named(&name)) {
+                Err(error) if error.kind() == ErrorKind::Input => complaint = Some(error),
+                answered => return answered,
+            }
+            self.illegal_moves += 1;
+        }
+        let last = complaint.as_ref().map_or("", Error::cause);
+        Err(forfeit(format!("it gave {MAX_ILLEGAL} illegal moves in a row; the last: {last}")))
+    }
+
+    fn ask_once(&self, program: &Program, situation: &Situation) -> Result<String> {
+        let (started, mut process) =
+            (Instant::now(), Process::start(&program.command).map_err(lost)?);
+        process.send(tournament::question(
+            situation.step + self.illegal_moves,
+            situation.total_reward,
+            &situation.position,
+        ));
+        process.close_input();
+        tournament::read_answer(&process.next_line(started, program.time)?).map(str::to_owned)
+    }
+
+    fn ask_running(
+        &mut self,
+        program: &Program,
+        situation: &Situation,
+        complaint: Option<&Error>,
+    ) -> Result<String> {
+        let time =
+            program.time + if self.process.is_none() { program.start_time } else { Duration::ZERO };
+        let process = match &mut self.process {
+            Some(process) => process,
+            none => none.insert(Process::start(&program.command).map_err(lost)?),
+        };
+        let mut request = json!({ "cmd": "move", "ms": program.time.as_millis() as u64 });
+        if let (Value::Object(request), Value::Object(state)) = (&mut request, json!(situation)) {
+            request.extend(state);
+            request.extend(complaint.map(|error| ("error".to_owned(), error.cause().into())));
+        }
+        process.send(format!("{request}\n"));
+        let line = process.next_line(Instant::now(), time)?;
+        match serde_json::from_str::<Value>(&line).as_ref().map(|reply| &reply["move"]) {
+            Ok(Value::String(name)) => Ok(name.clone()),
+            Ok(Value::Number(name)) => Ok(name.to_string()),
+            _ => Err(Error::input(format!(
+                "`{}` is not a line such as {{\"move\": \"{}\"}}",
+                process::brief(&line),
+                situation.legal[0]
+            ))),
+        }
+    }
+}
+
+/// A program that could be started at first, and now cannot.
+fn lost(error: Error) -> Error {
+    forfeit(error.cause())
+}

@@ -1,0 +1,156 @@
+//! Another program, which may hang, crash or flood. Dropping it ends it and all that it started.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::forfeit;
+use crate::base::error::{Error, Result};
+
+/// The most that a program may print for one move.
+const MAX_OUTPUT: usize = 1 << 20;
+/// How long a program that has closed its output may take to end and to say why.
+const LAST_WORDS: Duration = Duration::from_millis(500);
+
+/// The processes that are running. `None` once all have been ended for good.
+static RUNNING: Mutex<Option<Vec<u32>>> = Mutex::new(Some(Vec::new()));
+
+fn running() -> MutexGuard<'static, Option<Vec<u32>>> {
+    RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// For just before this process exits: each program is in a group of its own, which Ctrl-C misses.
+pub(crate) fn end_all() {
+    running().take().into_iter().flatten().for_each(end_group);
+}
+
+fn end_group(_leader: u32) {
+    #[cfg(unix)]
+    if let Some(leader) = rustix::process::Pid::from_raw(_leader as i32) {
+        // It fails only if the group is gone already.
+        let _ = rustix::process::kill_process_group(leader, rustix::process::Signal::KILL);
+    }
+}
+
+/// The beginning of a line, for a message.
+pub(super) fn brief(line: &str) -> String {
+    line.trim().chars().take(120).collect()
+}
+
+pub(crate) struct Process {
+    child: Child,
+    /// A thread writes, since a program that does not read would block us.
+    input: Option<Sender<String>>,
+    lines: Receiver<Vec<u8>>,
+    /// The last line of its error output, once that is closed.
+    last_words: Receiver<String>,
+}
+
+impl Process {
+    pub fn start(words: &[String]) -> Result<Self> {
+        let mut command = Command::new(&words[0]);
+        command
+            .args(&words[1..])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        let refusal = |why: &dyn std::fmt::Display| {
+            Error::input(format!("cannot start `{}`: {why}", words[0])).fix(
+                "no shell is involved: give each word apart, as in cmd=[\"python3\",\"bot.py\"]",
+            )
+        };
+        let mut child = {
+            let mut running = running();
+            let running = running.as_mut().ok_or_else(|| refusal(&"icelab is stopping"))?;
+            command
+                .spawn()
+                .inspect(|child| running.push(child.id()))
+                .map_err(|error| refusal(&error))?
+        };
+        let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
+        let ((mut stdin, stdout), stderr) = pipes.expect("all three are piped");
+        let (input, to_write) = mpsc::channel::<String>();
+        let ((line_read, lines), (all_said, last_words)) = (mpsc::sync_channel(0), mpsc::channel());
+        thread::spawn(move || {
+            to_write.iter().try_for_each(|text| stdin.write_all(text.as_bytes()))
+        });
+        thread::spawn(move || read_lines(stdout).try_for_each(|line| line_read.send(line)));
+        thread::spawn(move || {
+            let last = read_lines(stderr).filter(|line| !line.trim_ascii().is_empty()).last();
+            last.map(|line| all_said.send(brief(&String::from_utf8_lossy(&line))))
+        });
+        Ok(Self { child, input: Some(input), lines, last_words })
+    }
+
+    /// A program that has gone is found out when its answer is missed.
+    pub(super) fn send(&mut self, text: String) {
+        let _ = self.input.as_ref().map(|input| input.send(text));
+    }
+
+    pub(super) fn close_input(&mut self) {
+        self.input = None;
+    }
+
+    /// The next line that is not blank, which is due `time` after `started`.
+    pub(super) fn next_line(&mut self, started: Instant, time: Duration) -> Result<String> {
+        let mut printed = 0;
+        loop {
+            let line = self.lines.recv_timeout(time.saturating_sub(started.elapsed())).map_err(
+                |error| match error {
+                    RecvTimeoutError::Timeout => {
+                        forfeit(format!("it gave no move within {} ms", time.as_millis()))
+                    }
+                    RecvTimeoutError::Disconnected => forfeit(self.how_it_ended()),
+                },
+            )?;
+            // A blank line weighs as much as a full one, so that a flood of them is soon known.
+            printed += line.len().max(1000);
+            if printed >= MAX_OUTPUT {
+                return Err(forfeit("it flooded its output"));
+            }
+            if !line.trim_ascii().is_empty() {
+                return Ok(String::from_utf8_lossy(&line).into_owned());
+            }
+        }
+    }
+
+    fn how_it_ended(&mut self) -> String {
+        let (started, said) = (Instant::now(), self.last_words.recv_timeout(LAST_WORDS));
+        let mut status = None;
+        while status.is_none() && started.elapsed() < 2 * LAST_WORDS {
+            thread::sleep(Duration::from_millis(1));
+            status = self.child.try_wait().ok().flatten();
+        }
+        let how =
+            status.map_or("closed its output".to_owned(), |status| format!("ended ({status})"));
+        format!(
+            "it {how} without a move{}",
+            said.map(|said| format!(": {said}")).unwrap_or_default()
+        )
+    }
+}
+
+/// A line without end comes in pieces, so that it cannot fill the memory.
+fn read_lines(pipe: impl Read) -> impl Iterator<Item = Vec<u8>> {
+    let mut reader = BufReader::new(pipe);
+    std::iter::from_fn(move || {
+        let mut line = Vec::new();
+        let count = (&mut reader).take(MAX_OUTPUT as u64).read_until(b'\n', &mut line).ok()?;
+        (count > 0).then_some(line)
+    })
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let id = self.child.id();
+        end_group(id);
+        running().iter_mut().for_each(|running| running.retain(|&other| other != id));
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}

@@ -1,0 +1,43 @@
+//! The 2048 tournament protocol, from both ends.
+
+use crate::base::error::{Error, Result};
+use crate::env::grid::DIRECTION_NAMES;
+
+/// Haut, droite, bas, gauche: in the order of the actions.
+pub(crate) const LETTERS: [&str; 4] = ["H", "D", "B", "G"];
+
+/// `position` is rows of tiles with semicolons between them.
+pub(super) fn question(number: u64, score: f64, position: &str) -> String {
+    format!("{number} {score}\n{};\n", position.replace(';', ";\n"))
+}
+
+/// The move's number, and the position.
+pub(crate) fn read_question(text: &str) -> Result<(u64, String)> {
+    let (heading, rows) = text.trim().split_once('\n').unwrap_or((text, ""));
+    let numbers: Option<Vec<u64>> =
+        heading.split_whitespace().map(|number| number.parse().ok()).collect();
+    let Some([number, _score]) = numbers.as_deref() else {
+        return Err(Error::input("the first line is not a move number and a score")
+            .fix("give a line such as `6 20`, and then rows such as `0,2,0,0;`"));
+    };
+    let rows = rows
+        .split([';', '\n'])
+        .map(|row| row.split_whitespace().collect::<String>())
+        .filter(|row| !row.is_empty());
+    Ok((*number, rows.collect::<Vec<_>>().join(";")))
+}
+
+/// The name of the action in a line such as `BOB D`.
+pub(super) fn read_answer(line: &str) -> Result<&'static str> {
+    let action = match line.split_whitespace().collect::<Vec<_>>()[..] {
+        [_name, letter] => LETTERS.iter().position(|&known| known == letter),
+        _ => None,
+    };
+    let refusal = || {
+        Error::input(format!(
+            "`{}` is not a name and one of H, B, G and D",
+            super::process::brief(line)
+        ))
+    };
+    action.map(|action| DIRECTION_NAMES[action]).ok_or_else(refusal)
+}

@@ -1,0 +1,117 @@
+use std::io::{self, BufRead, Write};
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::output::Done;
+use crate::agent::erased::Adviser;
+use crate::agent::live::Live;
+use crate::base::names;
+use crate::base::seed::Stream;
+use crate::{Error, Lab, Result};
+
+const COMMANDS: [&str; 6] = ["state", "new", "set", "play", "move", "undo"];
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A spec such as connect-four or 2048, a config file or a run folder
+    game: String,
+    /// The agent that is asked for moves [default: a search, or the best that the environment has]
+    agent: Option<String>,
+}
+
+/// Other keys are ignored, so that a referee's request is one.
+#[derive(Deserialize)]
+struct Request {
+    cmd: String,
+    position: Option<String>,
+    #[serde(rename = "move")]
+    action: Option<Value>,
+    seed: Option<u64>,
+}
+
+struct Engine<'a> {
+    adviser: Box<dyn Adviser + 'a>,
+    live: Box<dyn Live>,
+    earlier: Vec<Box<dyn Live>>,
+}
+
+impl Arguments {
+    pub fn run(self, lab: &Lab) -> Done {
+        let environment = lab.environment(&self.game)?;
+        let (contestant, _) =
+            environment.enter(&self.agent.unwrap_or_else(|| environment.entry.expert()))?;
+        let mut engine = Engine {
+            adviser: contestant.adviser(),
+            live: environment.live(None)?,
+            earlier: Vec::new(),
+        };
+        engine.begin(0)?;
+        for line in io::stdin().lock().split(b'\n') {
+            let line = line?;
+            if line.trim_ascii().is_empty() {
+                continue;
+            }
+            let (answer, mut reply) = (engine.obey(&line), json!(engine.live.situation()));
+            match answer {
+                Ok(None) => {}
+                Ok(Some(name)) => reply["move"] = name.into(),
+                Err(error) => reply["error"] = error.in_one_line().into(),
+            }
+            writeln!(io::stdout(), "{reply}")?;
+        }
+        Ok(())
+    }
+}
+
+impl Engine<'_> {
+    fn begin(&mut self, seed: u64) -> Result<()> {
+        let seed = Stream::EvaluationEpisode.seed(seed, 0);
+        self.live.reset(seed);
+        self.earlier.clear();
+        self.adviser.begin(seed)
+    }
+
+    /// Gives the move that was asked for, if one was. A request that fails changes nothing.
+    fn obey(&mut self, line: &[u8]) -> Result<Option<String>> {
+        let request: Request = serde_json::from_slice(line).map_err(|error| {
+            Error::input(format!("this is not a request: {error}"))
+                .fix("write one such as {\"cmd\": \"state\"}")
+        })?;
+        let (mut next, needs) = (self.live.fork(), |key: &str| {
+            Error::input(format!("`{}` needs `{key}`", request.cmd))
+        });
+        request.position.iter().try_for_each(|position| next.set_position(position))?;
+        let mut answer = None;
+        match request.cmd.as_str() {
+            "state" => return Ok(None),
+            "new" => return self.begin(request.seed.unwrap_or(0)).map(|()| None),
+            "undo" => {
+                return self
+                    .earlier
+                    .pop()
+                    .map(|earlier| self.live = earlier)
+                    .map(|()| None)
+                    .ok_or_else(|| Error::input("there is nothing to take back"));
+            }
+            "set" if request.position.is_none() => return Err(needs("position")),
+            "set" => {}
+            "play" => {
+                let name = request
+                    .action
+                    .as_ref()
+                    .map(|name| name.as_str().map_or(name.to_string(), str::to_owned));
+                next.step(next.situation().action_named(&name.ok_or_else(|| needs("move"))?)?)?;
+            }
+            "move" if next.legal_actions().is_empty() => {
+                return Err(Error::input("the game is over").fix("send `new` or `set`"));
+            }
+            "move" => answer = Some(next.action_name(self.adviser.advise(&*next)?)),
+            other => return Err(names::unknown("command", other, &COMMANDS)),
+        }
+        if answer.is_none() || request.position.is_some() {
+            self.earlier.push(std::mem::replace(&mut self.live, next));
+        }
+        Ok(answer)
+    }
+}

@@ -1,0 +1,15 @@
+//! Two-player games: the traits, and a module per game.
+
+pub(crate) mod bits;
+pub(crate) mod breakthrough;
+pub(crate) mod draw;
+pub(crate) mod fish;
+pub(crate) mod notation;
+pub(crate) mod row;
+pub(crate) mod rules;
+mod tuples;
+pub(crate) mod turns;
+pub(crate) mod ultimate;
+
+#[cfg(test)]
+pub(crate) mod conformance;

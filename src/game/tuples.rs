@@ -1,0 +1,90 @@
+//! Tuples and symmetries for boards whose cells are numbered row by row.
+
+use std::collections::BTreeSet;
+
+use crate::env::capability::Tuples;
+
+#[derive(Clone, Copy)]
+pub(super) struct Grid {
+    pub width: usize,
+    pub height: usize,
+    /// Cells that follow those of the board, and that no symmetry moves.
+    pub extra: usize,
+    /// Whether up and down are alike. Left and right always are.
+    pub turns: bool,
+}
+
+impl Grid {
+    pub fn symmetries(self) -> Vec<Vec<usize>> {
+        let Self { width, height, .. } = self;
+        let count = if !self.turns {
+            2
+        } else if width == height {
+            8
+        } else {
+            4
+        };
+        let image = |symmetry: usize, cell: usize| {
+            let (x, y) = (cell % width, cell / width);
+            let x = if symmetry & 1 == 0 { x } else { width - 1 - x };
+            let y = if symmetry & 2 == 0 { y } else { height - 1 - y };
+            if symmetry & 4 == 0 { y * width + x } else { x * width + y }
+        };
+        let cells = width * height;
+        let permutation = |symmetry| {
+            (0..cells).map(|cell| image(symmetry, cell)).chain(cells..cells + self.extra).collect()
+        };
+        (0..count).map(permutation).collect::<BTreeSet<Vec<usize>>>().into_iter().collect()
+    }
+
+    /// Every placing of each shape, given as steps right and down, with the cells of `more` added.
+    pub fn placings(self, shapes: &[Vec<(isize, isize)>], more: &[usize]) -> Tuples {
+        let place = |shape: &Vec<(isize, isize)>, origin: usize| {
+            let cell = |&(right, down): &(isize, isize)| {
+                let x =
+                    (origin % self.width).checked_add_signed(right).filter(|&x| x < self.width)?;
+                let y =
+                    (origin / self.width).checked_add_signed(down).filter(|&y| y < self.height)?;
+                Some(y * self.width + x)
+            };
+            shape
+                .iter()
+                .map(cell)
+                .chain(more.iter().copied().map(Some))
+                .collect::<Option<Vec<usize>>>()
+        };
+        let all = shapes.iter().flat_map(|shape| {
+            (0..self.width * self.height).filter_map(move |origin| place(shape, origin))
+        });
+        distinct(all, &self.symmetries())
+    }
+}
+
+/// Leaves out each tuple that a symmetry makes of an earlier one.
+pub(super) fn distinct(
+    tuples: impl Iterator<Item = Vec<usize>>,
+    symmetries: &[Vec<usize>],
+) -> Tuples {
+    let mut seen = BTreeSet::new();
+    let least_image = |tuple: &Vec<usize>| {
+        symmetries
+            .iter()
+            .map(|symmetry| tuple.iter().map(|&cell| symmetry[cell]).collect::<BTreeSet<_>>())
+            .min()
+    };
+    tuples.filter(|tuple| seen.insert(least_image(tuple))).collect()
+}
+
+pub(super) fn rectangle(width: usize, height: usize) -> Vec<(isize, isize)> {
+    (0..height as isize)
+        .flat_map(|down| (0..width as isize).map(move |right| (right, down)))
+        .collect()
+}
+
+/// A straight line in each of the four directions.
+pub(super) fn lines(length: usize) -> Vec<Vec<(isize, isize)>> {
+    let line = |(right, down): (isize, isize)| {
+        (0..length as isize).map(|step| (step * right, step * down)).collect()
+    };
+    [(1, 0), (0, 1), (1, 1), (-1, 1)].map(line).to_vec()
+}

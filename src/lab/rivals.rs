@@ -1,0 +1,77 @@
+//! Whom a game's learner trains against, and whom it is measured against.
+
+use super::environment::Environment;
+use crate::agent::erased::Contestant;
+use crate::base::error::Result;
+use crate::base::settings::Settings;
+
+/// What a rival's column of eval.csv begins with.
+pub(super) const RIVAL_PREFIX: &str = "vs_";
+
+const SELF_PLAY: &str = "self";
+const USUAL_RIVALS: [&str; 2] = ["random", "heuristic"];
+
+pub(super) struct Rival {
+    pub contestant: Contestant,
+    pub label: String,
+    pub column: String,
+}
+
+/// Whether `key` has a meaning here. It is an error if it has none, but is given.
+fn applies(settings: &Settings, key: &str, environment: &Environment<'_>) -> Result<bool> {
+    match settings.layer(key) {
+        Some(_) if !environment.entry.is_game => {
+            Err(environment.has_no_rival().at(settings.place(key)))
+        }
+        _ => Ok(environment.entry.is_game),
+    }
+}
+
+/// Reads `train.opponent`; `None` for self-play.
+pub(super) fn read_opponent(
+    train: &mut Settings,
+    environment: &Environment<'_>,
+) -> Result<Option<Contestant>> {
+    if !applies(train, "opponent", environment)? {
+        return Ok(None);
+    }
+    let agent = train.text("opponent")?.unwrap_or_else(|| SELF_PLAY.to_owned());
+    train.record("opponent", agent.clone());
+    let opponent = (agent != SELF_PLAY)
+        .then(|| environment.opponent(&agent).map(|opponent| opponent.0))
+        .transpose();
+    opponent.map_err(|error| error.at(train.place("opponent")))
+}
+
+/// Reads `eval.vs`: an agent, or a list of them.
+pub(super) fn read(eval: &mut Settings, environment: &Environment<'_>) -> Result<Vec<Rival>> {
+    if !applies(eval, "vs", environment)? {
+        return Ok(Vec::new());
+    }
+    let given = if eval.is_array("vs") {
+        eval.array("vs", "a list of agents in quotes")?
+    } else {
+        eval.text("vs")?.map(|agent| vec![agent])
+    };
+    let agents: Vec<String> = given.unwrap_or_else(|| USUAL_RIVALS.map(str::to_owned).to_vec());
+    if agents.is_empty() {
+        return Err(eval
+            .error("vs", "is empty")
+            .fix("name an agent; for no evaluation, set eval.episodes = 0"));
+    }
+    eval.record("vs", agents.clone());
+    let mut rivals: Vec<Rival> = Vec::new();
+    for agent in agents {
+        let (contestant, label) =
+            environment.opponent(&agent).map_err(|error| error.at(eval.place("vs")))?;
+        let column = RIVAL_PREFIX.to_owned()
+            + &label.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+        if rivals.iter().any(|rival| rival.column == column) {
+            return Err(eval
+                .error("vs", format!("names `{label}` twice"))
+                .fix("remove one, or give it a `label=`"));
+        }
+        rivals.push(Rival { contestant, label, column });
+    }
+    Ok(rivals)
+}

@@ -1,0 +1,153 @@
+//! Any environment or game of the catalog, for callers that step it themselves.
+
+use super::Lab;
+use super::environment::Environment;
+use crate::agent::batch::Batch;
+use crate::agent::erased::Contestant;
+use crate::agent::live::Live;
+use crate::base::canvas::Canvas;
+use crate::base::error::{Error, Result};
+use crate::env::observed::Space;
+use crate::env::rules::Action;
+use crate::env::simulator::{Env, Status, Step};
+use crate::game::rules::Side;
+
+const MAX_BATCH: usize = 1 << 24;
+
+/// An [`Env`] that was found by its name. Its state is an observation: whole numbers, row by row.
+///
+/// A game with an opponent is an environment like any other: the seed picks the agent's side, a
+/// step includes the replies, and the reward is 1, 0 or -1. Without an opponent each step is a move
+/// of the [side](Self::side) whose turn it is, and pays that side.
+pub struct Session {
+    live: Box<dyn Live>,
+    observation: Vec<i32>,
+    name: String,
+}
+
+impl Environment<'_> {
+    pub fn live(&self, opponent: Option<&Contestant>) -> Result<Box<dyn Live>> {
+        self.problem.live(self.step_limit, opponent)
+    }
+
+    pub fn agent_names(&self) -> Vec<&'static str> {
+        self.problem.agent_names()
+    }
+
+    pub fn objective(&self) -> super::catalog::problem::Objective {
+        self.problem.objective()
+    }
+}
+
+impl Lab {
+    /// Opens an environment or a game: a spec, a config or a run folder.
+    pub fn session(&self, env: &str, opponent: Option<&str>) -> Result<Session> {
+        let environment = self.environment(env)?;
+        let live = environment.live(
+            opponent
+                .map(|agent| environment.opponent(agent).map(|opponent| opponent.0))
+                .transpose()?
+                .as_ref(),
+        )?;
+        let mut session = Session {
+            observation: vec![0; live.space().highest.len()],
+            live,
+            name: environment.to_string(),
+        };
+        session.look();
+        Ok(session)
+    }
+
+    /// Opens `count` episodes of what [`session`](Self::session) opens.
+    pub fn batch(&self, env: &str, opponent: Option<&str>, count: usize) -> Result<Batch> {
+        if !(1..=MAX_BATCH).contains(&count) {
+            return Err(Error::input(format!("a batch cannot have {count} environments"))
+                .fix(format!("ask for 1 to {MAX_BATCH}")));
+        }
+        let environment = self.environment(env)?;
+        // Both sides' steps in one stream would mean nothing to a learner that expects one.
+        let opponent = match opponent {
+            None if environment.entry.is_game => {
+                return Err(Error::input("a batch of games needs an opponent")
+                    .fix("name one, such as `random`"));
+            }
+            named => named
+                .map(|agent| environment.opponent(agent).map(|opponent| opponent.0))
+                .transpose()?,
+        };
+        environment.problem.batch(environment.step_limit, opponent.as_ref(), count)
+    }
+}
+
+impl Session {
+    fn look(&mut self) {
+        self.live.observe(self.live.side(), &mut self.observation);
+    }
+
+    /// The environment and its settings.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The form of its observations.
+    pub fn space(&self) -> Space {
+        self.live.space()
+    }
+
+    /// What people call each action.
+    pub fn action_names(&self) -> Vec<String> {
+        (0..self.action_count()).map(|action| self.live.action_name(action)).collect()
+    }
+
+    /// Where the episode stands.
+    pub fn status(&self) -> Status {
+        self.live.status()
+    }
+
+    /// The sum of this episode's rewards; where both sides are played, the first one's result.
+    pub fn total_reward(&self) -> f64 {
+        self.live.total_reward()
+    }
+
+    /// Where both sides are played and the game goes on, whose turn it is. Otherwise the first.
+    pub fn side(&self) -> Side {
+        self.live.side()
+    }
+
+    /// Where both sides are played, what one of them sees.
+    pub fn observation_of(&self, side: Side) -> Vec<i32> {
+        let mut values = self.observation.clone();
+        self.live.observe(side, &mut values);
+        values
+    }
+}
+
+impl Env for Session {
+    type State = Vec<i32>;
+
+    fn reset(&mut self, seed: u64) -> &Vec<i32> {
+        self.live.reset(seed);
+        self.look();
+        &self.observation
+    }
+
+    fn step(&mut self, action: Action) -> Result<Step> {
+        self.live.step(action).inspect(|_| self.look())
+    }
+
+    fn state(&self) -> &Vec<i32> {
+        &self.observation
+    }
+
+    fn action_count(&self) -> usize {
+        self.live.action_count()
+    }
+
+    fn legal_actions(&self) -> impl Iterator<Item = Action> {
+        self.live.legal_actions().into_iter()
+    }
+
+    fn render(&self) -> Canvas {
+        self.live.render()
+    }
+}

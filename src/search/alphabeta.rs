@@ -1,0 +1,219 @@
+//! Alpha-beta (Knuth and Moore, 1975), with iterative deepening and a transposition table. At any
+//! depth it gives the value that plain minimax gives.
+
+use std::time::{Duration, Instant};
+
+use super::judge::Judge;
+use super::memo::Memo;
+use crate::env::capability::{ILLEGAL, highest};
+use crate::env::rules::Action;
+use crate::game::rules::{Game, Side, Turn, actions};
+use crate::game::turns::Turns;
+use crate::learn::at_full_speed;
+
+const TABLE_MB: usize = 64;
+const POSITIONS_BETWEEN_CLOCK_READS: u32 = 64;
+/// What a result gains for each ply that was left unused, so that a quick win beats a slow one.
+const HASTE: f64 = 1.0 / (1u64 << 30) as f64;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Limits {
+    /// In plies.
+    pub depth: u8,
+    pub time: Option<Duration>,
+}
+
+/// What a search of some depth found for the side to move.
+#[derive(Clone, Copy)]
+struct Found {
+    depth: u8,
+    least: f64,
+    most: f64,
+    best: u16,
+}
+
+pub(crate) struct AlphaBeta<'a, G: Game> {
+    limits: Limits,
+    judge: Option<Judge<'a, G>>,
+    memo: Memo<G::Position, Found>,
+    /// By action, how often it has cut a search short, deep searches counting for more.
+    history: Vec<u32>,
+    /// For each position under way, the moves that are yet to be tried, by urgency.
+    pending: Vec<(i64, Action)>,
+    stop_at: Option<Instant>,
+    until_clock: u32,
+}
+
+/// The value of a game that ended with `depth` plies to spare.
+#[inline(always)]
+pub(super) fn worth_of_ending(ending: Turn, side: Side, depth: u8) -> f64 {
+    f64::from(ending.result_for(side)) * (1.0 + HASTE * f64::from(depth))
+}
+
+impl<'a, G: Game> AlphaBeta<'a, G> {
+    /// Without a judge, the game's own evaluation serves.
+    pub fn new(limits: Limits, judge: Option<Judge<'a, G>>) -> Self {
+        let (memo, history, pending) = (Memo::new(TABLE_MB), Vec::new(), Vec::new());
+        Self { limits, judge, memo, history, pending, stop_at: None, until_clock: 0 }
+    }
+
+    /// Writes each legal move's value. Those below the best are only upper bounds, unless `in_full`.
+    pub fn rate(
+        &mut self,
+        rules: &Turns<G>,
+        position: &G::Position,
+        in_full: bool,
+        values: &mut [f64],
+    ) {
+        let (game, started) = (&*rules.game, Instant::now());
+        let Turn::Of(side) = game.turn(position) else { return };
+        self.memo.clear();
+        self.pending.clear();
+        self.history.clear();
+        self.history.resize(values.len(), 0);
+        if let Some(judge) = &mut self.judge {
+            values.copy_from_slice(judge.rate(rules, position));
+        }
+        let mut moves: Vec<(Action, f64)> =
+            actions(game, position).into_iter().map(|action| (action, 0.0)).collect();
+        for depth in 1 + u8::from(self.judge.is_some())..=self.limits.depth {
+            // The first depth always ends, so that there is a move.
+            self.stop_at = self.limits.time.filter(|_| depth > 1).map(|time| started + time);
+
+            moves.sort_by(|a, b| values[b.0].total_cmp(&values[a.0]));
+            let mut best = ILLEGAL;
+            for (action, value) in &mut moves {
+                // Just below the best, so that a tie is known for one.
+                let alpha = if in_full { ILLEGAL } else { best.next_down() };
+                let after = game.play(position, *action);
+                let Some(found) = self.worth(rules, &after, side, depth - 1, alpha, f64::INFINITY)
+                else {
+                    return;
+                };
+                (*value, best) = (found, best.max(found));
+            }
+            moves.iter().for_each(|&(action, value)| values[action] = value);
+            if highest(values).abs() >= 1.0 {
+                return;
+            }
+        }
+    }
+
+    /// For `side`: exact between `alpha` and `beta`, and otherwise a bound. `None` if time is up.
+    #[inline(always)]
+    fn worth(
+        &mut self,
+        rules: &Turns<G>,
+        position: &G::Position,
+        side: Side,
+        depth: u8,
+        alpha: f64,
+        beta: f64,
+    ) -> Option<f64> {
+        Some(match rules.game.turn(position) {
+            Turn::Of(_) if depth == 0 => side.sign() * rules.game.evaluate(position),
+            Turn::Of(mover) if mover == side => {
+                self.search(rules, position, mover, depth, alpha, beta)?
+            }
+            Turn::Of(mover) => -self.search(rules, position, mover, depth, -beta, -alpha)?,
+            ending => worth_of_ending(ending, side, depth),
+        })
+    }
+
+    fn search(
+        &mut self,
+        rules: &Turns<G>,
+        position: &G::Position,
+        side: Side,
+        depth: u8,
+        alpha: f64,
+        beta: f64,
+    ) -> Option<f64> {
+        at_full_speed(
+            #[inline(always)]
+            || {
+                let game = &*rules.game;
+                if game.can_win(position) {
+                    return Some(worth_of_ending(Turn::Won(side), side, depth - 1));
+                }
+                self.check_clock()?;
+                // A deeper result would be better, but would make a value depend on the order of search.
+                let found = self.memo.get(position);
+                match found.filter(|found| found.depth == depth) {
+                    Some(Found { least, most, .. }) if least >= beta || least == most => {
+                        return Some(least);
+                    }
+                    Some(Found { most, .. }) if most <= alpha => return Some(most),
+                    _ => {}
+                }
+                let (first, mut best) = (self.pending.len(), (ILLEGAL, 0));
+                match &mut self.judge {
+                    // A learned policy rates all moves at once, which makes the last ply.
+                    Some(judge) if depth == 1 => {
+                        let value = highest(judge.rate(rules, position));
+                        self.memo.put(
+                            *position,
+                            Found { depth, least: value, most: value, best: u16::MAX },
+                        );
+                        return Some(value);
+                    }
+                    Some(judge) => {
+                        let values = judge.rate(rules, position);
+                        game.each_action(position, |action| {
+                            self.pending.push(((values[action] * 1e9) as i64, action))
+                        });
+                    }
+                    None => game.each_action(position, |action| {
+                        let urgency = if depth > 1 { game.urgency(position, action) } else { 0 };
+                        self.pending.push((
+                            (i64::from(urgency) << 8) + i64::from(self.history[action]),
+                            action,
+                        ));
+                    }),
+                }
+                let was_best = |entry: &&mut (i64, Action)| {
+                    found.is_some_and(|found| usize::from(found.best) == entry.1)
+                };
+                self.pending[first..]
+                    .iter_mut()
+                    .find(was_best)
+                    .into_iter()
+                    .for_each(|entry| entry.0 = i64::MAX);
+                while self.pending.len() > first && best.0 < beta {
+                    let most_urgent =
+                        (first..self.pending.len()).max_by_key(|&index| self.pending[index].0);
+                    let (_, action) = self.pending.swap_remove(most_urgent.unwrap_or(first));
+                    let value = self.worth(
+                        rules,
+                        &game.play(position, action),
+                        side,
+                        depth - 1,
+                        alpha.max(best.0),
+                        beta,
+                    )?;
+                    best = if value > best.0 { (value, action) } else { best };
+                }
+                self.pending.truncate(first);
+                let (value, action) = best;
+                if value >= beta {
+                    self.history[action] =
+                        self.history[action].saturating_add(u32::from(depth).pow(2));
+                }
+                let (least, most) = (
+                    if value > alpha { value } else { ILLEGAL },
+                    if value < beta { value } else { f64::INFINITY },
+                );
+                self.memo.put(*position, Found { depth, least, most, best: action as u16 });
+                Some(value)
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn check_clock(&mut self) -> Option<()> {
+        self.until_clock = self.until_clock.checked_sub(1).unwrap_or(POSITIONS_BETWEEN_CLOCK_READS);
+        let is_up =
+            self.until_clock == 0 && self.stop_at.is_some_and(|stop| Instant::now() >= stop);
+        (!is_up).then_some(())
+    }
+}

@@ -1,0 +1,30 @@
+//! People playing: on the whole screen, or a line at a time.
+
+mod cursor;
+pub(crate) mod lines;
+mod menu;
+mod picture;
+pub(crate) mod round;
+mod steering;
+pub(crate) mod store;
+mod table;
+pub(super) mod thinker;
+
+use std::sync::Arc;
+
+use super::screen::Screen;
+use crate::base::error::Result;
+use crate::lab::Lab;
+use round::Round;
+
+/// Plays `first` if there is one, and then whatever is chosen in the menu.
+pub(crate) fn on_screen(lab: &Arc<Lab>, mut first: Option<Round>) -> Result<()> {
+    let mut screen = Screen::take()?;
+    let mut menu = menu::Menu::new(lab, first.as_ref());
+    while let Some(round) =
+        first.take().map_or_else(|| menu.run(&mut screen), |round| Ok(Some(round)))?
+    {
+        table::play(round, &mut screen)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,296 @@
+//! One game that people play, apart from how it is shown.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::store::{self, Score};
+use super::thinker::Thinker;
+use crate::agent::live::Live;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::names;
+use crate::base::seed::Stream;
+use crate::env::rules::Action;
+use crate::env::simulator::Status;
+use crate::game::rules::Side;
+use crate::lab::Lab;
+use crate::lab::catalog::guide::Guide;
+use crate::view::number;
+
+pub(super) const LEVELS: [&str; 4] = ["easy", "medium", "hard", "expert"];
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Player {
+    pub name: String,
+    pub symbol: char,
+    /// A level or any agent; none for a person.
+    pub agent: Option<String>,
+}
+
+/// All that a saved game holds.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Saved {
+    /// TOML: the `[env]` table, with any map written out.
+    env: String,
+    rules_version: u32,
+    /// The first side's, and in a game the second's.
+    pub players: Vec<Player>,
+    hints_from: String,
+    seed: u64,
+    /// By name.
+    moves: Vec<String>,
+    /// Whether a hint was taken or a move taken back.
+    assisted: bool,
+}
+
+pub(crate) struct Round {
+    pub(super) lab: Arc<Lab>,
+    pub(super) saved: Saved,
+    pub(super) kind: &'static str,
+    /// The environment and its settings.
+    pub(super) title: String,
+    pub(super) guide: Guide,
+    pub(super) live: Box<dyn Live>,
+    /// Each move, and who made it.
+    pub(super) history: Vec<(Action, Side)>,
+    opponent: Option<Thinker>,
+    hinter: Thinker,
+    /// Why the opponent gave up.
+    forfeit: Option<String>,
+}
+
+/// The spec that a level stands for; any other agent is its own.
+fn agent_for(level: &str, guide: &Guide) -> String {
+    match LEVELS.iter().position(|known| names::same(known, level)) {
+        Some(0) => "greedy".to_owned(),
+        Some(1) => "heuristic".to_owned(),
+        Some(level) => format!("{}:ms={}", guide.expert, if level == 2 { 50 } else { 1500 }),
+        None => level.to_owned(),
+    }
+}
+
+impl Round {
+    /// Of `players`, an environment for one takes the first person.
+    pub fn new(
+        lab: &Arc<Lab>,
+        env: &str,
+        mut players: Vec<Player>,
+        hints_from: Option<&str>,
+        seed: u64,
+    ) -> Result<Self> {
+        let environment = lab.environment(env)?;
+        let entry = environment.entry;
+        if !entry.is_game {
+            if players.iter().any(|player| player.agent.is_some()) {
+                return Err(environment.has_no_rival());
+            }
+            players.truncate(1);
+        }
+
+        // Those that were named are tried now, so that a slip is an error and not a lost game.
+        for agent in players.iter().filter_map(|player| player.agent.as_deref()).chain(hints_from) {
+            environment.enter(&agent_for(agent, &entry.guide))?;
+        }
+        let (env, hints_from) =
+            (environment.config(), hints_from.map_or_else(|| entry.expert(), str::to_owned));
+        Self::resume(
+            lab,
+            Saved {
+                env,
+                rules_version: entry.rules_version,
+                players,
+                hints_from,
+                seed,
+                moves: Vec::new(),
+                assisted: false,
+            },
+        )
+    }
+
+    pub fn resume(lab: &Arc<Lab>, mut saved: Saved) -> Result<Self> {
+        let environment = lab.environment_in(&saved.env)?;
+        let (entry, moves) = (environment.entry, std::mem::take(&mut saved.moves));
+        let agents: Vec<&String> = saved.players.iter().flat_map(|player| &player.agent).collect();
+        if saved.rules_version != entry.rules_version
+            || saved.players.len() != 1 + usize::from(entry.is_game)
+            || agents.len() >= saved.players.len()
+        {
+            return Err(Error::input(format!(
+                "the saved game does not fit the rules of `{}`",
+                entry.name
+            ))
+            .fix("begin a new one"));
+        }
+        let thinker = |agent: &String| {
+            Thinker::new(lab, &saved.env, &agent_for(agent, &entry.guide), saved.seed)
+        };
+        let (opponent, hinter) = (agents.first().copied().map(thinker), thinker(&saved.hints_from));
+        let (title, live, guide) = (environment.to_string(), environment.live(None)?, entry.guide);
+        let mut round = Self {
+            lab: Arc::clone(lab),
+            saved,
+            kind: entry.name,
+            title,
+            guide,
+            live,
+            history: Vec::new(),
+            opponent,
+            hinter,
+            forfeit: None,
+        };
+        round.rewind(0)?;
+        let names: Vec<String> =
+            (0..round.live.action_count()).map(|action| round.live.action_name(action)).collect();
+        for name in moves {
+            let damaged = || {
+                Error::input(format!("the saved game is damaged: `{name}` cannot be played"))
+                    .fix("begin a new one")
+            };
+            round
+                .play(names.iter().position(|known| *known == name).ok_or_else(damaged)?)
+                .map_err(|_| damaged())?;
+        }
+        Ok(round)
+    }
+
+    /// The same players at another game.
+    pub fn anew(&self, seed: u64) -> Result<Self> {
+        Self::resume(&self.lab, Saved { seed, assisted: false, ..self.saved.clone() })
+    }
+
+    pub fn save(&self, slot: &str) -> Result<()> {
+        let moves = self.history.iter().map(|&(action, _)| self.live.action_name(action)).collect();
+        store::save(slot, &Saved { moves, ..self.saved.clone() })
+    }
+
+    pub fn is_game(&self) -> bool {
+        self.saved.players.len() > 1
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.live.status() != Status::Running || self.forfeit.is_some()
+    }
+
+    pub fn player(&self, side: Side) -> &Player {
+        &self.saved.players[side as usize]
+    }
+
+    pub fn is_persons_turn(&self) -> bool {
+        !self.is_over() && self.player(self.live.side()).agent.is_none()
+    }
+
+    pub fn play(&mut self, action: Action) -> Result<()> {
+        let side = self.live.side();
+        self.live.step(action)?;
+        self.history.push((action, side));
+        self.hinter.is_thinking = false;
+        Ok(())
+    }
+
+    /// Keeps the first `moves`. The seed stays, so taking a move back brings no new luck.
+    fn rewind(&mut self, moves: usize) -> Result<()> {
+        self.history.truncate(moves);
+        // Episode 0 of an evaluation, so that a person can be set beside an agent.
+        self.live.reset(Stream::EvaluationEpisode.seed(self.saved.seed, 0));
+        self.opponent
+            .iter_mut()
+            .chain([&mut self.hinter])
+            .for_each(|thinker| thinker.is_thinking = false);
+        self.forfeit = None;
+        self.history.iter().try_for_each(|&(action, _)| self.live.step(action).map(drop))
+    }
+
+    /// Takes back a person's last move, and all since.
+    pub fn undo(&mut self) -> Result<()> {
+        let last = self.history.iter().rposition(|&(_, side)| self.player(side).agent.is_none());
+        self.rewind(last.ok_or_else(|| Error::input("there is no move to take back"))?)?;
+        self.saved.assisted = true;
+        Ok(())
+    }
+
+    /// Lets the opponent think for up to `time`, if it is its turn, and gives any move that it made.
+    pub fn let_opponent_move(&mut self, time: Duration) -> Result<Option<Action>> {
+        let is_its_turn = !self.is_over() && !self.is_persons_turn();
+        let Some(opponent) = self.opponent.as_mut().filter(|_| is_its_turn) else {
+            return Ok(None);
+        };
+        if !opponent.is_thinking {
+            opponent.ask(&*self.live);
+        }
+        match opponent.answer(time).transpose() {
+            Err(error) if error.kind() == ErrorKind::Forfeit => {
+                self.forfeit = Some(error.cause().to_owned())
+            }
+            Ok(Some(action)) => return self.play(action).map(|()| Some(action)),
+            other => drop(other?),
+        }
+        Ok(None)
+    }
+
+    pub fn ask_for_hint(&mut self) {
+        self.saved.assisted = true;
+        self.hinter.ask(&*self.live);
+    }
+
+    pub fn awaits_hint(&self) -> bool {
+        self.hinter.is_thinking
+    }
+
+    pub fn hint(&mut self, time: Duration) -> Option<Result<Action>> {
+        self.hinter.answer(time)
+    }
+
+    fn winner(&self) -> Option<Side> {
+        let by_play =
+            Side::BOTH.into_iter().find(|side| side.sign() * self.live.total_reward() > 0.0);
+        self.forfeit.as_ref().map(|_| self.live.side().other()).or(by_play)
+    }
+
+    /// Whose turn it is, or how it ended.
+    pub fn standing(&self) -> String {
+        let called =
+            |side: Side| format!("{} ({})", self.player(side).name, self.player(side).symbol);
+        let score = format!(
+            "{} after {}",
+            number::short(self.live.total_reward()),
+            number::counted(self.live.steps(), "move")
+        );
+        match (self.is_game(), self.is_over(), self.winner()) {
+            (false, false, _) => format!("Score {score}"),
+            (false, true, _) if self.live.status() == Status::Truncated => {
+                format!("The step limit is reached: {score}")
+            }
+            (false, true, _) => format!("The game is over: {score}"),
+            (true, false, _) => format!("{} to move", called(self.live.side())),
+            (true, true, None) => "A draw".to_owned(),
+            (true, true, Some(side)) => match &self.forfeit {
+                Some(why) => format!("{} wins: the other forfeits, as {why}", called(side)),
+                None => format!("{} wins", called(side)),
+            },
+        }
+    }
+
+    /// Which list of high scores it belongs in.
+    pub fn league(&self) -> String {
+        let opponent = self.saved.players.iter().find_map(|player| player.agent.as_ref());
+        opponent.map_or(self.title.clone(), |agent| format!("{} against {agent}", self.title))
+    }
+
+    /// What a finished game may enter there: any score but 0, or a win over an agent.
+    pub fn score(&self) -> Option<Score> {
+        let beats_an_agent = |side: &Side| self.player(side.other()).agent.is_some();
+        let (side, score) = if self.is_game() {
+            (self.winner().filter(beats_an_agent)?, 1.0)
+        } else {
+            (Side::First, self.live.total_reward())
+        };
+        let moves = self.history.iter().filter(|made| made.1 == side).count() as u64;
+        (score != 0.0).then(|| Score {
+            name: self.player(side).name.clone(),
+            score,
+            moves,
+            assisted: self.saved.assisted,
+        })
+    }
+}

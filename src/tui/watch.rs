@@ -1,0 +1,143 @@
+//! Training as it happens: the curve, beside the policy so far playing an episode of its own.
+
+use std::time::{Duration, Instant};
+
+use ratatui::layout::Rect;
+use ratatui::symbols::Marker;
+use ratatui::widgets::{Axis, Chart, Dataset, GraphType, Widget};
+
+use super::input::Input;
+use super::screen::Screen;
+use crate::agent::frame::{Frame, Moment};
+use crate::base::error::{ErrorKind, Result};
+use crate::lab::train::report::Progress;
+use crate::view::number;
+
+/// Beyond this many points, every other one is dropped.
+const MAX_POINTS: usize = 400;
+/// Training waits while the screen is drawn, so drawing waits this many times as long as it took.
+const PATIENCE: u32 = 30;
+const LAST_FRAME: Duration = Duration::from_millis(700);
+
+/// Why the person ended the run.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Ending {
+    Quit,
+    Interrupted,
+}
+
+pub(crate) struct Watcher {
+    screen: Screen,
+    points: Vec<(f64, f64)>,
+    /// The episodes between points.
+    spacing: f64,
+    frame: Option<(Frame, Instant)>,
+    next_drawing: Instant,
+    pub ending: Option<Ending>,
+}
+
+impl Watcher {
+    pub fn new() -> Result<Self> {
+        Ok(Self {
+            screen: Screen::take()?,
+            points: Vec::new(),
+            spacing: 0.0,
+            frame: None,
+            next_drawing: Instant::now(),
+            ending: None,
+        })
+    }
+
+    pub fn show(
+        &mut self,
+        progress: &Progress,
+        next_frame: &mut dyn FnMut() -> Result<Frame>,
+    ) -> Result<()> {
+        let started = Instant::now();
+        match self.screen.input(Duration::ZERO) {
+            Ok(Some(Input::Escape | Input::Letter('q'))) => self.ending = Some(Ending::Quit),
+            Err(error) if error.kind() == ErrorKind::Interrupted => {
+                self.ending = Some(Ending::Interrupted)
+            }
+            other => drop(other?),
+        }
+        let measure = self.record(progress);
+        if started < self.next_drawing {
+            return Ok(());
+        }
+        let stays = |(frame, since): &(Frame, Instant)| {
+            matches!(frame.moment, Moment::Over(_)) && since.elapsed() < LAST_FRAME
+        };
+        if !self.frame.as_ref().is_some_and(stays) {
+            self.frame = Some((next_frame()?, started));
+        }
+        let (points, frame) = (&self.points, self.frame.as_ref().map(|shown| &shown.0));
+        self.screen.draw(|page| {
+            let status = format!("{:.0}%  {progress}", 100.0 * progress.share_done);
+            let body = page.frame(
+                &format!("Training: {measure}, and the policy so far"),
+                &status,
+                &[("q", "stop and save")],
+            );
+            let Some(frame) = frame else { return };
+            let board =
+                frame.board.cropped(usize::from(body.width) * 6 / 11, usize::from(body.height - 2));
+            let left = body.width - (board.width() as u16).max(26).min(body.width);
+            if frame.seats.is_none() {
+                page.line(
+                    left,
+                    body.y + 1,
+                    format!(
+                        "step {}  return {}",
+                        number::count(frame.step),
+                        number::short(frame.total_reward)
+                    ),
+                );
+            }
+            page.paint(&board, Rect { x: left, y: body.y + 2, height: body.height - 2, ..body });
+            chart(points, page.theme.accent()).render(
+                Rect::new(0, body.y + 1, left.saturating_sub(2), body.height - 1),
+                page.buffer,
+            );
+        })?;
+        self.next_drawing = started + PATIENCE * started.elapsed();
+        Ok(())
+    }
+
+    /// Adds a point if one is due, and says what the points measure.
+    fn record(&mut self, progress: &Progress) -> String {
+        let (measure, height) = match progress.scores.last() {
+            Some((rival, score)) => (format!("score against {rival}"), *score),
+            None if progress.is_game => ("score".to_owned(), f64::NAN),
+            None => ("return by episodes".to_owned(), progress.recent_return),
+        };
+        let episodes = progress.episodes as f64;
+        if height.is_finite()
+            && self.points.last().is_none_or(|last| episodes > last.0 + self.spacing)
+        {
+            self.points.push((episodes, height));
+        }
+        if self.points.len() > MAX_POINTS {
+            self.points = self.points.iter().copied().step_by(2).collect();
+            self.spacing = episodes / MAX_POINTS as f64;
+        }
+        measure
+    }
+}
+
+fn chart(points: &[(f64, f64)], style: ratatui::style::Style) -> Chart<'_> {
+    let heights = || points.iter().map(|point| point.1);
+    let (low, high) = (heights().fold(0.0, f64::min), heights().fold(0.0, f64::max));
+    let axis = |low: f64, high: f64| {
+        let high = if high > low { high } else { low + 1.0 };
+        Axis::default().bounds([low, high]).labels([low, high].map(number::short))
+    };
+    let curve = Dataset::default()
+        .data(points)
+        .marker(Marker::Braille)
+        .graph_type(GraphType::Line)
+        .style(style);
+    Chart::new(vec![curve])
+        .x_axis(axis(0.0, points.last().map_or(0.0, |last| last.0)))
+        .y_axis(axis(low, high))
+}
