@@ -1,6 +1,6 @@
 //! A reinforcement-learning lab for small games.
 //!
-//! [`Lab`] does all that the `icelab` command does. It prints nothing and returns typed errors.
+//! [`Lab`] trains, evaluates, compares, solves and plots. It prints nothing and returns typed errors.
 //!
 //! ```
 //! use icelab::{Config, EvalOptions, Lab, TrainOptions};
@@ -34,7 +34,9 @@
 //!
 //! To add an environment, implement [`Rules`] and the capabilities it has ([`Keyed`],
 //! [`Listable`], [`Cells`]), and give the lab an [`Entry`] that builds its [`Problem`].
-//! `examples/windy.rs` does so in under 100 lines.
+//! `examples/windy.rs` does so in under 100 lines. A two-player game implements [`Game`] and
+//! [`Learnable`], and its entry builds a [`GameProblem`]. [`command_line`] runs the whole `icelab`
+//! command over such a lab.
 
 // A layer imports only from those before it.
 mod base;
@@ -82,14 +84,13 @@ pub use env::rules::{Action, Move, Outcome, Rules};
 pub use env::simulator::{Env, Simulator, Status, Step};
 pub use game::rules::{Game, Learnable, Side, Turn};
 pub use lab::Lab;
+pub use lab::adviser::Adviser;
 pub use lab::catalog::Entry;
 pub use lab::catalog::contest::GameProblem;
 pub use lab::catalog::problem::{AnyProblem, Problem};
 pub use lab::compare::{Comparison, OverSeeds, Pair, Rank};
 pub use lab::config::Config;
 pub use lab::evaluate::{EvalOptions, EvalProgress, Evaluation, Failure};
-pub use lab::import::{Import, ImportOptions};
-pub use lab::inspect::{Exact, Finding, Inspection, WorstCase};
 pub use lab::list::{Listed, Listing};
 pub use lab::plot::{Plot, PlotOptions, Source, XAxis};
 pub use lab::record::{Forfeit, Record};
@@ -100,9 +101,7 @@ pub use lab::sweep::report::{SweepReport, Trial, TrialStatus};
 pub use lab::sweep::{SweepOptions, SweepProgress};
 pub use lab::train::report::{Progress, Stop, TrainReport};
 pub use lab::train::{TrainOptions, TrainProgress};
-pub use lab::verify::{Sameness, Verification, Verified, VerifyOptions};
 pub use stats::interval::Verdict;
-pub use view::table::Format;
 
 /// The rules of the built-in environments, for use with a [`Simulator`].
 pub mod envs {

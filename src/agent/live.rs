@@ -30,6 +30,8 @@ pub struct Situation {
     pub position: String,
     /// The state as numbers, row by row, as the side to move sees it.
     pub observation: Vec<i32>,
+    /// Its dimensions; none if it is a single number.
+    pub shape: Vec<usize>,
     /// The state as a picture.
     pub board: String,
     /// The names of the legal actions.
@@ -37,6 +39,9 @@ pub struct Situation {
     /// Their numbers.
     #[serde(skip)]
     pub actions: Vec<Action>,
+    /// How many actions there are, legal or not.
+    #[serde(skip)]
+    pub action_count: usize,
 }
 
 impl Situation {
@@ -44,7 +49,7 @@ impl Situation {
         let (rules, state, over) = (env.rules(), env.state(), env.status() != Status::Running);
         let (actions, is_rival): (Vec<Action>, _) =
             (env.legal_actions().collect(), rules.is_rivals_turn(state));
-        let mut observation = vec![0; (arena.senses.space)(rules).highest.len()];
+        let Space { shape, highest: mut observation } = (arena.senses.space)(rules);
         (arena.senses.observe)(rules, state, is_rival, &mut observation);
         Self {
             step: env.steps(),
@@ -53,6 +58,8 @@ impl Situation {
             to_move: (arena.is_game() && !over).then_some(if is_rival { 'o' } else { 'x' }),
             position: (arena.senses.write_position)(rules, state),
             observation,
+            shape,
+            action_count: rules.action_count(),
             board: env.render().to_string(),
             legal: actions.iter().map(|&action| rules.action_name(action)).collect(),
             actions,

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
-use crate::{Format, Lab};
+use crate::Lab;
+use crate::view::table::Format;
 
 use super::eval::Episodes;
 use super::output::{self, Done, Failure, Output};

@@ -54,13 +54,15 @@ impl Episodes {
                 bar.set_position(finished);
             }
         };
-        let mut options = EvalOptions::default();
-        options.env = self.env.clone();
-        options.vs = self.vs.clone();
-        options.episodes = self.episodes;
-        options.seed = self.seed;
-        options.threads = self.threads;
-        options.on_progress = Some(&on_progress);
+        let options = EvalOptions {
+            env: self.env.clone(),
+            vs: self.vs.clone(),
+            episodes: self.episodes,
+            seed: self.seed,
+            threads: self.threads,
+            on_progress: Some(&on_progress),
+            ..EvalOptions::default()
+        };
         play(&options)
     }
 }

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
-use crate::{ImportOptions, Lab};
+use crate::Lab;
+use crate::lab::import::ImportOptions;
 
 use super::output::{self, Done, Output};
 
@@ -18,9 +19,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, lab: &Lab, output: Output) -> Done {
-        let mut options = ImportOptions::default();
-        options.out = self.out;
-        options.stages = self.stages;
+        let options = ImportOptions { out: self.out, stages: self.stages };
         let import = output::waiting("importing", || lab.import(&self.file, &options))?;
         let run = output::quoted(&import.run);
         output.either(&import, &format!("Imported into {run}\n\nNext:\n  icelab eval {run}\n"))

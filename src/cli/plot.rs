@@ -40,16 +40,17 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, lab: &Lab, output: Output) -> Done {
-        let mut options = PlotOptions::default();
-        options.out = self.out;
-        options.x = self.x;
-        options.by = self.by;
-        options.y = self.y;
-        options.source = self.source;
-        options.smooth = self.smooth;
-        options.title = self.title;
-        options.labels = self.label;
-        options.size = self.size;
+        let options = PlotOptions {
+            out: self.out,
+            x: self.x,
+            by: self.by,
+            y: self.y,
+            source: self.source,
+            smooth: self.smooth,
+            title: self.title,
+            labels: self.label,
+            size: self.size,
+        };
         let plot = output::waiting("plotting", || lab.plot(&self.runs, &options))?;
         output::notes(&plot.notes);
         output.either(&plot, &format!("Wrote {}\n", output::quoted(&plot.file)))

@@ -42,12 +42,14 @@ impl Arguments {
             bar.set_position(ended);
             signal.flow()
         };
-        let mut options = SweepOptions::default();
-        options.out = self.out;
-        options.shard = self.shard;
-        options.threads = self.threads;
-        options.dry_run = self.dry_run;
-        options.on_progress = Some(&on_progress);
+        let options = SweepOptions {
+            out: self.out,
+            shard: self.shard,
+            threads: self.threads,
+            dry_run: self.dry_run,
+            on_progress: Some(&on_progress),
+            ..SweepOptions::default()
+        };
         let report = lab.sweep(&config, &options)?;
         bar.finish_and_clear();
         output::notes(&report.notes);

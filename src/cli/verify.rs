@@ -1,7 +1,9 @@
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use crate::{Format, Lab, Progress, VerifyOptions};
+use crate::lab::verify::VerifyOptions;
+use crate::view::table::Format;
+use crate::{Lab, Progress};
 
 use super::output::{Done, Failure, Output};
 use super::train;
@@ -26,9 +28,8 @@ impl Arguments {
             train::show(&bar, progress);
             ControlFlow::Continue(())
         };
-        let mut options = VerifyOptions::default();
-        options.keep_going = self.keep_going;
-        options.on_progress = Some(&on_progress);
+        let options =
+            VerifyOptions { keep_going: self.keep_going, on_progress: Some(&on_progress) };
         let verification = lab.verify(&self.runs, &options)?;
         bar.finish_and_clear();
         output.either(&verification, &verification.table(self.format))?;

@@ -143,7 +143,7 @@ impl Bits for u64 {
     #[inline(always)]
     fn nth(self, rank: u32) -> usize {
         const ONES: u64 = u64::MAX / 255;
-        let twos = self - (self >> 1 & 0x55 * ONES);
+        let twos = self - ((self >> 1) & (0x55 * ONES));
         let fours = (twos & (0x33 * ONES)) + (twos >> 2 & (0x33 * ONES));
         let totals = ((fours + (fours >> 4)) & (0x0f * ONES)).wrapping_mul(ONES);
         let passed = (((u64::from(rank) * ONES) | (0x80 * ONES)) - totals) & (0x80 * ONES);

@@ -80,7 +80,7 @@ pub(crate) fn folded(name: &str) -> String {
 pub(crate) fn legal_moves_are(names: &[String]) -> String {
     match names.len() {
         0 => "the game is over".to_owned(),
-        ..=MAX_LISTED_MOVES => format!("legal moves: {}", names.join(" ")),
+        1..=MAX_LISTED_MOVES => format!("legal moves: {}", names.join(" ")),
         count => format!(
             "legal moves: {} and {} more",
             names[..MAX_LISTED_MOVES].join(" "),

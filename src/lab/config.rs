@@ -4,12 +4,14 @@ use std::path::Path;
 
 use super::plan::{EVAL_KEYS, TRAIN_KEYS};
 use super::run::CONFIG_FILE;
-use super::{presets, sweep};
+use super::{Lab, presets, sweep};
 use crate::base::error::{Error, Place, Result};
 use crate::base::names;
 use crate::base::settings::{Key, Layer, Settings, is_among};
 use crate::base::text::Text;
 use crate::learn;
+
+const UNNAMED: &str = "run";
 
 const TOP_KEYS: &[Key] = &[
     Key::new("seed", "all randomness of the run comes from it"),
@@ -30,7 +32,7 @@ pub(super) const FIXED_SECTIONS: [(&str, &[Key]); 5] = [
     ("sweep", sweep::design::KEYS),
 ];
 
-/// What to train. Its keys are checked when a [`Lab`](super::Lab) uses it.
+/// What to train. Its keys are checked when a [`Lab`] uses it.
 #[derive(Clone, Debug)]
 pub struct Config {
     /// Names the run's folder.
@@ -59,12 +61,23 @@ impl Config {
 
     /// Reads a config from TOML text. Paths in it are relative to the working folder.
     pub fn parse(toml: &str) -> Result<Self> {
-        Self::from_text("run", &Text::new("the config", toml), Path::new(""))
+        Self::from_text(UNNAMED, &Text::new("the config", toml), Path::new(""))
     }
 
     /// Changes one key as `--set` does: `learner.alpha=0.5`.
     pub fn set(mut self, assignment: &str) -> Result<Self> {
         self.settings.set(assignment, &Place::whole(format!("--set {assignment}")))?;
+        Ok(self)
+    }
+
+    /// Replaces the whole of `[env]` with that of a spec, a config or a run folder.
+    pub fn in_env(mut self, lab: &Lab, env: &str) -> Result<Self> {
+        let environment = lab.environment(env)?;
+        let table = toml::Value::Table(environment.resolved);
+        self.settings.set(&format!("env={table}"), &Place::whole(env))?;
+        if self.name == UNNAMED {
+            self.name = environment.entry.name.to_owned();
+        }
         Ok(self)
     }
 
@@ -75,7 +88,7 @@ impl Config {
         let folder = file.parent().unwrap_or(Path::new(""));
         let name = if file.ends_with(CONFIG_FILE) { folder.file_name() } else { file.file_stem() };
         Self::from_text(
-            &name.map_or("run".into(), |name| name.to_string_lossy()),
+            &name.map_or(UNNAMED.into(), |name| name.to_string_lossy()),
             &Text::read(&file)?,
             folder,
         )

@@ -100,6 +100,9 @@ pub struct Evaluation {
     /// For a sweep's setting, its runs. The means and intervals above are then over those.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub seeds: Option<OverSeeds>,
+    /// The return of each episode, in order; none for a sweep's setting.
+    #[serde(skip)]
+    pub returns: Array1<f64>,
 }
 
 /// An agent that could not play.
@@ -324,6 +327,7 @@ impl Evaluation {
             record: (environment.entry.is_game && !played.is_empty())
                 .then(|| Record::of(played, &score)),
             seeds: None,
+            returns: returns(played),
         }
     }
 

@@ -16,8 +16,7 @@ use crate::view::number;
 
 /// How to import. Start from the default and set what differs.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct ImportOptions {
+pub(crate) struct ImportOptions {
     /// The run's folder, new or empty. By default a new one under `runs/`.
     pub out: Option<PathBuf>,
     /// Where each stage after the first begins, which the file does not say.
@@ -26,8 +25,7 @@ pub struct ImportOptions {
 
 /// An imported network.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Import {
+pub(crate) struct Import {
     /// The run's folder.
     pub run: PathBuf,
     /// The cells of each tuple.
@@ -38,7 +36,7 @@ pub struct Import {
 
 impl Lab {
     /// Makes a run folder from a weight file of TDL2048+.
-    pub fn import(&self, file: &Path, options: &ImportOptions) -> Result<Import> {
+    pub(crate) fn import(&self, file: &Path, options: &ImportOptions) -> Result<Import> {
         let here = |error: Error| error.at(Place::whole(file.display()));
         let network = tdl::read(&fs::read(file).map_err(|error| Error::reading(file, &error))?)
             .map_err(here)?;

@@ -41,11 +41,14 @@ pub struct Listed {
     /// For an environment, the learners and agents that work on it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub offers: Vec<&'static str>,
+    /// For an environment, 1; for a game, 2.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub players: Option<usize>,
 }
 
 impl Listed {
     fn new(name: &'static str, about: &'static str, keys: &[Key]) -> Self {
-        Self { name, about, keys: keys.to_vec(), offers: Vec::new() }
+        Self { name, about, keys: keys.to_vec(), offers: Vec::new(), players: None }
     }
 }
 
@@ -54,6 +57,7 @@ impl Lab {
     pub fn list(&self) -> Listing {
         let environments = self.entries.iter().map(|entry| {
             let mut listed = Listed::new(entry.name, entry.about, &entry.all_keys()[1..]);
+            listed.players = Some(entry.players());
             // What an environment offers is known only once it is built, which its defaults may not allow.
             if let Ok(environment) = self.environment(entry.name) {
                 let learners = learn::kinds()

@@ -1,5 +1,6 @@
 //! The lab: from names and files to trained runs, evaluations, comparisons and plots.
 
+pub(crate) mod adviser;
 pub(crate) mod agents;
 pub(crate) mod catalog;
 pub(crate) mod compare;
@@ -37,7 +38,7 @@ use crate::base::error::Result;
 use crate::env::rules::Action;
 use catalog::Entry;
 
-/// Everything the `icelab` command does, as methods. It knows the built-in environments and any
+/// Training, judging, solving and plotting, as methods. It knows the built-in environments and any
 /// that are added [`with`](Self::with) it.
 ///
 /// Methods take configs, environments and agents by the same text as the command line.
@@ -72,7 +73,7 @@ impl Lab {
 
     /// Tells `report` how much of a large exact solution is done, from 0 to 1.
     #[must_use]
-    pub fn on_solving(self, report: impl Fn(f64) + Send + Sync + 'static) -> Self {
+    pub(crate) fn on_solving(self, report: impl Fn(f64) + Send + Sync + 'static) -> Self {
         Self { on_solving: Box::new(report), ..self }
     }
 

@@ -20,7 +20,7 @@ pub(super) fn names() -> Vec<&'static str> {
 
 impl Lab {
     /// Writes a preset, comments and all, to a file that must not exist yet.
-    pub fn init(&self, preset: &str, file: &Path) -> Result<()> {
+    pub(crate) fn init(&self, preset: &str, file: &Path) -> Result<()> {
         let (_, text) = find(preset).ok_or_else(|| names::unknown("preset", preset, &names()))?;
         if file.exists() {
             return Err(Error::input(format!("{} exists already", file.display()))

@@ -20,14 +20,28 @@ const MAX_BATCH: usize = 1 << 24;
 /// step includes the replies, and the reward is 1, 0 or -1. Without an opponent each step is a move
 /// of the [side](Self::side) whose turn it is, and pays that side.
 pub struct Session {
-    live: Box<dyn Live>,
+    pub(super) live: Box<dyn Live>,
     observation: Vec<i32>,
     name: String,
+    players: usize,
+    pub(super) seed: u64,
+}
+
+/// The copy has the same luck to come.
+impl Clone for Session {
+    fn clone(&self) -> Self {
+        let (observation, name) = (self.observation.clone(), self.name.clone());
+        Self { live: self.live.fork(), observation, name, ..*self }
+    }
 }
 
 impl Environment<'_> {
     pub fn live(&self, opponent: Option<&Contestant>) -> Result<Box<dyn Live>> {
         self.problem.live(self.step_limit, opponent)
+    }
+
+    fn opponent_if_named(&self, agent: Option<&str>) -> Result<Option<Contestant>> {
+        agent.map(|agent| self.opponent(agent).map(|opponent| opponent.0)).transpose()
     }
 
     pub fn agent_names(&self) -> Vec<&'static str> {
@@ -43,16 +57,13 @@ impl Lab {
     /// Opens an environment or a game: a spec, a config or a run folder.
     pub fn session(&self, env: &str, opponent: Option<&str>) -> Result<Session> {
         let environment = self.environment(env)?;
-        let live = environment.live(
-            opponent
-                .map(|agent| environment.opponent(agent).map(|opponent| opponent.0))
-                .transpose()?
-                .as_ref(),
-        )?;
+        let live = environment.live(environment.opponent_if_named(opponent)?.as_ref())?;
         let mut session = Session {
             observation: vec![0; live.space().highest.len()],
             live,
             name: environment.to_string(),
+            players: if opponent.is_some() { 1 } else { environment.entry.players() },
+            seed: 0,
         };
         session.look();
         Ok(session)
@@ -66,15 +77,11 @@ impl Lab {
         }
         let environment = self.environment(env)?;
         // Both sides' steps in one stream would mean nothing to a learner that expects one.
-        let opponent = match opponent {
-            None if environment.entry.is_game => {
-                return Err(Error::input("a batch of games needs an opponent")
-                    .fix("name one, such as `random`"));
-            }
-            named => named
-                .map(|agent| environment.opponent(agent).map(|opponent| opponent.0))
-                .transpose()?,
-        };
+        if opponent.is_none() && environment.entry.is_game {
+            return Err(Error::input("a batch of games needs an opponent")
+                .fix("name one, such as `random`"));
+        }
+        let opponent = environment.opponent_if_named(opponent)?;
         environment.problem.batch(environment.step_limit, opponent.as_ref(), count)
     }
 }
@@ -87,6 +94,11 @@ impl Session {
     /// The environment and its settings.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// How many sides the caller plays: 2 in a game without an opponent, and otherwise 1.
+    pub fn players(&self) -> usize {
+        self.players
     }
 
     /// The form of its observations.
@@ -127,6 +139,7 @@ impl Env for Session {
 
     fn reset(&mut self, seed: u64) -> &Vec<i32> {
         self.live.reset(seed);
+        self.seed = seed;
         self.look();
         &self.observation
     }

@@ -73,7 +73,7 @@ impl Lab {
     }
 
     /// How many sequences of exactly `depth` moves a game has.
-    pub fn perft(&self, game: &str, depth: u64) -> Result<u64> {
+    pub(crate) fn perft(&self, game: &str, depth: u64) -> Result<u64> {
         self.environment(game)?.problem.perft(depth)
     }
 }

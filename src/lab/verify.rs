@@ -22,8 +22,7 @@ const TOLERANCE: f64 = 1e-4;
 
 /// How to verify. Start from the default and set what differs.
 #[derive(Clone, Default)]
-#[non_exhaustive]
-pub struct VerifyOptions<'a> {
+pub(crate) struct VerifyOptions<'a> {
     /// Whether a folder that cannot be read gets a row, instead of stopping all.
     pub keep_going: bool,
     /// Told how the training of each run goes.
@@ -33,8 +32,7 @@ pub struct VerifyOptions<'a> {
 /// What training again showed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Sameness {
+pub(crate) enum Sameness {
     /// The policy and the logs are what the config gives.
     Same,
     /// They are not.
@@ -47,8 +45,7 @@ pub enum Sameness {
 
 /// One run's result.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Verified {
+pub(crate) struct Verified {
     /// The run's folder.
     pub run: PathBuf,
     /// What training again showed.
@@ -59,15 +56,14 @@ pub struct Verified {
 
 /// The results of some runs.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Verification {
+pub(crate) struct Verification {
     /// In the order given, with a sweep's trials in its place.
     pub runs: Vec<Verified>,
 }
 
 impl Lab {
     /// Trains each run again from its config, and compares the policy and the logs.
-    pub fn verify(
+    pub(crate) fn verify(
         &self,
         runs: &[impl AsRef<Path>],
         options: &VerifyOptions<'_>,

@@ -123,7 +123,7 @@ fn endgames_are_played_perfectly<G: Game<Position: Debug>>(
 ) {
     let (rules, mut rng, mut checked) = (Turns::new(game), Rng::seed_from_u64(1), 0);
     let (game, mut prover) = (&*rules.game, Prover::new(Deadline::NONE));
-    for (positions, names) in (0..200).map(|seed| random_game(game, seed)) {
+    for (positions, names) in (0..400).map(|seed| random_game(game, seed)) {
         let position = &positions[names.len().saturating_sub(from_end)];
         if checked < 25 && is_small(game, position) {
             let expected: Vec<f64> =

@@ -8,8 +8,7 @@ use crate::base::text::{csv_line, printable};
 
 /// How a table is written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-#[non_exhaustive]
-pub enum Format {
+pub(crate) enum Format {
     /// Aligned columns.
     #[default]
     Text,

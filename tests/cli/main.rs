@@ -2,12 +2,17 @@
 
 mod bad_input;
 mod classroom;
+mod games;
 mod judging;
 mod learning;
 mod marking;
 mod networks;
 mod pictures;
+mod piped;
+mod programs;
 mod resuming;
 mod runs;
 mod sandbox;
 mod sweeps;
+#[cfg(unix)]
+mod terminal;

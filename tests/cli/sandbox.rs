@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 use std::process::{Command, Output};
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -23,7 +24,18 @@ impl Sandbox {
         let mut command = Command::new(env!("CARGO_BIN_EXE_icelab"));
         command.current_dir(self.0.path()).args(line.split_whitespace());
         command.env("ICELAB_CACHE", self.path("cache"));
+        command.env("ICELAB_DATA", self.path("data"));
         command
+    }
+
+    /// The output of a command that must succeed on this input.
+    #[track_caller]
+    pub fn fed(&self, line: &str, input: &str) -> String {
+        self.write("input", input);
+        let input = fs::File::open(self.path("input")).unwrap();
+        let output = self.command(line).stdin(input).output().unwrap();
+        assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
     }
 
     pub fn run(&self, line: &str) -> Output {
@@ -80,4 +92,16 @@ impl Sandbox {
 #[track_caller]
 pub fn number(value: &Value) -> f64 {
     value.as_f64().unwrap_or_else(|| panic!("{value} is not a number"))
+}
+
+/// Whether something comes true before a slow machine could be the reason.
+pub fn eventually(mut is_true: impl FnMut() -> bool) -> bool {
+    let started = Instant::now();
+    while !is_true() {
+        if started.elapsed() > Duration::from_secs(30) {
+            return false;
+        }
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    true
 }

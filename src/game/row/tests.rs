@@ -24,10 +24,10 @@ fn naive(shape: Shape, text: &str) -> (Turn, BTreeMap<String, String>) {
         squares().flat_map(|at| [(1, 0), (0, 1), (1, 1), (1, -1)].map(|way| (at, way)))
     {
         let stone = at(x, y).filter(|&stone| stone != '.');
-        if stone.is_some()
+        if let Some(owner) = stone
             && (0..shape.length as isize).all(|step| at(x + step * right, y + step * down) == stone)
         {
-            return (Turn::Won(side_of(stone.unwrap())), BTreeMap::new());
+            return (Turn::Won(side_of(owner)), BTreeMap::new());
         }
     }
     let mover = if text.matches('x').count() == text.matches('o').count() { 'x' } else { 'o' };

@@ -84,6 +84,10 @@ impl Entry {
         Self { guide, ..self }
     }
 
+    pub(crate) fn players(&self) -> usize {
+        1 + usize::from(self.is_game)
+    }
+
     /// A strong agent that keeps nobody waiting.
     pub(crate) fn expert(&self) -> String {
         format!("{}{}", self.guide.expert, if self.is_game { ":ms=500" } else { "" })

@@ -42,11 +42,9 @@ pub(super) fn play(mut field: Field<'_>, options: &EvalOptions<'_>) -> Result<Co
         games[b].extend(played.chunks(2).flat_map(|pair| pair.iter().rev().map(Played::for_rival)));
         games[a].extend(played);
     }
-    let rated = |((played, (_, label)), (elo, interval)): (
-        (&Vec<Played>, &(_, String)),
-        (f64, [f64; 2]),
-    )| {
-        let mut evaluation = Evaluation::of(played, &field.environment, label, options.seed);
+    let rated = |(index, (elo, interval)): (usize, (f64, [f64; 2]))| {
+        let mut evaluation =
+            Evaluation::of(&games[index], &field.environment, &entered[index].1, options.seed);
         evaluation.forfeit_reasons.retain(|forfeit| !forfeit.by_rival);
         evaluation
             .record
@@ -54,8 +52,7 @@ pub(super) fn play(mut field: Field<'_>, options: &EvalOptions<'_>) -> Result<Co
             .for_each(|record| (record.elo, record.elo_ci95) = (Some(elo), Some(interval)));
         evaluation
     };
-    let agents: Vec<Evaluation> =
-        games.iter().zip(&entered).zip(elo::ratings(&points)).map(rated).collect();
+    let agents: Vec<Evaluation> = (0..).zip(elo::ratings(&points)).map(rated).collect();
     let pair = |((a, b), (mut difference, record)): ((usize, usize), (Estimate, Record))| {
         // What one gains the other loses, so their returns differ by twice that.
         (difference.mean, difference.ci95) =

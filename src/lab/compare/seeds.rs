@@ -59,6 +59,7 @@ impl Evaluation {
             forfeits: 0,
             record: None,
             seeds: Some(OverSeeds { returns, steps, iqm, iqm_ci95 }),
+            returns: Default::default(),
             ..runs[0].clone()
         }
     }

@@ -15,7 +15,7 @@ use crate::view::table::{Format, Table};
 
 impl Comparison {
     /// A row for each agent, best first. CSV has plain numbers, in full.
-    pub fn table(&self, format: Format) -> String {
+    pub(crate) fn table(&self, format: Format) -> String {
         let mut table = match format {
             _ if self.is_round_robin() => self.cross_table(format),
             Format::Csv => self.plain_table(),

@@ -18,8 +18,7 @@ const LEAST_GAIN: f64 = 0.03;
 
 /// Something that holds a run back.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Finding {
+pub(crate) struct Finding {
     /// `no-reward`, `epsilon-spent`, `loops`, `time-outs`, `still-improving` or `stuck`.
     pub kind: &'static str,
     /// What was seen.

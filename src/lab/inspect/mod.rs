@@ -21,15 +21,14 @@ use crate::base::deadline::Deadline;
 use crate::base::error::{Error, Result};
 use crate::base::text::printable;
 use crate::view::number;
-pub use findings::Finding;
+pub(crate) use findings::Finding;
 
 /// Longer than a plot waits, since here the exact value is what was asked for.
 const TIME_LIMIT: Duration = Duration::from_secs(20);
 
 /// A policy's exact worth, beside the best that can be done.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Exact {
+pub(crate) struct Exact {
     /// The policy's expected return.
     pub expected_return: f64,
     /// The best expected return.
@@ -48,8 +47,7 @@ pub struct Exact {
 
 /// What is known of a run.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Inspection {
+pub(crate) struct Inspection {
     /// The run's folder.
     pub run: PathBuf,
     /// The environment and its settings.
@@ -70,8 +68,7 @@ pub struct Inspection {
 
 /// The worst that can happen to a game's policy, found by walking every reply: 1, 0 or -1.
 #[derive(Clone, Copy, Debug, Serialize)]
-#[non_exhaustive]
-pub struct WorstCase {
+pub(crate) struct WorstCase {
     /// When it has the first side.
     pub as_first: i8,
     /// When it has the second.
@@ -90,7 +87,7 @@ pub(super) struct Diagnosis {
 
 impl Lab {
     /// Works out the exact value of a run's policy, and looks for what holds it back.
-    pub fn inspect(&self, run: &Path) -> Result<Inspection> {
+    pub(crate) fn inspect(&self, run: &Path) -> Result<Inspection> {
         let run = best_trial_or(run)?;
         let kept_curves_alone = run.join(CURVE_FILE).is_file() && !run.join(POLICY_FILE).exists();
         let policy = (!kept_curves_alone).then(|| SavedPolicy::read(&run)).transpose()?;

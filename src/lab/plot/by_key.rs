@@ -31,7 +31,7 @@ impl Study {
         let known: Vec<&str> = groups[0].values.keys().map(String::as_str).collect();
         let is_meant = |known: &&&str| {
             names::same(known, key)
-                || known.rsplit('.').next().is_some_and(|last| names::same(last, key))
+                || names::same(crate::lab::sweep::folder::short_name(known), key)
         };
         let key = match known.iter().find(is_meant) {
             Some(&key) if groups.iter().all(|group| group.values.contains_key(key)) => {

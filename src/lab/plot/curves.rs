@@ -6,6 +6,7 @@ use ndarray::{Array1, ArrayView1};
 
 use super::Source;
 use crate::base::error::{Error, Result};
+use crate::lab::Lab;
 use crate::lab::run::log::Log;
 use crate::lab::run::{CURVE_FILE, EVAL_FILE, runs_near};
 use crate::stats::interval::Estimate;
@@ -15,22 +16,33 @@ use crate::view::chart::curves::Curve;
 /// By default a training curve is smoothed over about this share of its episodes.
 const DEFAULT_WINDOW_SHARE: f64 = 0.05;
 
-pub(super) fn read_log(run: &Path, source: Source) -> Result<Log> {
-    let name = if source == Source::Train { CURVE_FILE } else { EVAL_FILE };
-    let path = run.join(name);
-    let no_data = |why: String| {
-        Error::input(format!("there is nothing to plot in {}: {why}", run.display()))
-            .fix(runs_near(run))
-    };
-    if !path.is_file() {
-        return Err(no_data(if run.is_dir() {
-            format!("it has no {name}")
-        } else {
-            "it is not a folder".into()
-        }));
+fn file_of(source: Source) -> &'static str {
+    if source == Source::Train { CURVE_FILE } else { EVAL_FILE }
+}
+
+fn no_data(run: &Path, why: String) -> Error {
+    Error::input(format!("there is no curve in {}: {why}", run.display())).fix(runs_near(run))
+}
+
+fn read_log_even_if_empty(run: &Path, source: Source) -> Result<Log> {
+    match run.join(file_of(source)) {
+        path if path.is_file() => Log::read(&path),
+        _ if run.is_dir() => Err(no_data(run, format!("it has no {}", file_of(source)))),
+        _ => Err(no_data(run, "it is not a folder".into())),
     }
-    let log = Log::read(&path)?;
-    if log.is_empty() { Err(no_data(format!("its {name} has no rows"))) } else { Ok(log) }
+}
+
+pub(super) fn read_log(run: &Path, source: Source) -> Result<Log> {
+    let log = Some(read_log_even_if_empty(run, source)?).filter(|log| !log.is_empty());
+    log.ok_or_else(|| no_data(run, format!("its {} has no rows", file_of(source))))
+}
+
+impl Lab {
+    /// Each column of a run's log, by name. A log without rows gives empty columns.
+    pub fn curves(&self, run: &Path, source: Source) -> Result<Vec<(String, Array1<f64>)>> {
+        let log = read_log_even_if_empty(run, source)?;
+        log.column_names().map(|name| Ok((name.to_owned(), log.column(name)?.to_owned()))).collect()
+    }
 }
 
 pub(super) fn default_window(logs: &[Vec<Log>], source: Source) -> Result<u64> {

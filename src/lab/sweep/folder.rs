@@ -35,12 +35,16 @@ pub(in crate::lab) fn plain(value: &toml::Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
+/// The last part of a dotted key.
+pub(in crate::lab) fn short_name(key: &str) -> &str {
+    key.rsplit('.').next().unwrap_or(key)
+}
+
 /// Names some keys and values in few words.
 pub(in crate::lab) fn label(values: &toml::Table) -> String {
     let part = |(key, value): (&String, &toml::Value)| {
-        let short = key.rsplit('.').next().unwrap_or_default();
-        let is_shared =
-            values.keys().filter(|other| other.rsplit('.').next() == Some(short)).count() > 1;
+        let short = short_name(key);
+        let is_shared = values.keys().filter(|other| short_name(other) == short).count() > 1;
         match short {
             "variant" | "kind" => plain(value),
             _ => format!("{}={}", if is_shared { key } else { short }, plain(value)),

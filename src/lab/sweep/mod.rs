@@ -20,8 +20,8 @@ use super::plot::PlotOptions;
 use super::run::checkpoint::first_difference;
 use super::run::lock::Lock;
 use super::run::{self, CONFIG_FILE, PLOT_FILE, RESULT_FILE};
-use super::train::TrainOptions;
-use super::train::report::{Progress, Stop};
+use super::train::report::Stop;
+use super::train::{TrainOptions, TrainProgress};
 use crate::agent::play::no_threads;
 use crate::base::error::{Error, Result};
 use design::Design;
@@ -47,6 +47,9 @@ pub struct SweepOptions<'a> {
     pub threads: Option<usize>,
     /// Whether only to check the config and report what would be done.
     pub dry_run: bool,
+    /// Whether only to write each waiting trial's folder. That holds all that
+    /// [`train_trial`](Lab::train_trial) needs, on any machine.
+    pub prepare_only: bool,
     /// Told how the sweep goes.
     pub on_progress: Option<SweepProgress<'a>>,
 }
@@ -147,9 +150,14 @@ impl Lab {
                 if trial.status == TrialStatus::Waiting && flow().is_continue() {
                     let config = design.settings[*setting].config(config, trial.seed);
                     trial.end(config.and_then(|config| {
-                        self.run_trial(&config, &trial.run, (design.memory_mb, threads), &|_| {
-                            flow()
-                        })
+                        let share = Some((design.memory_mb, threads));
+                        let on_progress: TrainProgress<'_> = &|_| flow();
+                        self.run_trial(
+                            &config,
+                            &trial.run,
+                            share,
+                            (!options.prepare_only).then_some(on_progress),
+                        )
                     }));
                     ended.fetch_add(1, Relaxed);
                 }
@@ -201,12 +209,18 @@ impl Lab {
         Ok((manifest, needs))
     }
 
+    /// Trains a trial that [`SweepOptions::prepare_only`] wrote, or a copy of its folder.
+    pub fn train_trial(&self, run: &Path, on_progress: TrainProgress<'_>) -> Result<Stop> {
+        self.run_trial(&Config::read(run)?, run, None, Some(on_progress))
+    }
+
+    /// Without `on_progress`, it only writes the trial's folder.
     fn run_trial(
         &self,
         config: &Config,
         folder: &Path,
-        share: (u64, usize),
-        on_progress: &dyn Fn(&Progress) -> ControlFlow<()>,
+        share: Option<(u64, usize)>,
+        on_progress: Option<TrainProgress<'_>>,
     ) -> Result<Stop> {
         fs::create_dir_all(folder).map_err(|error| Error::writing(folder, error))?;
         let _lock = Lock::take(folder)?;
@@ -215,8 +229,11 @@ impl Lab {
             return Ok(Stop::Budget);
         }
         let own = folder.join(CONFIG_FILE).is_file().then(|| Config::read(folder)).transpose()?;
-        let experiment = self.experiment_sharing(own.as_ref().unwrap_or(config), Some(share))?;
-        let options = TrainOptions { on_progress: Some(on_progress), ..TrainOptions::default() };
+        let experiment = self.experiment_sharing(own.as_ref().unwrap_or(config), share)?;
+        if on_progress.is_none() {
+            return super::train::prepare(folder, experiment).map(|()| Stop::Interrupted);
+        }
+        let options = TrainOptions { on_progress, ..TrainOptions::default() };
         Ok(self.train_in(folder, experiment, &options, false)?.stop)
     }
 }

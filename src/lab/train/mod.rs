@@ -123,6 +123,11 @@ impl Lab {
     }
 }
 
+/// Writes all that a run begins with, in a folder that the caller has locked.
+pub(super) fn prepare(folder: &Path, experiment: Experiment<'_>) -> Result<()> {
+    Run::open(experiment, folder, 1).map(drop)
+}
+
 /// Removes what a finished run is not to keep, and says whether its policy is left.
 fn prune(folder: &Path, keep: Keep) -> Result<bool> {
     if keep != Keep::Everything {

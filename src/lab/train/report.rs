@@ -17,7 +17,7 @@ use crate::view::number;
 use crate::view::table::Table;
 
 /// How far training has come.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Progress {
     /// Episodes so far.
@@ -30,8 +30,10 @@ pub struct Progress {
     pub share_done: f64,
     /// The mean return of the last hundred training episodes or so.
     pub recent_return: f64,
+    #[serde(skip)]
     pub(crate) is_game: bool,
     /// In a game, the latest score against each agent of `eval.vs`, from 0 to 1.
+    #[serde(serialize_with = "as_map")]
     pub scores: Vec<(String, f64)>,
 }
 
@@ -77,15 +79,15 @@ pub struct TrainReport {
     pub scores: Vec<(String, f64)>,
     /// In a game that is small enough, the worst that can happen to the policy.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub worst_case: Option<WorstCase>,
+    pub(crate) worst_case: Option<WorstCase>,
     /// The built-in agents that the plot shows.
     pub baselines: Vec<Baseline>,
     /// What the plot left out, and why.
     pub notes: Vec<String>,
     /// The policy's exact worth, where that is quick to find.
-    pub exact: Option<Exact>,
+    pub(crate) exact: Option<Exact>,
     /// What holds the run back; none if it is healthy.
-    pub findings: Vec<Finding>,
+    pub(crate) findings: Vec<Finding>,
     /// False if `train.keep` left only the curves.
     pub has_policy: bool,
     #[serde(skip)]

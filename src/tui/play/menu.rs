@@ -22,7 +22,7 @@ pub(super) const MAX_NAME: usize = 20;
 const USUAL: &str = "usual";
 const PERSON: &str = "another person";
 const VALUE_WIDTH: usize = 20;
-const PREVIEW_LEFT: u16 = 41;
+const PREVIEW_LEFT: u16 = 43;
 
 const KEYS: &[(&str, &str)] =
     &[("↑↓", "choose"), ("←→", "change"), ("Enter", "open, or type your own"), ("Esc", "quit")];

@@ -109,11 +109,11 @@ impl Round {
     }
 
     pub fn resume(lab: &Arc<Lab>, mut saved: Saved) -> Result<Self> {
-        let environment = lab.environment_in(&saved.env)?;
+        let mut environment = lab.environment_in(&saved.env)?;
         let (entry, moves) = (environment.entry, std::mem::take(&mut saved.moves));
         let agents: Vec<&String> = saved.players.iter().flat_map(|player| &player.agent).collect();
         if saved.rules_version != entry.rules_version
-            || saved.players.len() != 1 + usize::from(entry.is_game)
+            || saved.players.len() != entry.players()
             || agents.len() >= saved.players.len()
         {
             return Err(Error::input(format!(
@@ -126,7 +126,10 @@ impl Round {
             Thinker::new(lab, &saved.env, &agent_for(agent, &entry.guide), saved.seed)
         };
         let (opponent, hinter) = (agents.first().copied().map(thinker), thinker(&saved.hints_from));
-        let (title, live, guide) = (environment.to_string(), environment.live(None)?, entry.guide);
+        let (live, guide) = (environment.live(None)?, entry.guide);
+        // People play without random openings.
+        environment.resolved.remove("openings");
+        let title = environment.to_string().trim_end_matches(':').to_owned();
         let mut round = Self {
             lab: Arc::clone(lab),
             saved,

@@ -22,6 +22,8 @@ use crate::tui::screen::{IDLE, Page, Screen};
 /// How long each picture of a move under way stays, and how often a thinking agent is looked at.
 const TICK: Duration = Duration::from_millis(30);
 const MAX_PASSING_PICTURES: usize = 40;
+/// With more moves than this, every empty square is one, and marks would only hide the stones.
+const MAX_MARKED: usize = 120;
 const PANEL_WIDTH: u16 = 18;
 
 const KEYS: &[(&str, &str)] = &[
@@ -210,7 +212,9 @@ impl Table {
         let mut board = self.passing.front().cloned().unwrap_or_else(|| self.round.live.render());
         let (choices, last) = (self.choices(), self.round.history.last().map(|made| made.0));
         let mut mark = |name: &str, mark| picture::mark(&mut board, name, mark);
-        self.cursor.open(&choices).into_iter().for_each(|name| mark(name, Mark::Open));
+        if choices.len() <= MAX_MARKED {
+            self.cursor.open(&choices).into_iter().for_each(|name| mark(name, Mark::Open));
+        }
         for (action, kind) in [(last, Mark::LastMove), (self.hint, Mark::Hint)] {
             action
                 .into_iter()
@@ -302,9 +306,7 @@ impl Table {
         match self.cursor.pick(&choices) {
             Ok(Some(action)) => self.make(action)?,
             Ok(None) => self.cursor.settle(&board, &choices),
-            Err(()) => {
-                self.remark = format!("{} cannot be played; a + marks what can", self.cursor.at)
-            }
+            Err(()) => self.remark = format!("{} cannot be played", self.cursor.at),
         }
         Ok(())
     }

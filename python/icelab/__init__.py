@@ -1,0 +1,42 @@
+"""Small games for Gymnasium and PettingZoo, with exact optima, heuristics and fast learners.
+
+Importing it registers `icelab/Ice-v0`, `icelab/ConnectFour-v0` and the rest.
+"""
+
+from importlib.metadata import version
+
+from ._agent import Agent
+from ._env import Env
+from ._game import GameEnv
+from ._lab import compare, evaluate, plot, resume, solve, train
+from ._registry import register_all
+from ._results import Comparison, Evaluation, Pair, Progress, Solution, Sweep, Trial
+from ._run import Run, load
+from ._sweep import sweep
+from ._vector import VectorEnv
+
+__all__ = [
+    "Agent",
+    "Comparison",
+    "Env",
+    "Evaluation",
+    "GameEnv",
+    "Pair",
+    "Progress",
+    "Run",
+    "Solution",
+    "Sweep",
+    "Trial",
+    "VectorEnv",
+    "compare",
+    "evaluate",
+    "load",
+    "plot",
+    "resume",
+    "solve",
+    "sweep",
+    "train",
+]
+__version__: str = version("icelab")
+
+register_all()

@@ -1,0 +1,80 @@
+"""Trials on Ray. A trial's folder travels to a worker and back, so no disk is shared."""
+
+import os
+import tempfile
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from . import _native
+
+try:
+    import ray
+except ImportError as error:
+    raise ImportError("sweeps on Ray need it installed: pip install './python[ray]'") from error
+
+Files: TypeAlias = dict[str, bytes]
+
+# How often a trial is begun again after its worker has died.
+RETRIES = 5
+RESULT_FILE = "result.json"
+
+
+def _pack(folder: Path) -> Files:
+    files = (file for file in folder.rglob("*") if file.is_file() and file.name[0] != ".")
+    return {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
+
+
+def _unpack(files: Files, folder: Path) -> None:
+    """The result marks a trial as finished, so it comes last, and each file whole."""
+    for name in sorted(files, key=lambda name: name == RESULT_FILE):
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_name(f".partial-{os.getpid()}")
+        with partial.open("wb") as file:
+            file.write(files[name])
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+
+
+def _train(files: Files) -> Files | str:
+    """Gives the trained folder, or why the lab refused."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        _unpack(files, folder)
+        try:
+            _native.train_trial(folder)
+        except (ValueError, RuntimeError, OSError, MemoryError) as error:
+            return str(error).replace(name + os.sep, "")
+        return _pack(folder)
+
+
+def train_on_ray(trials: list[dict[str, Any]]) -> None:
+    """Trains prepared trials, and sets the `status` and `error` of each."""
+    task = ray.remote(num_cpus=1, max_retries=RETRIES)(_train)
+    running: dict[Any, dict[str, Any]] = {}
+    try:
+        for trial in trials:
+            running[task.remote(_pack(Path(trial["run"])))] = trial
+        while running:
+            [ended], _ = ray.wait(list(running))
+            trial = running.pop(ended)
+            try:
+                outcome = ray.get(ended)
+            except ray.exceptions.RayError as error:
+                outcome = str(error)
+            if isinstance(outcome, str):
+                trial.update(status="failed", error=outcome)
+            else:
+                _store(outcome, Path(trial["run"]))
+                trial.update(status="trained")
+    finally:
+        for reference in running:
+            ray.cancel(reference, force=True)
+
+
+def _store(files: Files, folder: Path) -> None:
+    stale = _pack(folder).keys() - files.keys()
+    _unpack(files, folder)
+    for name in stale:
+        (folder / name).unlink()

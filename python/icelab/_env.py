@@ -1,0 +1,48 @@
+"""One episode at a time, for Gymnasium."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+
+from ._episode import RENDER_FPS, RENDER_MODES, Episode, Observation, next_seed
+from ._settings import Pathlike
+
+
+class Env(Episode, gymnasium.Env[Observation, int]):
+    """Any environment, or a game against an `opponent`. `options` are the keys of its spec.
+
+    `info["action_mask"]` has a 1 for each legal action.
+    """
+
+    metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
+
+    def __init__(
+        self,
+        env: Pathlike,
+        *,
+        opponent: Pathlike | None = None,
+        render_mode: str | None = None,
+        **options: object,
+    ) -> None:
+        self._open(env, options, opponent, render_mode, players=1)
+        self.observation_space, self.action_space = self._spaces()
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        super().reset(seed=seed)
+        self._session.reset(next_seed(self.np_random))
+        return self._session.observe(), {"action_mask": self._session.mask()}
+
+    def step(self, action: int) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        outcome = self._play(action)
+        return self._session.observe(), *outcome, {"action_mask": self._session.mask()}
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """Which actions are legal, under the name that sb3-contrib looks for."""
+        return self._session.mask().astype(np.bool_)
+
+    def render(self) -> Any:  # noqa: ANN401
+        return self._picture()

@@ -1,0 +1,20 @@
+"""An id for everything in the lab's catalog."""
+
+import json
+
+import gymnasium
+import pettingzoo
+
+from . import _native
+
+
+def register_all() -> None:
+    for entry in json.loads(_native.listing())["environments"]:
+        name = entry["name"]
+        key = f"icelab/{name.title().replace('-', '')}-v0"
+        if entry["players"] == 2:
+            pettingzoo.register("aec", key, "icelab:GameEnv", kwargs={"game": name})
+        else:
+            gymnasium.register(
+                key, "icelab:Env", vector_entry_point="icelab:VectorEnv", kwargs={"env": name}
+            )

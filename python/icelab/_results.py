@@ -1,0 +1,119 @@
+"""What the lab gives back. `json` is all that the command's `--json` prints, and `str` its text."""
+
+import json
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Interval = tuple[float, float]
+
+
+@dataclass(frozen=True, eq=False)
+class _Result:
+    json: dict[str, Any] = field(repr=False)
+    _text: str = field(repr=False)
+
+    @classmethod
+    def _of(cls, data: dict[str, Any], text: str = "", /, **given: object) -> Self:
+        values: dict[str, Any] = {each.name: data.get(each.name) for each in fields(cls)}
+        if values.get("ci95"):
+            values["ci95"] = tuple(values["ci95"])
+        return cls(**values | {"json": data, "_text": text.rstrip()} | given)
+
+    @classmethod
+    def _told(cls, told: tuple[str, str], /, **given: object) -> Self:
+        return cls._of(json.loads(told[0]), told[1], **given)
+
+    def __str__(self) -> str:
+        return self._text or repr(self)
+
+    def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:  # noqa: ANN401
+        printer.text(str(self))
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation(_Result):
+    """How one agent did. `score` is for games, from 0 to 1, and `elo` for a round robin."""
+
+    env: str
+    agent: str
+    episodes: int
+    mean_return: float
+    ci95: Interval | None
+    mean_steps: float
+    truncated: int
+    metrics: dict[str, float]
+    score: float | None
+    elo: float | None
+    returns: NDArray[np.float64] = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Pair(_Result):
+    """The return of `a` less that of `b`, and the verdict on `a`."""
+
+    a: str
+    b: str
+    difference: float
+    ci95: Interval | None
+    verdict: Literal["better", "worse", "undecided"]
+    p_value: float
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison(_Result):
+    """The agents in the order given, and each against each later one."""
+
+    env: str
+    agents: list[Evaluation]
+    pairs: list[Pair]
+    notes: list[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Solution(_Result):
+    """The best that can be done. `actions` is a maze's route; `value` and `best_move` a game's."""
+
+    env: str
+    optimal_return: float
+    states: int | None
+    actions: list[str] | None
+    value: int | None
+    best_move: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class Progress(_Result):
+    """How far training has come. `recent_return` is None until an episode has been logged."""
+
+    episodes: int
+    steps: int
+    seconds: float
+    share_done: float
+    recent_return: float | None
+    scores: dict[str, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Trial(_Result):
+    """One setting of a sweep, with one seed."""
+
+    setting: str
+    seed: int
+    run: Path
+    status: Literal["waiting", "skipped", "trained", "failed"]
+    error: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep(_Result):
+    """A sweep's folder, which goes wherever a run does."""
+
+    path: Path
+    trials: list[Trial]
+
+    def __fspath__(self) -> str:
+        return str(self.path)

@@ -1,0 +1,78 @@
+"""Python's values as the text of specs and configs."""
+
+import json
+import operator
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+Pathlike: TypeAlias = str | os.PathLike[str]
+
+
+def toml(key: str, value: object) -> str:
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, os.PathLike):
+        value = os.fspath(value)
+    if isinstance(value, bool | str):
+        return json.dumps(value, ensure_ascii=False)
+    if isinstance(value, int | float):
+        return repr(value)
+    if isinstance(value, Mapping):
+        # A key with dots names a table within, as it does in a file.
+        pairs = (f"{_dotted(name)} = {toml(key, item)}" for name, item in value.items())
+        return "{" + ", ".join(pairs) + "}"
+    if isinstance(value, list | tuple | range):
+        return "[" + ", ".join(toml(key, item) for item in value) + "]"
+    raise TypeError(f"`{key}` is {value!r}; give a number, a bool, text, a path, a list or a dict")
+
+
+def _dotted(key: object) -> str:
+    return ".".join(json.dumps(part, ensure_ascii=False) for part in str(key).split("."))
+
+
+def assignments(settings: Mapping[str, Any]) -> list[str]:
+    """None leaves a key at its default."""
+    return [f"{key}={toml(key, value)}" for key, value in settings.items() if value is not None]
+
+
+def changes(settings: Mapping[str, Any]) -> list[str]:
+    """A config's tables change key by key, so that a preset keeps the keys that are not named."""
+    flat: dict[str, Any] = {}
+    for name, value in settings.items():
+        is_table = isinstance(value, Mapping) and "." not in name
+        flat |= {f"{name}.{key}": item for key, item in value.items()} if is_table else {name: value}
+    return assignments(flat)
+
+
+def name_of(thing: object, what: str) -> str:
+    """A spec as it is, and a path in a form that no built-in name can win over."""
+    if isinstance(thing, str):
+        return thing
+    if isinstance(thing, os.PathLike):
+        path = os.fsdecode(thing)
+        return path if os.path.dirname(path) else os.path.join(os.curdir, path)
+    raise TypeError(f"{thing!r} is not {what}; give a name or a path")
+
+
+def spec(env: Pathlike, options: Mapping[str, Any]) -> str:
+    name, added = name_of(env, "an environment"), assignments(options)
+    return name + ("," if ":" in name else ":") + ",".join(added) if added else name
+
+
+def count(name: str, value: Any) -> int:  # noqa: ANN401
+    """A count as people write it: 1000 or 1e3."""
+    try:
+        whole = int(value) if isinstance(value, float) and value.is_integer() else value
+        whole = operator.index(whole)
+    except TypeError:
+        raise TypeError(f"`{name}` is {value!r}; give a whole number") from None
+    if not 0 <= whole < 2**63:
+        raise ValueError(f"`{name}` is {whole}; give a whole number from 0 to 2**63 - 1")
+    return int(whole)
+
+
+def listed(things: Sequence[Any] | Pathlike) -> list[Any]:
+    return [things] if isinstance(things, str | os.PathLike) else list(things)

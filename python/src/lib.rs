@@ -1,0 +1,17 @@
+//! `icelab._native`: the lab as the Python package calls it. It goes through the library's public
+//! surface alone, so that no rule is written twice. `icelab/_native.pyi` has its types.
+
+mod errors;
+mod lab;
+mod stepping;
+mod worker;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use super::lab::{
+        command_line, compare, curves, evaluate, listing, plot, solve, sweep, train, train_trial,
+    };
+    #[pymodule_export]
+    use super::stepping::{Adviser, Batch, Session};
+}

@@ -1,0 +1,263 @@
+//! Episodes that Python steps: one at a time, or many together.
+
+use icelab::ndarray::{Array, Array2, Array3, IxDyn};
+use icelab::{Canvas, Env, Lab, Outputs, Status};
+use numpy::{IntoPyArray, PyArray1, PyArray2, PyArray3, PyArrayDyn, PyReadonlyArray1};
+use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+use crate::errors::raise;
+use crate::worker::{self, Grace};
+
+/// An array, or a plain number if it has no dimensions.
+pub fn observation<'py>(
+    py: Python<'py>,
+    values: &[i32],
+    shape: &[usize],
+) -> PyResult<Bound<'py, PyAny>> {
+    match (values, shape) {
+        ([number], []) => number.into_bound_py_any(py),
+        _ => Ok(shaped(py, values.to_vec(), shape).into_any()),
+    }
+}
+
+fn shaped<'py>(py: Python<'py>, values: Vec<i32>, shape: &[usize]) -> Bound<'py, PyArrayDyn<i32>> {
+    Array::from_shape_vec(IxDyn(shape), values)
+        .expect("observations fit their space")
+        .into_pyarray(py)
+}
+
+/// A picture as text and as pixels.
+fn render<'py>(py: Python<'py>, canvas: &Canvas, as_pixels: bool) -> PyResult<Bound<'py, PyAny>> {
+    if !as_pixels {
+        return canvas.to_string().into_bound_py_any(py);
+    }
+    let pixels = canvas.pixels();
+    let image: Bound<'_, PyArray3<u8>> =
+        Array3::from_shape_fn((pixels.nrows(), pixels.ncols(), 3), |(y, x, part)| {
+            pixels[(y, x)][part]
+        })
+        .into_pyarray(py);
+    Ok(image.into_any())
+}
+
+/// All that makes a session again: the environment, the opponent, the seed and the actions since.
+type Recipe = (String, Option<String>, u64, Vec<i64>);
+
+#[pyclass(module = "icelab._native")]
+#[derive(Clone)]
+pub struct Session {
+    session: icelab::Session,
+    shape: Vec<usize>,
+    recipe: Recipe,
+}
+
+#[pymethods]
+impl Session {
+    #[new]
+    #[pyo3(signature = (env, opponent = None, seed = 0, actions = Vec::new()))]
+    fn new(
+        py: Python<'_>,
+        env: String,
+        opponent: Option<String>,
+        seed: u64,
+        actions: Vec<i64>,
+    ) -> PyResult<Self> {
+        let recipe = (env.clone(), opponent.clone(), seed, Vec::new());
+        let session =
+            worker::run(py, Grace::BRIEF, move |job| job.lab().session(&env, opponent.as_deref()))?;
+        let mut made = Self { shape: session.space().shape, session, recipe };
+        made.reset(py, seed);
+        actions.into_iter().try_for_each(|action| made.step(py, action).map(drop))?;
+        Ok(made)
+    }
+
+    fn __getnewargs__(&self) -> Recipe {
+        self.recipe.clone()
+    }
+
+    fn __deepcopy__(&self, _memo: &Bound<'_, PyAny>) -> Self {
+        self.clone()
+    }
+
+    #[getter]
+    fn name(&self) -> &str {
+        self.session.name()
+    }
+
+    #[getter]
+    fn players(&self) -> usize {
+        self.session.players()
+    }
+
+    #[getter]
+    fn action_names(&self) -> Vec<String> {
+        self.session.action_names()
+    }
+
+    /// The largest observation.
+    #[getter]
+    fn highest<'py>(&self, py: Python<'py>) -> Bound<'py, PyArrayDyn<i32>> {
+        shaped(py, self.session.space().highest, &self.shape)
+    }
+
+    #[getter]
+    fn side(&self) -> usize {
+        self.session.side() as usize
+    }
+
+    #[getter]
+    fn total_reward(&self) -> f64 {
+        self.session.total_reward()
+    }
+
+    fn reset(&mut self, py: Python<'_>, seed: u64) {
+        (self.recipe.2, self.recipe.3) = (seed, Vec::new());
+        self.with_opponent_detached(py, |session| {
+            session.reset(seed);
+        });
+    }
+
+    /// Gives the reward, and whether the episode is terminated and whether truncated.
+    fn step(&mut self, py: Python<'_>, action: i64) -> PyResult<(f64, bool, bool)> {
+        let number = usize::try_from(action).map_err(|_| {
+            PyValueError::new_err(format!("there is no action {action}: they are numbered from 0"))
+        })?;
+        let step =
+            self.with_opponent_detached(py, |session| session.step(number)).map_err(raise)?;
+        self.recipe.3.push(action);
+        Ok((step.reward, step.status == Status::Terminated, step.status == Status::Truncated))
+    }
+
+    #[pyo3(signature = (side = None))]
+    fn observe<'py>(&self, py: Python<'py>, side: Option<usize>) -> PyResult<Bound<'py, PyAny>> {
+        let side =
+            side.map(|side| if side == 0 { icelab::Side::First } else { icelab::Side::Second });
+        let own = side.map(|side| self.session.observation_of(side));
+        observation(py, own.as_ref().unwrap_or(self.session.state()), &self.shape)
+    }
+
+    fn mask<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<i8>> {
+        let mut mask = vec![0; self.session.action_count()];
+        self.session.legal_actions().for_each(|action| mask[action] = 1);
+        mask.into_pyarray(py)
+    }
+
+    fn render<'py>(&self, py: Python<'py>, as_pixels: bool) -> PyResult<Bound<'py, PyAny>> {
+        render(py, &self.session.render(), as_pixels)
+    }
+}
+
+impl Session {
+    /// An opponent may think for long. Without one, letting go of the GIL costs more than the step.
+    fn with_opponent_detached<T: Send>(
+        &mut self,
+        py: Python<'_>,
+        work: impl FnOnce(&mut icelab::Session) -> T + Send,
+    ) -> T {
+        if self.recipe.1.is_some() {
+            py.detach(|| work(&mut self.session))
+        } else {
+            work(&mut self.session)
+        }
+    }
+}
+
+#[pyclass(module = "icelab._native")]
+pub struct Adviser(icelab::Adviser);
+
+#[pymethods]
+impl Adviser {
+    #[new]
+    fn new(py: Python<'_>, agent: String, env: String) -> PyResult<Self> {
+        worker::run(py, Grace::BRIEF, move |job| job.lab().adviser(&agent, &env)).map(Self)
+    }
+
+    fn choose(&mut self, py: Python<'_>, session: &Session) -> PyResult<usize> {
+        py.detach(|| self.0.choose(&session.session)).map_err(raise)
+    }
+}
+
+/// Observations, masks, rewards, terminations and truncations.
+type Stepped<'py> = (
+    Bound<'py, PyArrayDyn<i32>>,
+    Bound<'py, PyArray2<i8>>,
+    Bound<'py, PyArray1<f64>>,
+    Bound<'py, PyArray1<bool>>,
+    Bound<'py, PyArray1<bool>>,
+);
+
+#[pyclass(module = "icelab._native")]
+pub struct Batch {
+    batch: icelab::Batch,
+    /// That of all observations together.
+    shape: Vec<usize>,
+    action_count: usize,
+}
+
+#[pymethods]
+impl Batch {
+    /// `count` episodes of what `like` is one of.
+    #[new]
+    fn new(py: Python<'_>, like: &Session, count: usize) -> PyResult<Self> {
+        let (env, opponent, ..) = &like.recipe;
+        let batch =
+            py.detach(|| Lab::new().batch(env, opponent.as_deref(), count)).map_err(raise)?;
+        Ok(Self {
+            batch,
+            shape: [&[count], &*like.shape].concat(),
+            action_count: like.session.action_count(),
+        })
+    }
+
+    fn reset<'py>(&mut self, py: Python<'py>, seed: u64) -> PyResult<Stepped<'py>> {
+        self.collect(py, |batch, outputs| batch.reset(seed, outputs))
+    }
+
+    fn step<'py>(
+        &mut self,
+        py: Python<'py>,
+        actions: PyReadonlyArray1<'py, i64>,
+    ) -> PyResult<Stepped<'py>> {
+        // A copy, since another thread may write to the array once the GIL is free.
+        let actions = actions.as_array().to_vec();
+        self.collect(py, |batch, outputs| batch.step(&actions, outputs))
+    }
+
+    fn render<'py>(&self, py: Python<'py>, as_pixels: bool) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        self.batch.render().iter().map(|canvas| render(py, canvas, as_pixels)).collect()
+    }
+}
+
+impl Batch {
+    /// New arrays each time, so that a caller may keep them.
+    fn collect<'py>(
+        &mut self,
+        py: Python<'py>,
+        work: impl FnOnce(&mut icelab::Batch, Outputs<'_>) -> icelab::Result<()> + Send,
+    ) -> PyResult<Stepped<'py>> {
+        let count = self.shape[0];
+        let (mut observations, mut masks) =
+            (vec![0; self.shape.iter().product()], vec![0; count * self.action_count]);
+        let (mut rewards, mut terminated, mut truncated) =
+            (vec![0.0; count], vec![false; count], vec![false; count]);
+        let outputs = Outputs {
+            observations: &mut observations,
+            masks: &mut masks,
+            rewards: &mut rewards,
+            terminated: &mut terminated,
+            truncated: &mut truncated,
+        };
+        py.detach(|| work(&mut self.batch, outputs)).map_err(raise)?;
+        let masks =
+            Array2::from_shape_vec((count, self.action_count), masks).expect("a row for each");
+        Ok((
+            shaped(py, observations, &self.shape),
+            masks.into_pyarray(py),
+            rewards.into_pyarray(py),
+            terminated.into_pyarray(py),
+            truncated.into_pyarray(py),
+        ))
+    }
+}
