@@ -1,0 +1,144 @@
+import copy
+import pickle
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+
+import icelab
+
+IDS = [key for key in gymnasium.registry if key.startswith("icelab/")]
+VARIANTS = [
+    ("icelab/Ice-v0", {"penguin": True}),
+    ("icelab/Ice-v0", {"map": "random", "size": "30x20"}),
+    ("icelab/Road-v0", {"view": 2, "steer": "any"}),
+    ("icelab/2048-v0", {"size": "6x6"}),
+    ("icelab/2048-v0", {"size": "3x2", "merge": "fibonacci"}),
+    ("icelab/FrozenLake-v0", {"map": "8x8", "slippery": False}),
+]
+
+
+def legal_actions(masks, rng):
+    return (masks * rng.random(masks.shape)).argmax(axis=-1)
+
+
+def test_every_environment_is_registered():
+    names = ["Ice", "Road", "2048", "FrozenLake", "Cliff", "Taxi", "Table"]
+    assert IDS == [f"icelab/{name}-v0" for name in names]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("key", "options"), [(key, {}) for key in IDS] + VARIANTS)
+def test_check_env_passes_and_whole_episodes_stay_in_their_space(key, options):
+    env = gymnasium.make(key, **options).unwrapped
+    check_env(env)
+    rng, is_over = np.random.default_rng(0), False
+    _, info = env.reset(seed=0)
+    while not is_over:
+        observation, _, *ends, info = env.step(legal_actions(info["action_mask"], rng))
+        assert observation in env.observation_space
+        is_over = any(ends)
+    assert not env.action_masks().any()
+
+
+def test_the_shortest_route_leads_out_of_the_maze():
+    env = gymnasium.make("icelab/Ice-v0", render_mode="ansi")
+    observation, info = env.reset()
+    assert observation.tolist() == [8, 6, 1]
+    assert info["action_mask"].tolist() == [1, 0, 0, 0]
+    assert "@" in env.render()
+    rewards = [env.step("URDL".index(move))[1] for move in "URDRULU"]
+    assert rewards == [0] * 6 + [1]
+
+
+def test_every_step_of_the_taxi_is_one_of_gymnasiums():
+    ours, table = gymnasium.make("icelab/Taxi-v0"), gymnasium.make("Taxi-v4").unwrapped.P
+    state, _ = ours.reset(seed=1)
+    for action in np.random.default_rng(1).integers(6, size=150):
+        after, reward, terminated, _, _ = ours.step(action)
+        assert table[state][action] == [(1.0, after, reward, terminated)]
+        state = after
+
+
+def test_a_time_out_is_truncation():
+    env = gymnasium.make("icelab/Road-v0", max_steps=2)
+    env.reset(seed=0)
+    assert [env.step(1)[2:4] for _ in range(2)] == [(False, False), (False, True)]
+
+
+def test_a_picture_shows_the_state():
+    env = gymnasium.make("icelab/2048-v0", render_mode="rgb_array")
+    _, info = env.reset(seed=0)
+    before = env.render()
+    env.step(info["action_mask"].argmax())
+    assert before.dtype == np.uint8
+    assert before.shape == env.render().shape == (*before.shape[:2], 3)
+    assert (before != env.render()).any()
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_copy_goes_on_alike_and_apart(duplicate):
+    env = icelab.Env("2048")
+    env.reset(seed=3)
+    env.step(0)
+    twin = duplicate(env)
+    boards = [[each.step(action)[0] for action in [1, 2, 3] * 3] for each in (env, twin)]
+    assert np.array_equal(*boards)
+
+
+def test_a_game_with_an_opponent_is_an_environment():
+    env, agent, results = icelab.Env("tictactoe", opponent="random"), icelab.Agent("optimal"), []
+    for seed in range(30):
+        env.reset(seed=seed)
+        while not (step := env.step(agent.act(env)))[2]:
+            assert step[1] == 0
+        results.append(step[1])
+    assert min(results) >= 0
+    assert sum(results) > 20
+
+
+def test_an_agent_remembers_within_an_episode_and_forgets_between():
+    env, agent, lengths = gymnasium.make("icelab/Ice-v0"), icelab.Agent("heuristic"), []
+    for _ in range(2):
+        env.reset(seed=0)
+        lengths.append(next(n for n in range(1, 100) if env.step(agent.act(env))[2]))
+    assert lengths[0] == lengths[1] > 7
+
+
+@pytest.mark.parametrize("key", IDS)
+def test_the_vector_environment_is_native_seeded_and_within_its_spaces(key):
+    envs = gymnasium.make_vec(key, 8)
+    assert isinstance(envs, icelab.VectorEnv)
+
+    def trace(seed):
+        rng, steps = np.random.default_rng(0), []
+        _, info = envs.reset(seed=seed)
+        for _ in range(200):
+            *step, info = envs.step(legal_actions(info["action_mask"], rng))
+            assert step[0] in envs.observation_space
+            steps.append([array.tolist() for array in step])
+        return steps
+
+    assert trace(1) == trace(1)
+
+
+def test_the_vector_environment_steps_and_resets_as_gymnasiums_own_does():
+    options = {"map": "pond", "max_steps": 5}
+    ours = gymnasium.make_vec("icelab/Ice-v0", 4, **options)
+    theirs = gymnasium.make_vec("icelab/Ice-v0", 4, vectorization_mode="sync", **options)
+    assert ours.metadata["autoreset_mode"] == theirs.metadata["autoreset_mode"]
+    assert np.array_equal(ours.reset(seed=0)[0], theirs.reset(seed=0)[0])
+    ends = np.zeros(2)
+    for actions in np.random.default_rng(0).integers(4, size=(2000, 4)):
+        (*a, a_info), (*b, b_info) = ours.step(actions), theirs.step(actions)
+        assert all(map(np.array_equal, a, b))
+        assert np.array_equal(a_info["action_mask"], b_info["action_mask"])
+        ends += [a[2].sum(), a[3].sum()]
+    assert ends.all()
+
+
+def test_neighbouring_seeds_share_no_episode():
+    envs = gymnasium.make_vec("icelab/2048-v0", 32, size="6x6")
+    first, second = ({board.tobytes() for board in envs.reset(seed=seed)[0]} for seed in (0, 1))
+    assert len(first | second) > 58

@@ -1,0 +1,153 @@
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import pytest
+
+import icelab
+
+ROOT = Path(__file__).parents[2]
+
+
+def command(*arguments):
+    line = [sys.executable, "-m", "icelab", *arguments, "--json"]
+    return json.loads(subprocess.run(line, check=True, capture_output=True).stdout)
+
+
+def test_training_gives_the_commands_run_as_arrays():
+    seen = []
+    run = icelab.train("ice-penguin", seed=4, settings={"train.episodes": 1500}, on_progress=seen.append)
+    command("train", "ice-penguin", "--seed=4", "--set=train.episodes=1500", "--out=other")
+    other = icelab.load("other")
+    assert all(np.array_equal(run.policy[name], other.policy[name]) for name in ["keys", "values"])
+    assert (run.config["seed"], run.report["episodes"], run.curve["episodes"][-1]) == (4, 1500, 1500)
+    assert run.evaluations["mean_steps"][-1] == icelab.evaluate(run).mean_steps == 8
+    assert run._repr_png_().startswith(b"\x89PNG")
+    assert icelab.plot([run, other], "both.svg", labels=["a", "b"]).read_text().startswith("<svg")
+    assert all(0 <= progress.share_done <= 1 for progress in seen)
+
+
+def test_a_dict_is_a_config_and_a_run_can_be_extended():
+    config = {
+        "env": {"kind": "ice", "layout": "S..\n.#E\n"},
+        "learner": {"kind": "sarsa", "alpha": {"start": 1, "end": np.float64(0.5)}},
+        "train": {"episodes": 100},
+    }
+    run = icelab.resume(icelab.train(config), settings={"train": {"episodes": 300}})
+    assert run.curve["episodes"][-1] == 300
+    assert icelab.evaluate(run).mean_steps == len(icelab.solve(run).actions) == 2
+
+
+def test_an_env_replaces_the_configs_whole():
+    run = icelab.train("ice-penguin", env=gymnasium.make("icelab/Ice-v0", map="pond"))
+    assert run.config["env"]["name"] == "pond"
+    assert not run.config["env"]["penguin"]
+
+
+def test_exact_values():
+    assert icelab.solve("road:view=2").optimal_return == pytest.approx(537.928094)
+    assert icelab.solve(icelab.GameEnv("tictactoe", moves="1425")).best_move == "3"
+
+
+@pytest.mark.parametrize(
+    ("key", "best"), [("FrozenLake8x8-v1", 0.913220), ("CliffWalking-v1", -13), ("Taxi-v4", 7.93)]
+)
+def test_a_gymnasium_table_is_solved(key, best):
+    assert icelab.solve(gymnasium.make(key)).optimal_return == pytest.approx(best, abs=1e-6)
+
+
+def test_a_policy_learned_from_a_table_plays_in_gymnasium_itself():
+    env = gymnasium.make("CliffWalking-v1")
+    policy = icelab.train(env=env, settings={"train.episodes": 3000}).policy
+    actions = dict(zip(policy["keys"][:, 0], policy["values"].argmax(axis=1), strict=True))
+    state, _ = env.reset(seed=0)
+    for _ in range(13):
+        state, _, terminated, _, _ = env.step(actions[state])
+    assert terminated
+
+
+def test_a_table_of_ones_own_needs_only_p():
+    class Coin(gymnasium.Env):
+        P = {np.int64(0): [[(0.25, 1, 4, True), (0.75, 1, 0, True)], [(1, 1, 0.5, True)]]}  # noqa: RUF012
+
+        def reset(self, *, seed=None, options=None):
+            return 0, {}
+
+    assert icelab.solve(Coin()).optimal_return == 1
+
+
+def test_a_function_is_an_agent_on_the_same_episodes():
+    def stay(observation, mask):
+        assert observation.shape == (1 + 3 * 2,)
+        assert mask.tolist() == [1, 1, 1]
+        return np.int64(1)
+
+    result = icelab.compare([stay, "heuristic"], "road:view=2", episodes=50, chart="chart.png")
+    alone = command("eval", "heuristic", "--env=road:view=2", "--episodes=50")
+    mine, theirs = result.agents
+    assert (theirs.mean_return, list(theirs.ci95)) == (alone["mean_return"], alone["ci95"])
+    assert (mine.returns - theirs.returns).mean() == pytest.approx(result.pairs[0].difference)
+    assert (mine.agent, result.pairs[0].verdict) == ("stay", "worse")
+    assert "stay is worse" in str(result) or "better than stay" in str(result)
+
+
+def test_functions_play_a_round_robin_and_keep_apart_from_built_in_names():
+    def optimal(_, mask):
+        return mask.argmax()
+
+    result = icelab.compare([optimal, "optimal"], "tictactoe", episodes=20)
+    assert result.agents[0].score < 0.25
+    assert result.agents[0].elo < result.agents[1].elo
+    labelled = icelab.compare({"mine": optimal, "a, b": "mcts:sims=9"}, "tictactoe", episodes=2)
+    assert [agent.agent for agent in labelled.agents] == ["mine", "a, b"]
+
+
+def test_a_functions_exception_comes_back_as_it_is():
+    with pytest.raises(ZeroDivisionError):
+        icelab.evaluate(lambda *_: 1 // 0, "ice")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends a POSIX signal")
+@pytest.mark.parametrize(
+    "call",
+    [
+        "train('cliff', out='run', settings={'train.episodes': 1e12})",
+        "evaluate('expectimax:depth=3', '2048', episodes=1e6)",
+        "evaluate('alphabeta:depth=50', 'gomoku')",
+        "evaluate(lambda _, mask: mask.argmax(), '2048', episodes=1e7)",
+        "solve('2048:size=3x3')",
+    ],
+)
+def test_control_c_raises_keyboard_interrupt(call):
+    script = f"""
+import os, signal, threading, icelab
+signal.signal(signal.SIGINT, signal.default_int_handler)
+threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
+icelab.{call}"""
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60)
+    assert ended.returncode == -signal.SIGINT
+    assert ended.stderr.endswith(b"KeyboardInterrupt\n")
+    if "train" in call:
+        assert icelab.load("run").policy["values"].any()
+
+
+def test_the_docs_examples_run():
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
+    names = {}
+    for block in blocks:
+        if "ray" not in re.findall(r"\w+", block):
+            exec(block, names)
+    assert names["result"].pairs[0].verdict == "worse"
+
+
+@pytest.mark.parametrize("env", ["connect-four", "2048:max_steps=5", "road"])
+def test_the_example_bot_speaks_both_protocols(env):
+    bot = f"program:cmd={json.dumps([sys.executable, str(ROOT / 'examples/bot.py')])},ms=60000"
+    result = icelab.evaluate(bot, env, episodes=2)
+    assert (result.json["forfeits"], result.mean_steps > 4) == (0, True)
