@@ -1,6 +1,6 @@
 """Measures icelab beside its peers. The two take turns, since a shared machine's speed drifts.
 
-    pip install -r benches/requirements.txt
+    pip install -r benches/requirements.txt ./python
     python benches/peers.py [--icelab PATH] [--tdl PATH] [NAME ...]
 
 It needs Linux, for the peak memory.
@@ -24,6 +24,7 @@ from pathlib import Path
 SECONDS = 10
 GAMES = 20_000
 GOOD_SCORE = 100_000
+SIMULATIONS = 10_000
 
 
 @dataclass(frozen=True)
@@ -39,10 +40,12 @@ class Finished:
     megabytes: float
 
 
-def run(command: list[str]) -> Finished:
+def run(command: list[str], text: str = "") -> Finished:
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+") as output:
+        Path(folder, "input").write_text(text)
         started = time.perf_counter()
-        process = subprocess.Popen(command, cwd=folder, stdout=output)
+        with Path(folder, "input").open() as given:
+            process = subprocess.Popen(command, cwd=folder, stdin=given, stdout=output)
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - started
         if status != 0:
@@ -62,11 +65,31 @@ def icelab_rate(program: str, preset: str, settings: list[str], threads: int = 1
     return Measure(json.loads(finished.output)["steps"] / finished.seconds, finished.megabytes)
 
 
-def gymnasium_rate() -> Measure:
-    """The loop alone, without the interpreter's start-up."""
-    script = Path(__file__).resolve().with_name("gymnasium_loop.py")
-    finished = run([sys.executable, str(script), str(SECONDS)])
+def script_rate(name: str, *arguments: object) -> Measure:
+    """What a script here measures of its own loop, without the interpreter's start-up."""
+    script = Path(__file__).resolve().with_name(f"{name}.py")
+    finished = run([sys.executable, str(script), *map(str, arguments)])
     return Measure(float(finished.output), finished.megabytes)
+
+
+def gymnasium_rate() -> Measure:
+    return script_rate("gymnasium_loop", SECONDS)
+
+
+def mcts_rates(program: str, game: str) -> tuple[Measure, Measure]:
+    """Searches of one size from the first position, each with a new tree; ours with start-up."""
+    searches = 400
+    requests = "".join(
+        f'{{"cmd": "new", "seed": {seed}}}\n{{"cmd": "move"}}\n' for seed in range(searches)
+    )
+    finished = run([program, "engine", game, f"mcts:sims={SIMULATIONS}"], requests)
+    ours = Measure(searches * SIMULATIONS / finished.seconds, finished.megabytes)
+    return ours, script_rate("openspiel_mcts", game.replace("-", "_"), SIMULATIONS, searches // 25)
+
+
+def vector_rates(name: str) -> tuple[Measure, Measure]:
+    ours, theirs = (script_rate("vector_loop", who, name, 3) for who in ["icelab", "envpool"])
+    return ours, theirs
 
 
 def tdl_rate(program: str, threads: int) -> Measure:
@@ -107,7 +130,7 @@ def report(name: str, rounds: list[tuple[Measure, Measure]]) -> None:
     ratios = [ours.figure / theirs.figure for ours, theirs in rounds]
     each = ", ".join(f"{ratio:.2f}" for ratio in ratios)
     print(f"{name}: {statistics.median(ratios):.2f} times the peer's ({each})")
-    unit = "s" if name.endswith("time") else "steps/s"
+    unit = "s" if name.endswith("time") else "a second"
     for side, who in enumerate(["icelab", "peer"]):
         figure = statistics.median(pair[side].figure for pair in rounds)
         memory = max(pair[side].megabytes for pair in rounds)
@@ -132,6 +155,10 @@ def main() -> None:
     benchmarks: dict[str, Callable[[int], tuple[Measure, Measure]]] = {
         "ice": lambda _: (icelab_rate(ours, "ice-penguin", tabular), gymnasium_rate()),
         "lake": lambda _: (icelab_rate(ours, "frozen-lake", lake), gymnasium_rate()),
+        "mcts-breakthrough": lambda _: mcts_rates(ours, "breakthrough"),
+        "mcts-connect-four": lambda _: mcts_rates(ours, "connect-four"),
+        "vector-lake": lambda _: vector_rates("lake"),
+        "vector-2048": lambda _: vector_rates("2048"),
     }
     if arguments.tdl:
         peer = str(arguments.tdl.resolve())

@@ -34,10 +34,12 @@ class Env(Episode, gymnasium.Env[Observation, int]):
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
         self._session.reset(next_seed(self.np_random))
+        self._show()
         return self._session.observe(), {"action_mask": self._session.mask()}
 
     def step(self, action: int) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         outcome = self._play(action)
+        self._show()
         return self._session.observe(), *outcome, {"action_mask": self._session.mask()}
 
     def action_masks(self) -> NDArray[np.bool_]:

@@ -14,7 +14,7 @@ from ._settings import Pathlike, name_of, spec
 Observation: TypeAlias = int | NDArray[np.int32]
 Picture: TypeAlias = str | NDArray[np.uint8]
 
-RENDER_MODES = ["ansi", "rgb_array"]
+RENDER_MODES = ["ansi", "rgb_array", "human"]
 RENDER_FPS = 4
 
 
@@ -60,9 +60,14 @@ class Episode:
             raise TypeError(f"{action!r} is no action; give a number from 0 to {last}") from None
 
     def _picture(self) -> Picture | None:
-        if self.render_mode is None:
+        if self.render_mode in (None, "human"):
+            self._show()
             return None
         return self._session.render(self.render_mode == "rgb_array")
+
+    def _show(self) -> None:
+        if self.render_mode == "human":
+            print(self._session.render(False))
 
 
 def next_seed(rng: np.random.Generator) -> int:

@@ -37,7 +37,7 @@ class GameEnv(Episode, AECEnv[str, dict[str, Any], int | None]):
             self.observation_spaces[agent] = spaces.Dict(observation=board, action_mask=mask)
             self.action_spaces[agent] = action
         self._rng = np_random()[0]
-        self.reset()
+        self._begin()
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -48,13 +48,17 @@ class GameEnv(Episode, AECEnv[str, dict[str, Any], int | None]):
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         if seed is not None:
             self._rng = np_random(seed)[0]
+        self._begin()
+        self._show()
+
+    def _begin(self) -> None:
         self._session.reset(next_seed(self._rng))
         self.agents = list(self.possible_agents)
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
-        self.infos = {agent: {} for agent in self.agents}
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
         self.agent_selection = self.agents[self._session.side]
 
     def observe(self, agent: str) -> dict[str, Any]:
@@ -72,6 +76,7 @@ class GameEnv(Episode, AECEnv[str, dict[str, Any], int | None]):
             self._was_dead_step(action)
             return
         _, is_over, _ = self._play(action)
+        self._show()
         if is_over:
             result = self._session.total_reward
             self.rewards = dict(zip(self.agents, [result, 0.0 - result], strict=True))

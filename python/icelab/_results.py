@@ -21,7 +21,8 @@ class _Result:
         values: dict[str, Any] = {each.name: data.get(each.name) for each in fields(cls)}
         if values.get("ci95"):
             values["ci95"] = tuple(values["ci95"])
-        return cls(**values | {"json": data, "_text": text.rstrip()} | given)
+        values.update(given, json=data, _text=text.rstrip())
+        return cls(**values)
 
     @classmethod
     def _told(cls, told: tuple[str, str], /, **given: object) -> Self:

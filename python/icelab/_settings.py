@@ -43,7 +43,9 @@ def changes(settings: Mapping[str, Any]) -> list[str]:
     flat: dict[str, Any] = {}
     for name, value in settings.items():
         is_table = isinstance(value, Mapping) and "." not in name
-        flat |= {f"{name}.{key}": item for key, item in value.items()} if is_table else {name: value}
+        flat |= (
+            {f"{name}.{key}": item for key, item in value.items()} if is_table else {name: value}
+        )
     return assignments(flat)
 
 

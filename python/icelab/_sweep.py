@@ -39,7 +39,9 @@ def sweep(
         else:
             report = json.loads(_native.sweep(recipe, out, threads, False)[0])
     trials = [Trial._of(trial, run=Path(trial["run"])) for trial in report["trials"]]
-    return Sweep._of(report, _summary(report["sweep"], trials), path=Path(report["sweep"]), trials=trials)
+    return Sweep._of(
+        report, _summary(report["sweep"], trials), path=Path(report["sweep"]), trials=trials
+    )
 
 
 def _summary(folder: str, trials: list[Trial]) -> str:

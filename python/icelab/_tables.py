@@ -57,7 +57,9 @@ def _table(env: gymnasium.Env[Any, Any]) -> dict[str, Any]:
     inner = env.unwrapped
     table = getattr(inner, "P", None)
     if table is None:
-        raise TypeError(f"{inner} has no transition table `P`, which icelab needs to know its rules")
+        raise TypeError(
+            f"{inner} has no transition table `P`, which icelab needs to know its rules"
+        )
     chances = getattr(inner, "initial_state_distrib", None)
     if chances is None:
         start = [_only_start(inner)]

@@ -7,7 +7,7 @@ from gymnasium import vector
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._episode import RENDER_FPS, RENDER_MODES, Episode, next_seed
+from ._episode import RENDER_FPS, Episode, next_seed
 from ._settings import Pathlike, count
 
 Array: TypeAlias = NDArray[Any]
@@ -20,7 +20,7 @@ class VectorEnv(Episode, vector.VectorEnv[Array, ArrayLike, Array]):
     """
 
     metadata = {  # noqa: RUF012
-        "render_modes": RENDER_MODES,
+        "render_modes": ["ansi", "rgb_array"],
         "render_fps": RENDER_FPS,
         "autoreset_mode": vector.AutoresetMode.NEXT_STEP,
     }
@@ -35,6 +35,8 @@ class VectorEnv(Episode, vector.VectorEnv[Array, ArrayLike, Array]):
         max_episode_steps: int | None = None,
         **options: object,
     ) -> None:
+        if render_mode == "human":
+            raise ValueError("many episodes cannot be shown as they go; use ansi or rgb_array")
         # Gymnasium's name for the limit.
         self._open(env, {"max_steps": max_episode_steps} | options, opponent, render_mode, 1)
         self.num_envs = count("num_envs", num_envs)

@@ -22,11 +22,17 @@ def command(*arguments):
 
 def test_training_gives_the_commands_run_as_arrays():
     seen = []
-    run = icelab.train("ice-penguin", seed=4, settings={"train.episodes": 1500}, on_progress=seen.append)
+    run = icelab.train(
+        "ice-penguin", seed=4, settings={"train.episodes": 1500}, on_progress=seen.append
+    )
     command("train", "ice-penguin", "--seed=4", "--set=train.episodes=1500", "--out=other")
     other = icelab.load("other")
     assert all(np.array_equal(run.policy[name], other.policy[name]) for name in ["keys", "values"])
-    assert (run.config["seed"], run.report["episodes"], run.curve["episodes"][-1]) == (4, 1500, 1500)
+    assert (run.config["seed"], run.report["episodes"], run.curve["episodes"][-1]) == (
+        4,
+        1500,
+        1500,
+    )
     assert run.evaluations["mean_steps"][-1] == icelab.evaluate(run).mean_steps == 8
     assert run._repr_png_().startswith(b"\x89PNG")
     assert icelab.plot([run, other], "both.svg", labels=["a", "b"]).read_text().startswith("<svg")
@@ -130,7 +136,9 @@ import os, signal, threading, icelab
 signal.signal(signal.SIGINT, signal.default_int_handler)
 threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
 icelab.{call}"""
-    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60)
+    ended = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, timeout=60, check=False
+    )
     assert ended.returncode == -signal.SIGINT
     assert ended.stderr.endswith(b"KeyboardInterrupt\n")
     if "train" in call:
@@ -142,7 +150,7 @@ def test_the_docs_examples_run():
     names = {}
     for block in blocks:
         if "ray" not in re.findall(r"\w+", block):
-            exec(block, names)
+            exec(block, names)  # noqa: S102
     assert names["result"].pairs[0].verdict == "worse"
 
 

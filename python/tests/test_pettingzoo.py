@@ -45,10 +45,12 @@ def test_each_side_sees_its_own_stones_first_and_gets_its_result():
 
 
 def test_in_fish_one_side_can_move_many_times_running():
-    env, agent, movers = icelab.GameEnv("fish"), icelab.Agent("random"), ""
-    env.reset(seed=1)
-    while not env.last()[2]:
-        movers += env.agent_selection[-1]
-        env.step(agent.act(env))
-    assert movers.startswith("01010101")
-    assert movers.endswith(("00", "11"))
+    env, agent, games = icelab.GameEnv("fish"), icelab.Agent("random"), []
+    for seed in range(10):
+        env.reset(seed=seed)
+        games.append("")
+        while not env.last()[2]:
+            games[-1] += env.agent_selection[-1]
+            env.step(agent.act(env))
+    assert all(movers.startswith("01010101") for movers in games)
+    assert any(movers.endswith(("000", "111")) for movers in games)

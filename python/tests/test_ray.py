@@ -8,6 +8,8 @@ import pytest
 
 import icelab
 
+# Ray reads these as it is imported. The second keeps it on loopback.
+os.environ.update(RAY_USAGE_STATS_ENABLED="0", RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0")
 ray = pytest.importorskip("ray")
 
 pytestmark = pytest.mark.skipif(not Path("/proc").is_dir(), reason="finds workers in /proc")
@@ -19,7 +21,6 @@ def cluster(tmp_path_factory):
     from ray.cluster_utils import Cluster
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
         patch.chdir(tmp_path_factory.mktemp("cluster"))
         node = {"num_cpus": 1, "node_ip_address": "127.0.0.1", "object_store_memory": 100 << 20}
         nodes = Cluster(initialize_head=True, head_node_args=node | {"include_dashboard": False})
@@ -87,7 +88,8 @@ def test_a_trial_that_fails_does_not_stop_the_rest(cluster):
     settings = {
         "env.size": "5x5",
         "learner": {"kind": "q-learning"},
-        "train.episodes": 300,
+        "train.episodes": 60,
+        "eval.episodes": 0,
         "sweep": {"seeds": 1, "grid": {"learner.max_memory_mb": [1, 500]}},
     }
     failed, trained = icelab.sweep({"env.kind": "2048"}, settings=settings, ray=True).trials

@@ -108,7 +108,8 @@ impl<G: Game> Rules for Turns<G> {
 
     fn start(&self, rng: &mut Rng) -> Self::State {
         let mut position = self.start.unwrap_or_else(|| self.game.start(rng));
-        for _ in 0..rng.random_range(0..=self.openings) {
+        // Most games get the whole opening, as in a match; the rest teach the moves before it.
+        for _ in 0..rng.random_range(0..=2 * self.openings).min(self.openings) {
             let next = self.game.play(&position, random_action(&*self.game, &position, rng));
             position = if self.mover(&next).is_some() { next } else { position };
         }

@@ -168,9 +168,10 @@ impl Lab {
         let budget = read_budget(&mut train)?;
         let eval_episodes = eval.count("episodes", 100, 0..=MAX_EVAL_EPISODES)?;
         let eval_every = eval.count("every", horizon.count.div_ceil(20), 1..=u64::MAX)?;
+        let largest_alpha = learn::largest_alpha(&learner)?;
         let plan = Plan {
             seed,
-            alpha: Schedule::read(&mut learner, "alpha", 0.1, 0.0..=1.0, horizon)?,
+            alpha: Schedule::read(&mut learner, "alpha", 0.1, 0.0..=largest_alpha, horizon)?,
             exploration: ExplorationPlan::read(&mut exploration, horizon)?,
             budget,
             log_every: train.count("log_every", 0, 0..=u64::MAX)?,

@@ -145,5 +145,10 @@ fn diverged() -> Error {
         .fix("lower `learner.alpha` or `learner.gamma`, or bring `learner.init` nearer to the real returns")
 }
 
+/// A step above 1 overshoots its target, unless tanh takes most of it away again.
+pub(crate) fn largest_alpha(learner: &Settings) -> Result<f64> {
+    Ok(if ntuple::is_squashed(&mut learner.clone())? { 16.0 } else { 1.0 })
+}
+
 #[cfg(test)]
 mod tests;

@@ -181,3 +181,14 @@ fn a_search_keeps_to_steps_where_its_value_counts_them_and_stops_on_time() {
     );
     assert_eq!(hurried["agents"][0]["mean_steps"], 30.0);
 }
+
+#[test]
+fn a_phase_widens_the_window_only_if_nobody_gave_one() {
+    let lab = Sandbox::new();
+    let train =
+        "train ice --set learner.kind=td-ntuple --set learner.phases=[{from=0.5,lambda=0.5}]";
+    lab.ok(&format!("{train} --out usual"));
+    lab.ok(&format!("{train} --set learner.window=1 --out given"));
+    assert!(lab.text("usual/config.toml").contains("lambda = 0.5, window = 32,"));
+    assert!(lab.text("given/config.toml").contains("lambda = 0.5, window = 1,"));
+}

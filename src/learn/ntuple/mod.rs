@@ -83,6 +83,11 @@ pub(crate) fn build<R: Cells>(
     Ok(AfterstateTd::sharing(rules, Arc::new(Model { network, valuation, phases })))
 }
 
+pub(super) fn is_squashed(settings: &mut Settings) -> Result<bool> {
+    Ok(settings.layer("output").is_some()
+        && settings.choice("output", &[("linear", false), ("tanh", true)])?)
+}
+
 impl<R: Cells> AfterstateTd<R> {
     fn sharing(rules: &R, model: Arc<Model>) -> Box<dyn Learner<R>> {
         let lookahead = Lookahead::new(rules, &model.network);

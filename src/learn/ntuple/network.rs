@@ -77,8 +77,7 @@ impl Network {
             sums: has_coherence.then(|| zeroed(2 * count)).transpose()?,
             features,
             initial: basics.initial,
-            is_squashed: settings.layer("output").is_some()
-                && settings.choice("output", &[("linear", false), ("tanh", true)])?,
+            is_squashed: super::is_squashed(settings)?,
         };
         if network.initial.is_random() {
             network.features.each_weight(1, |number, place| {

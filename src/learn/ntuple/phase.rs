@@ -2,6 +2,7 @@
 
 use crate::base::error::Result;
 use crate::base::settings::{Key, Settings};
+use crate::learn::largest_alpha;
 use crate::learn::schedule::{Counts, Horizon, Unit, read_length};
 
 pub(super) const LAMBDA: Key =
@@ -32,6 +33,7 @@ pub(super) struct Phase {
     pub alpha: Option<f64>,
     pub lambda: f64,
     pub window: usize,
+    is_window_given: bool,
     pub coherence: bool,
     pub restarts: u64,
 }
@@ -40,8 +42,8 @@ impl Phase {
     /// What `settings` leaves out stays as in this phase.
     fn changed_by(self, settings: &mut Settings) -> Result<Self> {
         let lambda = settings.number("lambda", self.lambda, 0.0..=1.0)?;
-        // The window follows lambda only where that first rises above 0.
-        let window = if lambda > 0.0 && self.lambda == 0.0 && self.window <= 1 {
+        // A window that nobody gave widens once lambda is above 0.
+        let window = if lambda > 0.0 && !self.is_window_given {
             DEFAULT_WINDOW
         } else {
             self.window.max(1) as u64
@@ -49,6 +51,7 @@ impl Phase {
         Ok(Self {
             alpha: self.alpha,
             lambda,
+            is_window_given: self.is_window_given || settings.layer("window").is_some(),
             window: settings.count("window", window, 1..=1_000_000)? as usize,
             coherence: settings.flag("coherence", self.coherence)?,
             restarts: settings.count("restarts", self.restarts, 0..=1000)?,
@@ -79,7 +82,7 @@ impl Phases {
             }
             let mut phase = last.changed_by(&mut table)?;
             if table.layer("alpha").is_some() {
-                phase.alpha = Some(table.number("alpha", 0.0, 0.0..=1.0)?);
+                phase.alpha = Some(table.number("alpha", 0.0, 0.0..=largest_alpha(settings)?)?);
             }
             phases.push((unit, from, phase));
             resolved.push(table.into_resolved());

@@ -18,7 +18,8 @@ fn a_replay_opens_at_the_first_mistake_and_steps_both_ways() {
 #[test]
 fn a_replay_of_a_game_shows_both_sides() {
     let lab = Sandbox::new();
-    let mut terminal = Terminal::open(&lab, "replay random --vs optimal --env tictactoe --mistake");
+    let mut terminal =
+        Terminal::open(&lab, "replay random --vs optimal --env tictactoe --mistake --episode 1");
     terminal.shows("paused").shows("q quit").snapshot("game-replay");
 }
 
