@@ -1,5 +1,6 @@
 """The lab's agents, in a loop of your own."""
 
+import threading
 from typing import Any
 
 import gymnasium
@@ -8,14 +9,15 @@ from pettingzoo import AECEnv
 from . import _native
 from ._env import Env
 from ._game import GameEnv
-from ._settings import Pathlike, name_of
+from ._settings import Named, Pathlike, name_of
 
 
-class Agent:
+class Agent(Named):
     """A run, or a built-in agent such as `optimal` or `mcts:sims=500`."""
 
     def __init__(self, agent: Pathlike) -> None:
         self._name = name_of(agent, "an agent")
+        self._lock = threading.Lock()
         self._advisers: dict[str, _native.Adviser] = {}
 
     def __repr__(self) -> str:
@@ -28,7 +30,9 @@ class Agent:
         """The action that it would take now. It follows one episode at a time."""
         inner = getattr(env, "unwrapped", None)
         if not isinstance(inner, Env | GameEnv):
-            raise TypeError(f"{env!r} is not an icelab.Env or GameEnv; give the environment itself")
-        if inner._spec not in self._advisers:
-            self._advisers[inner._spec] = _native.Adviser(self._name, inner._spec)
-        return self._advisers[inner._spec].choose(inner._session)
+            kind = type(inner or env).__name__
+            raise TypeError(f"an agent acts in an icelab.Env or GameEnv, and this is a {kind}")
+        with self._lock:
+            if inner._spec not in self._advisers:
+                self._advisers[inner._spec] = _native.Adviser(self._name, inner._spec)
+            return self._advisers[inner._spec].choose(inner._session)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._episode import RENDER_FPS, RENDER_MODES, Episode, Observation, next_seed
-from ._settings import Pathlike
+from ._settings import Named, Pathlike
 
 
 class Env(Episode, gymnasium.Env[Observation, int]):
@@ -22,7 +22,7 @@ class Env(Episode, gymnasium.Env[Observation, int]):
         self,
         env: Pathlike,
         *,
-        opponent: Pathlike | None = None,
+        opponent: Pathlike | Named | None = None,
         render_mode: str | None = None,
         **options: object,
     ) -> None:

@@ -1,6 +1,7 @@
 """What the Gymnasium, vector and PettingZoo environments share."""
 
 import operator
+import re
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
@@ -9,7 +10,7 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from . import _native
-from ._settings import Pathlike, name_of, spec
+from ._settings import Named, Pathlike, name_of, spec
 
 Observation: TypeAlias = int | NDArray[np.int32]
 Picture: TypeAlias = str | NDArray[np.uint8]
@@ -27,7 +28,7 @@ class Episode:
         self,
         env: Pathlike,
         options: Mapping[str, Any],
-        opponent: Pathlike | None,
+        opponent: Pathlike | Named | None,
         render_mode: str | None,
         players: int,
     ) -> None:
@@ -42,6 +43,12 @@ class Episode:
         if self._session.players < players:
             raise ValueError(f"{env} is for one player: use icelab.Env")
         self.action_names: list[str] = self._session.action_names
+
+    def _spec_within(self, limit: int) -> str:
+        """As under Gymnasium's TimeLimit, which can only shorten an episode."""
+        if limit >= self._session.step_limit:
+            return self._spec
+        return spec(re.sub(r"(?<=[:,])max_steps=[^,]*", "", self._spec), {"max_steps": limit})
 
     def _spaces(self) -> tuple[spaces.Space[Any], spaces.Discrete[Any]]:
         """Those of an observation and of an action."""

@@ -21,7 +21,6 @@ class GameEnv(Episode, AECEnv[str, dict[str, Any], int | None]):
     def __init__(
         self, game: Pathlike, *, render_mode: str | None = None, **options: object
     ) -> None:
-        super().__init__()
         self._open(game, options, None, render_mode, players=2)
         self.metadata = {
             "name": self._session.name,

@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 from . import _native
 from ._results import Comparison, Evaluation, Pair, Progress, Solution
 from ._run import Run, trained
-from ._settings import Pathlike, changes, count, listed, name_of, spec
+from ._settings import Named, Pathlike, changes, count, listed, name_of, spec
 from ._tables import Environment, as_spec
 
 Config: TypeAlias = Pathlike | Mapping[str, Any]
 # From an observation and a mask of the legal actions, to an action.
 Function: TypeAlias = Callable[[Any, NDArray[np.int8]], SupportsIndex]
-Entrant: TypeAlias = Pathlike | Function
+Entrant: TypeAlias = Pathlike | Named | Function
 
 
 @contextmanager

@@ -60,7 +60,7 @@ class Run:
 
 def trained(told: tuple[str, str]) -> Run:
     report = json.loads(told[0])
-    return Run(Path(report["run"]), report, told[1].rstrip())
+    return Run(Path(report["run"]).absolute(), report, told[1].rstrip())
 
 
 def load(run: Pathlike) -> Run:
@@ -69,4 +69,4 @@ def load(run: Pathlike) -> Run:
     if not (path / "config.toml").is_file():
         raise FileNotFoundError(f"{path} has no config.toml; name a folder that training made")
     _native.Session(os.path.abspath(path))
-    return Run(path)
+    return Run(path.absolute())

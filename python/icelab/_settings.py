@@ -4,6 +4,7 @@ import json
 import operator
 import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,9 +12,17 @@ import numpy as np
 Pathlike: TypeAlias = str | os.PathLike[str]
 
 
+class Named:
+    """What stands for a name or a spec."""
+
+    _name: str
+
+
 def toml(key: str, value: object) -> str:
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
+    if key.endswith("size") and isinstance(value, tuple):
+        value = "x".join(map(str, value))
     if isinstance(value, os.PathLike):
         value = os.fspath(value)
     if isinstance(value, bool | str):
@@ -53,8 +62,12 @@ def name_of(thing: object, what: str) -> str:
     """A spec as it is, and a path in a form that no built-in name can win over."""
     if isinstance(thing, str):
         return thing
+    if isinstance(thing, Named):
+        return thing._name
     if isinstance(thing, os.PathLike):
-        path = os.fsdecode(thing)
+        given = Path(os.fsdecode(thing))
+        # Results go by this name, so it is kept short.
+        path = str(given.relative_to(Path.cwd()) if given.is_relative_to(Path.cwd()) else given)
         return path if os.path.dirname(path) else os.path.join(os.curdir, path)
     raise TypeError(f"{thing!r} is not {what}; give a name or a path")
 
@@ -72,7 +85,7 @@ def count(name: str, value: Any) -> int:  # noqa: ANN401
     except TypeError:
         raise TypeError(f"`{name}` is {value!r}; give a whole number") from None
     if not 0 <= whole < 2**63:
-        raise ValueError(f"`{name}` is {whole}; give a whole number from 0 to 2**63 - 1")
+        raise ValueError(f"`{name}` is {whole}, which is negative or too large")
     return int(whole)
 
 

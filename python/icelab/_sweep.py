@@ -40,7 +40,10 @@ def sweep(
             report = json.loads(_native.sweep(recipe, out, threads, False)[0])
     trials = [Trial._of(trial, run=Path(trial["run"])) for trial in report["trials"]]
     return Sweep._of(
-        report, _summary(report["sweep"], trials), path=Path(report["sweep"]), trials=trials
+        report,
+        _summary(report["sweep"], trials),
+        path=Path(report["sweep"]).absolute(),
+        trials=trials,
     )
 
 

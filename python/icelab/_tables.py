@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 import gymnasium
 import numpy as np
+import pettingzoo
 from pettingzoo import AECEnv
 
 from ._episode import Episode
@@ -24,10 +25,14 @@ MAX_STEPS = 1000
 @contextmanager
 def as_spec(env: Environment) -> Iterator[str]:
     """The spec holds only within the block, since a table goes by way of a file."""
+    if isinstance(env, str) and env in gymnasium.registry:
+        env = gymnasium.make(env)
+    elif isinstance(env, str) and env.startswith("icelab/") and env in pettingzoo.aec_registry:
+        env = pettingzoo.make("aec", env)
     inner = getattr(env, "unwrapped", None)
     if isinstance(inner, Episode):
         limit = _limit(env)
-        yield inner._spec if limit is None else spec(inner._spec, {"max_steps": limit})
+        yield inner._spec if limit is None else inner._spec_within(limit)
     elif isinstance(env, gymnasium.Env):
         with tempfile.TemporaryDirectory() as folder:
             name = env.spec.id if env.spec else type(inner).__name__

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._episode import RENDER_FPS, Episode, next_seed
-from ._settings import Pathlike, count
+from ._settings import Named, Pathlike, count
 
 Array: TypeAlias = NDArray[Any]
 
@@ -30,15 +30,16 @@ class VectorEnv(Episode, vector.VectorEnv[Array, ArrayLike, Array]):
         env: Pathlike,
         num_envs: int = 1,
         *,
-        opponent: Pathlike | None = None,
+        opponent: Pathlike | Named | None = None,
         render_mode: str | None = None,
         max_episode_steps: int | None = None,
         **options: object,
     ) -> None:
         if render_mode == "human":
             raise ValueError("many episodes cannot be shown as they go; use ansi or rgb_array")
-        # Gymnasium's name for the limit.
-        self._open(env, {"max_steps": max_episode_steps} | options, opponent, render_mode, 1)
+        self._open(env, options, opponent, render_mode, players=1)
+        if max_episode_steps is not None:
+            self._open(self._spec_within(max_episode_steps), {}, opponent, render_mode, players=1)
         self.num_envs = count("num_envs", num_envs)
         self._batch = _native.Batch(self._session, self.num_envs)
         observation, action = self._spaces()

@@ -92,6 +92,11 @@ impl Session {
     }
 
     #[getter]
+    fn step_limit(&self) -> u64 {
+        self.session.step_limit()
+    }
+
+    #[getter]
     fn action_names(&self) -> Vec<String> {
         self.session.action_names()
     }

@@ -34,7 +34,7 @@ def stepped(*actions):
         (lambda: stepped(2**70), TypeError, "no action"),
         (lambda: stepped(0, 0), ValueError, "reset"),
         (lambda: Agent("random").act(stepped(0)), ValueError, "reset"),
-        (lambda: Agent("random").act(np.zeros(3)), TypeError, "environment itself"),
+        (lambda: Agent("random").act(np.zeros(3)), TypeError, "icelab.Env"),
         (lambda: VectorEnv("ice", 0), ValueError, "1 to"),
         (lambda: VectorEnv("ice", -1), ValueError, "num_envs"),
         (lambda: VectorEnv("ice", 2).step([0]), ValueError, "1 actions for 2"),

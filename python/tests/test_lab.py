@@ -159,3 +159,27 @@ def test_the_example_bot_speaks_both_protocols(env):
     bot = f"program:cmd={json.dumps([sys.executable, str(ROOT / 'examples/bot.py')])},ms=60000"
     result = icelab.evaluate(bot, env, episodes=2)
     assert (result.json["forfeits"], result.mean_steps > 4) == (0, True)
+
+
+def test_a_run_outlasts_a_change_of_folder(monkeypatch):
+    run = icelab.train("ice")
+    assert icelab.evaluate(run).agent == os.path.join("runs", "ice")
+    monkeypatch.chdir("runs")
+    assert icelab.evaluate(icelab.Agent(run), "icelab/Ice-v0").mean_steps == 7
+
+
+@pytest.mark.parametrize(("limit", "steps"), [(50, 50), (500, 300)])
+def test_a_time_limit_only_shortens_and_does_so_everywhere(limit, steps):
+    options = {"max_steps": 300, "max_episode_steps": limit}
+    one = gymnasium.make("icelab/Taxi-v0", **options)
+    many = gymnasium.make_vec("icelab/Taxi-v0", 1, **options)
+    assert icelab.solve(one).env == f"taxi:max_steps={steps}"
+    for env, action in [(one, 0), (many, [0])]:
+        env.reset(seed=0)
+        assert next(n for n in range(1, 999) if env.step(action)[3]) == steps
+
+
+def test_a_function_that_ignores_the_mask_is_told_so():
+    result = icelab.evaluate(lambda *_: 0, "2048", episodes=2)
+    assert result.json["forfeits"] == 2
+    assert "mask" in str(result)

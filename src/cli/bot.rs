@@ -1,5 +1,5 @@
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, BufRead, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -61,13 +61,13 @@ impl Arguments {
             return Ok(self.play_by_files(lab, folder)?);
         }
         let (number, position) =
-            tournament::read_question(&read_question(io::stdin().lock().take(MAX_QUESTION))?)?;
+            tournament::read_question(&read_question(io::stdin().take(MAX_QUESTION))?)?;
         let size = (
             position.split(';').next().unwrap_or_default().split(',').count(),
             position.split(';').count(),
         );
-        let env = if (2..=6).contains(&size.0) && size.0 == size.1 {
-            format!("2048:size={}", size.0)
+        let env = if (2..=6).contains(&size.0) && (2..=6).contains(&size.1) {
+            format!("2048:size={}x{}", size.0, size.1)
         } else {
             "2048".to_owned()
         };
@@ -118,15 +118,14 @@ impl Arguments {
     }
 }
 
-/// Stops after a square board's last row, since a referee may keep the pipe open.
-fn read_question(input: impl io::BufRead) -> io::Result<String> {
-    let mut text = String::new();
-    for row in input.split(b';') {
-        let row = String::from_utf8_lossy(&row?).into_owned();
-        text = text + &row + ";";
-        if text.matches(';').count() > row.matches(',').count() {
+/// A referee may keep the pipe open, so this stops after the usual board unless more has come with it.
+fn read_question(input: impl Read) -> io::Result<String> {
+    let (mut input, mut text) = (io::BufReader::new(input), Vec::new());
+    while input.read_until(b';', &mut text)? > 0 {
+        let count = |mark: u8| text.iter().filter(|&&byte| byte == mark).count();
+        if (count(b';'), count(b',')) == (4, 12) && input.buffer().trim_ascii().is_empty() {
             break;
         }
     }
-    Ok(text)
+    Ok(String::from_utf8_lossy(&text).into_owned())
 }

@@ -1,5 +1,7 @@
-//! Ctrl-C and SIGTERM.
+//! Ctrl-C, SIGTERM, and the closing of the terminal.
 
+#[cfg(unix)]
+use std::io::{self, IsTerminal};
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -8,6 +10,15 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
 use super::output::{Done, Failure};
+
+/// SIGHUP, if there is a terminal to lose. Under `nohup` there is none, and it must stay ignored.
+fn hang_up() -> Vec<i32> {
+    #[cfg(unix)]
+    if io::stdout().is_terminal() || io::stderr().is_terminal() {
+        return vec![signal_hook::consts::SIGHUP];
+    }
+    Vec::new()
+}
 
 /// For commands that have something to save: the number of the first signal, or 0. A second
 /// one ends the process at once.
@@ -21,6 +32,10 @@ impl Signal {
             let _ = flag::register_conditional_shutdown(signal, 128 + signal, Arc::clone(&seen))
                 .and_then(|_| flag::register(signal, Arc::clone(&seen)))
                 .and_then(|_| flag::register_usize(signal, Arc::clone(&number), signal as usize));
+        }
+        // A closing window sends this more than once.
+        for signal in hang_up() {
+            let _ = flag::register_usize(signal, Arc::clone(&number), signal as usize);
         }
         Self(number)
     }
@@ -42,7 +57,7 @@ impl Signal {
 pub fn exit_tidily() {
     #[cfg(unix)]
     if let Ok(mut signals) =
-        signal_hook::iterator::Signals::new([SIGINT, SIGTERM, signal_hook::consts::SIGHUP])
+        signal_hook::iterator::Signals::new([SIGINT, SIGTERM].into_iter().chain(hang_up()))
     {
         std::thread::spawn(move || {
             if let Some(signal) = signals.forever().next() {

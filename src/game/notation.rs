@@ -73,7 +73,11 @@ pub(crate) fn read_position<G: Game>(
 
 /// A move's name without what people may leave out or vary: `A2xB3` is `a2-b3`.
 pub(crate) fn folded(name: &str) -> String {
-    name.to_lowercase().replace(['-', 'x', ' '], "")
+    let letters: Vec<char> = name.to_lowercase().chars().filter(|&letter| letter != ' ').collect();
+    let joins_squares = |at: usize| {
+        matches!(letters.get(at.wrapping_sub(1)..at + 2), Some(['0'..='9', '-' | 'x', 'a'..='w']))
+    };
+    (0..letters.len()).filter(|&at| !joins_squares(at)).map(|at| letters[at]).collect()
 }
 
 /// Says which moves could be played.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::base::seed::mix;
 use crate::env::capability::Tuples;
 
 #[derive(Clone, Copy)]
@@ -57,6 +58,23 @@ impl Grid {
             (0..self.width * self.height).filter_map(move |origin| place(shape, origin))
         });
         distinct(all, &self.symmetries())
+    }
+
+    /// The cells that a king meets on a random walk, with those of `more` added: three
+    /// walks for every two cells. A fixed hash steers them, since saved policies depend on them.
+    pub fn walks(self, length: usize, more: &[usize]) -> Tuples {
+        let (cells, mut draws) = (self.width * self.height, (1..).map(mix));
+        let mut below = |count: usize| (draws.next().unwrap_or(0) % count as u64) as usize;
+        let walk = |_| {
+            let (mut x, mut y, mut met) = (below(self.width), below(self.height), Vec::new());
+            while met.len() < length.min(cells) {
+                met.extend(Some(y * self.width + x).filter(|cell| !met.contains(cell)));
+                x = (x + below(3)).clamp(1, self.width) - 1;
+                y = (y + below(3)).clamp(1, self.height) - 1;
+            }
+            [&met[..], more].concat()
+        };
+        distinct((0..cells * 3 / 2).map(walk), &self.symmetries())
     }
 }
 

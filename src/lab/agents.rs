@@ -39,6 +39,17 @@ pub(crate) enum AgentKind {
 }
 
 impl AgentKind {
+    /// Whether its spec and a seed decide its moves, and neither a file nor the clock.
+    pub fn is_repeatable(&self) -> bool {
+        let time = match self {
+            Self::Search { method: Method::AlphaBeta(limits), .. } => limits.time,
+            Self::Search { method: Method::Mcts(limits), .. } => limits.time,
+            Self::Expectimax { limits, .. } => limits.time,
+            _ => None,
+        };
+        time.is_none() && self.policy().is_none() && !matches!(self, Self::Outside(_))
+    }
+
     pub fn policy(&self) -> Option<&SavedPolicy> {
         match self {
             Self::Learned(policy) => Some(policy),

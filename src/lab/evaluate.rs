@@ -289,7 +289,9 @@ impl Evaluation {
         let hits = |metric: usize| played.iter().filter(|episode| episode.has(metric)).count();
         // Where the return only counts successes, an interval for shares holds even at 100%.
         let is_return = |&metric: &usize| {
-            played.iter().all(|episode| episode.total_reward == f64::from(episode.has(metric)))
+            played.iter().all(|episode| {
+                episode.forfeit.is_none() && episode.total_reward == f64::from(episode.has(metric))
+            })
         };
         let score = match names
             .iter()
@@ -297,7 +299,7 @@ impl Evaluation {
             .filter(is_return)
         {
             Some(success) => Estimate::of_share(hits(success) as f64, played.len()),
-            None if environment.entry.is_game => record::estimate(played),
+            None if environment.entry.is_game && !played.is_empty() => record::estimate(played),
             None => Estimate::of_mean(returns(played).view()),
         };
         let steps = Estimate::of_mean(lengths(played).view());

@@ -63,12 +63,10 @@ pub(super) fn score(played: &[Played]) -> f64 {
 pub(super) fn estimate(played: &[Played]) -> Estimate {
     let pairs: Array1<f64> = played.chunks(2).map(|pair| 2.0 * score(pair) - 1.0).collect();
     let (mut estimate, mean) = (Estimate::of_mean(pairs.view()), 2.0 * score(played) - 1.0);
-    // Results are bounded, so even pairs that all end alike have an interval: that of a share.
-    let share = || {
-        Estimate::of_share(score(played) * pairs.len() as f64, pairs.len())
-            .ci95
-            .map(|ends| ends.map(|end| 2.0 * end - 1.0))
-    };
+    // Results are bounded, so even pairs that all end alike have an interval. At least this share of
+    // all pairs end so (Clopper and Pearson), and the rest may end anyhow.
+    let alike = libm::pow(0.025, 1.0 / pairs.len() as f64);
+    let share = || Some([-1.0, 1.0].map(|end| alike * mean + (1.0 - alike) * end));
     estimate.ci95 = estimate
         .ci95
         .or_else(share)
@@ -104,25 +102,24 @@ impl Record {
 
 impl Forfeit {
     pub(super) fn all_in(played: &[Played]) -> Vec<Self> {
+        Self::merged((0..).zip(played).filter_map(|(first_episode, played)| {
+            let (by_rival, reason) = played.forfeit.as_deref()?.clone();
+            Some(Self { reason, count: 1, first_episode, by_rival })
+        }))
+    }
+
+    /// One for each reason, the commonest first.
+    pub(super) fn merged(forfeits: impl Iterator<Item = Self>) -> Vec<Self> {
         let mut all: Vec<Self> = Vec::new();
-        for (episode, (by_rival, reason)) in played
-            .iter()
-            .enumerate()
-            .filter_map(|(episode, played)| Some((episode, played.forfeit.as_deref()?)))
-        {
+        for forfeit in forfeits {
             // What follows the colon is detail, of which the first stands for all.
             let is_alike = |known: &&mut Self| {
-                known.by_rival == *by_rival
-                    && known.reason.split(": ").next() == reason.split(": ").next()
+                known.by_rival == forfeit.by_rival
+                    && known.reason.split(": ").next() == forfeit.reason.split(": ").next()
             };
             match all.iter_mut().find(is_alike) {
-                Some(known) => known.count += 1,
-                None => all.push(Self {
-                    reason: reason.clone(),
-                    count: 1,
-                    first_episode: episode as u64,
-                    by_rival: *by_rival,
-                }),
+                Some(known) => known.count += forfeit.count,
+                None => all.push(forfeit),
             }
         }
         all.sort_by_key(|forfeit| std::cmp::Reverse(forfeit.count));

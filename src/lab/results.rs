@@ -31,8 +31,10 @@ impl Evaluation {
         let rival = self.record.as_ref().and_then(|record| record.vs.as_ref());
         self.forfeit_reasons.iter().try_for_each(
             |Forfeit { by_rival, count, first_episode, reason }| {
-                let Some(who) = (if *by_rival { rival } else { Some(&self.agent) }) else {
-                    return Ok(());
+                let who = match rival {
+                    _ if !by_rival => self.agent.clone(),
+                    Some(rival) => rival.clone(),
+                    None => format!("the rival of {}", self.agent),
                 };
                 let times = number::counted(*count, "time");
                 writeln!(

@@ -1,5 +1,6 @@
 //! Whom a game's learner trains against, and whom it is measured against.
 
+use super::config::Config;
 use super::environment::Environment;
 use crate::agent::erased::Contestant;
 use crate::base::error::Result;
@@ -15,6 +16,27 @@ pub(super) struct Rival {
     pub contestant: Contestant,
     pub label: String,
     pub column: String,
+}
+
+pub(super) fn column_of(label: &str) -> String {
+    RIVAL_PREFIX.to_owned()
+        + &label.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_")
+}
+
+/// The agents that a config names.
+pub(super) fn named_in(config: &Config) -> Result<Vec<String>> {
+    let opponent = config.section("train")?.text("opponent")?.filter(|agent| agent != SELF_PLAY);
+    Ok(opponent
+        .into_iter()
+        .chain(given_rivals(&config.section("eval")?)?.unwrap_or_default())
+        .collect())
+}
+
+fn given_rivals(eval: &Settings) -> Result<Option<Vec<String>>> {
+    if eval.is_array("vs") {
+        return eval.array("vs", "a list of agents in quotes");
+    }
+    Ok(eval.text("vs")?.map(|agent| vec![agent]))
 }
 
 /// Whether `key` has a meaning here. It is an error if it has none, but is given.
@@ -48,12 +70,7 @@ pub(super) fn read(eval: &mut Settings, environment: &Environment<'_>) -> Result
     if !applies(eval, "vs", environment)? {
         return Ok(Vec::new());
     }
-    let given = if eval.is_array("vs") {
-        eval.array("vs", "a list of agents in quotes")?
-    } else {
-        eval.text("vs")?.map(|agent| vec![agent])
-    };
-    let agents: Vec<String> = given.unwrap_or_else(|| USUAL_RIVALS.map(str::to_owned).to_vec());
+    let agents = given_rivals(eval)?.unwrap_or_else(|| USUAL_RIVALS.map(str::to_owned).to_vec());
     if agents.is_empty() {
         return Err(eval
             .error("vs", "is empty")
@@ -64,8 +81,7 @@ pub(super) fn read(eval: &mut Settings, environment: &Environment<'_>) -> Result
     for agent in agents {
         let (contestant, label) =
             environment.opponent(&agent).map_err(|error| error.at(eval.place("vs")))?;
-        let column = RIVAL_PREFIX.to_owned()
-            + &label.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+        let column = column_of(&label);
         if rivals.iter().any(|rival| rival.column == column) {
             return Err(eval
                 .error("vs", format!("names `{label}` twice"))

@@ -24,6 +24,7 @@ pub struct Session {
     observation: Vec<i32>,
     name: String,
     players: usize,
+    step_limit: u64,
     pub(super) seed: u64,
 }
 
@@ -64,6 +65,7 @@ impl Lab {
             name: environment.to_string(),
             players: if opponent.is_some() { 1 } else { environment.entry.players() },
             seed: 0,
+            step_limit: environment.step_limit,
         };
         session.look();
         Ok(session)
@@ -99,6 +101,11 @@ impl Session {
     /// How many sides the caller plays: 2 in a game without an opponent, and otherwise 1.
     pub fn players(&self) -> usize {
         self.players
+    }
+
+    /// The steps after which an episode is truncated.
+    pub fn step_limit(&self) -> u64 {
+        self.step_limit
     }
 
     /// The form of its observations.

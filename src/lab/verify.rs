@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::Lab;
 use super::config::Config;
+use super::rivals;
 use super::run::log::Log;
 use super::run::policy::{Provenance, SavedPolicy};
 use super::run::{self, CURVE_FILE, EVAL_FILE, POLICY_FILE, RESULT_FILE, START_FILE};
@@ -116,7 +117,14 @@ impl Lab {
             _ if provenance.done.episodes == 0 => {
                 Some("it stopped before its first episode".to_owned())
             }
-            _ => None,
+            _ => rivals::named_in(&config)?
+                .into_iter()
+                .find(|agent| {
+                    !self.entrant(agent).is_ok_and(|entrant| entrant.kind.is_repeatable())
+                })
+                .map(|agent| {
+                    format!("it played `{agent}`, which goes by another run or by the clock")
+                }),
         };
         if let Some(reason) = unrepeatable {
             return Ok((Sameness::Unverifiable, reason));

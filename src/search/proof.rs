@@ -20,7 +20,7 @@ const MOVES_BETWEEN_CLOCK_READS: u64 = 1 << 20;
 /// The most positions that a policy is followed through.
 const MAX_FOLLOWED: usize = 2_000_000;
 
-fn too_large() -> Error {
+pub(crate) fn too_large() -> Error {
     Error::new(ErrorKind::TooLarge, "the game is too large to solve from this position").fix(
         "use a smaller `size`, a later position with `moves=`, or the agents alphabeta and mcts",
     )

@@ -27,7 +27,9 @@ impl Screen {
     ) -> Result<(Option<Input>, Option<usize>)> {
         let (backdrop, mut inside, mut first) = (self.backdrop.clone(), Rect::ZERO, 0);
         self.draw(|page| {
-            for at in page.area.intersection(backdrop.area).positions() {
+            // Without its last line, whose keys do nothing now.
+            let kept = Rect { height: page.area.height - 1, ..page.area };
+            for at in kept.intersection(backdrop.area).positions() {
                 page.buffer[at] = backdrop[at].clone();
             }
             let width = WIDTH.min(page.area.width);

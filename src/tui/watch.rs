@@ -48,7 +48,20 @@ impl Watcher {
         })
     }
 
+    /// A terminal that fails has gone, which stops the run but must not lose it.
     pub fn show(
+        &mut self,
+        progress: &Progress,
+        next_frame: &mut dyn FnMut() -> Result<Frame>,
+    ) -> Result<()> {
+        match self.update(progress, next_frame) {
+            Err(error) if error.kind() == ErrorKind::System => self.ending = Some(Ending::Quit),
+            other => other?,
+        }
+        Ok(())
+    }
+
+    fn update(
         &mut self,
         progress: &Progress,
         next_frame: &mut dyn FnMut() -> Result<Frame>,

@@ -36,6 +36,7 @@ fn bad_games_and_agents_are_refused() {
     for (line, words) in [
         ("solve gomoku", &["too large"][..]),
         ("eval optimal --env fish", &["too large"]),
+        ("eval optimal --env gomoku:moves=h8.h7.h9.a3.h10.a5.h11.a7", &["too large"]),
         ("solve tictactoe:moves=11", &["`1`", "legal"]),
         ("solve connect-four:moves=1111111", &["`1`", "legal"]),
         ("solve tictactoe:position=xxx/.../...", &["as many stones"]),
@@ -98,7 +99,7 @@ fn each_preset_learns_its_game() {
         ("connect-four", 5000, "greedy", 0.95),
         ("gomoku --set env.size=7x7", 500, "greedy", 0.9),
         ("ultimate", 2000, "greedy", 0.7),
-        ("breakthrough --set env.size=6x6", 2000, "greedy", 0.8),
+        ("breakthrough --set env.size=6x6", 4000, "greedy", 0.8),
         ("fish", 600, "random", 0.9),
     ] {
         let settings =
@@ -193,4 +194,31 @@ fn replays_are_the_evaluations_games_with_seats_swapped() {
         (number(&lab.json(&format!("eval {line} --episodes 6"))["mean_return"]) - mean).abs()
             < 1e-9
     );
+}
+
+#[test]
+fn a_matchs_verdict_agrees_with_its_interval() {
+    for (games, verdict) in [(10, "undecided"), (12, "better")] {
+        let pair = Sandbox::new()
+            .json(&format!("compare heuristic random --env gomoku --episodes {games}"))["pairs"][0]
+            .take();
+        assert_eq!((&pair["score"], &pair["verdict"]), (&json!(1.0), &json!(verdict)));
+        assert_eq!(number(&pair["score_ci95"][0]) > 0.5, verdict == "better");
+    }
+}
+
+#[test]
+fn a_sweep_without_policies_is_judged_by_the_rival_that_is_asked_for() {
+    let lab = Sandbox::new();
+    lab.ok("sweep tictactoe --set sweep.seeds=1 --set train.keep=curves --set eval.every=1e9 --out all");
+    assert_eq!(lab.json("compare all --vs optimal")["agents"][0]["mean_return"], 0.0);
+    assert!(number(&lab.json("compare all --vs random")["agents"][0]["mean_return"]) > 0.7);
+    lab.fails("compare all --vs greedy", 2, &["never played greedy"]);
+}
+
+#[test]
+fn a_run_whose_opponent_went_by_the_clock_is_unverifiable() {
+    let lab = Sandbox::new();
+    lab.ok("train tictactoe --set train.episodes=20 --set train.opponent=mcts:ms=0.1 --out run");
+    assert_eq!(lab.json("verify run")["runs"][0]["result"], "unverifiable");
 }

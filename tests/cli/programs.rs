@@ -35,6 +35,10 @@ fn the_bot_plays_the_only_move_however_the_question_is_laid_out() {
     for (last_row, answer) in [("2,4,8,16;\n", "BOB H\n"), ("  2, 4, 8, 16;", "BOB H\n")] {
         assert_eq!(lab.fed("bot", &format!("{QUESTION}{last_row}")), answer);
     }
+    assert_eq!(
+        lab.fed("bot", "0 0\n2,4,2,4;\n4,2,4,2;\n2,4,2,4;\n4,2,4,2;\n0,0,0,0;\n"),
+        "BOB B\n"
+    );
     let left_column = "0 0\r\n 2,0,0,0;\r\n 4,0,0,0;\r\n 2,0,0,0;\r\n 4,0,0,0;";
     assert_eq!(lab.fed("bot random --name ICE", left_column), "ICE D\n");
 }
@@ -42,9 +46,11 @@ fn the_bot_plays_the_only_move_however_the_question_is_laid_out() {
 #[test]
 fn the_bot_refuses_a_bad_question() {
     let lab = Sandbox::new();
-    for (question, word) in
-        [("", "move number"), (QUESTION, "4 rows"), (&format!("{QUESTION}0,3,0,0;"), "`3`")]
-    {
+    for (question, word) in [
+        ("", "move number"),
+        (&format!("{QUESTION}2,2;"), "4 rows"),
+        (&format!("{QUESTION}0,3,0,0;"), "`3`"),
+    ] {
         let mut child =
             lab.command("bot").stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         child.stdin.take().unwrap().write_all(question.as_bytes()).unwrap();
@@ -167,9 +173,10 @@ fn a_program_that_misbehaves_forfeits_with_a_reason() {
     for (script, ms, reason) in [
         ("sleep 600", 50, "no move within 50 ms"),
         ("echo 'it broke' >&2; exit 3", 60_000, "it broke"),
+        ("read line; echo 5", 60_000, "`5`, which is no JSON"),
         ("yes ''", 60_000, "flooded"),
         ("yes | tr -d '\\n'", 60_000, "flooded"),
-        ("while read line; do echo '{\"move\": \"99\"}'; done", 60_000, "10 illegal moves"),
+        ("while read line; do echo '{\"move\": -1}'; done", 60_000, "10 illegal moves"),
     ] {
         let agent = format!("{},ms={ms},start_ms=0", program(&["sh", "-c", script]));
         let result = evaluate(&lab, &agent, "--env tictactoe --episodes 2");
@@ -184,7 +191,8 @@ fn a_program_that_misbehaves_forfeits_with_a_reason() {
 #[cfg(unix)]
 #[test]
 fn alone_a_forfeit_keeps_the_score_so_far() {
-    let three_moves = "for move in 1 2 3; do read line; echo '{\"move\": \"stay\"}'; done";
+    let three_moves =
+        "for move in 1 2 3; do read line; echo thinking; echo '{\"move\": \"stay\"}'; done";
     let agent = program(&["sh", "-c", three_moves]) + ",ms=60000";
     let result = evaluate(&Sandbox::new(), &agent, "--env road --episodes 3");
     assert_eq!((&result["mean_return"], &result["forfeits"]), (&json!(3.0), &json!(3)));
@@ -219,4 +227,12 @@ fn no_process_is_left_after_a_forfeit_or_a_signal() {
         assert_eq!(referee.wait().unwrap().code(), Some(if is_signalled { 130 } else { 0 }));
         assert!(eventually(|| is_gone(&lab.text("child"))));
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_forfeit_that_saves_costs_is_pointed_out() {
+    let result = Sandbox::new().json("compare program:cmd=false optimal --env cliff --episodes 2");
+    assert!(result["notes"][0].as_str().unwrap().contains("flatters"), "{result}");
+    assert_eq!(result["agents"][0]["ci95"], Value::Null);
 }

@@ -18,6 +18,8 @@ use process::Process;
 
 /// A program that gives this many illegal moves in a row forfeits.
 const MAX_ILLEGAL: u64 = 10;
+/// A function may waste steps, as in Gymnasium. But one that wastes this many in a row is stuck.
+const MAX_IDLE: u64 = 200;
 
 pub(crate) type Choose = Arc<dyn Fn(&Situation) -> Result<Action> + Send + Sync>;
 
@@ -52,13 +54,15 @@ pub(crate) struct Refereed<R: Rules> {
 
 impl<R: Rules> Strategy<R> for Refereed<R> {
     fn agent(&self) -> Box<dyn Agent<R> + '_> {
-        Box::new(Guest { host: self, link: Link::default() })
+        Box::new(Guest { host: self, link: Link::default(), idle: 0 })
     }
 }
 
 struct Guest<'a, R: Rules> {
     host: &'a Refereed<R>,
     link: Link,
+    /// How many of a function's latest actions were illegal.
+    idle: u64,
 }
 
 impl<R: Rules> Agent<R> for Guest<'_, R> {
@@ -73,13 +77,20 @@ impl<R: Rules> Agent<R> for Guest<'_, R> {
             Outsider::Program(program) => self.link.ask(program, &situation),
             Outsider::Function(choose) => {
                 let action = choose(&situation)?;
-                self.host.arena.check_move(env, action).map(|()| action)
+                self.host.arena.check_move(env, action)?;
+                self.idle = if situation.actions.contains(&action) { 0 } else { self.idle + 1 };
+                if self.idle >= MAX_IDLE {
+                    return Err(forfeit(format!(
+                        "it chose {MAX_IDLE} illegal actions in a row, so it needs their mask"
+                    )));
+                }
+                Ok(action)
             }
         }
     }
 
     fn end(&mut self) {
-        self.link = Link::default();
+        (self.link, self.idle) = (Link::default(), 0);
     }
 
     fn action_values(&self) -> Option<&[f64]> {
@@ -102,10 +113,14 @@ struct Link {
 impl Link {
     fn ask(&mut self, program: &Program, situation: &Situation) -> Result<Action> {
         let mut complaint: Option<Error> = None;
+        // All tries share the move's time. In the tournament each is a move of its own.
+        let time =
+            program.time + if self.process.is_none() { program.start_time } else { Duration::ZERO };
+        let clock = (Instant::now(), time);
         for _ in 0..MAX_ILLEGAL {
             let named = match program.protocol {
                 Some(Protocol::Tournament) => self.ask_once(program, situation),
-                _ => self.ask_running(program, situation, complaint.as_ref()),
+                _ => self.ask_running(program, situation, complaint.as_ref(), clock),
             };
             match named.and_then(|name| situation.action_named(&name)) {
                 Err(error) if error.kind() == ErrorKind::Input => complaint = Some(error),
@@ -126,7 +141,7 @@ impl Link {
             &situation.position,
         ));
         process.close_input();
-        tournament::read_answer(&process.next_line(started, program.time)?).map(str::to_owned)
+        tournament::read_answer(&process.next_line("", started, program.time)?).map(str::to_owned)
     }
 
     fn ask_running(
@@ -134,9 +149,8 @@ impl Link {
         program: &Program,
         situation: &Situation,
         complaint: Option<&Error>,
+        (started, time): (Instant, Duration),
     ) -> Result<String> {
-        let time =
-            program.time + if self.process.is_none() { program.start_time } else { Duration::ZERO };
         let process = match &mut self.process {
             Some(process) => process,
             none => none.insert(Process::start(&program.command).map_err(lost)?),
@@ -147,7 +161,7 @@ impl Link {
             request.extend(complaint.map(|error| ("error".to_owned(), error.cause().into())));
         }
         process.send(format!("{request}\n"));
-        let line = process.next_line(Instant::now(), time)?;
+        let line = process.next_line("{", started, time)?;
         match serde_json::from_str::<Value>(&line).as_ref().map(|reply| &reply["move"]) {
             Ok(Value::String(name)) => Ok(name.clone()),
             Ok(Value::Number(name)) => Ok(name.to_string()),

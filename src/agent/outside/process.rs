@@ -96,25 +96,35 @@ impl Process {
         self.input = None;
     }
 
-    /// The next line that is not blank, which is due `time` after `started`.
-    pub(super) fn next_line(&mut self, started: Instant, time: Duration) -> Result<String> {
-        let mut printed = 0;
+    /// The next line that begins with `opening`, which is due `time` after `started`. Others are
+    /// passed over, so that a stray print does not put answers out of step with questions.
+    pub(super) fn next_line(
+        &mut self,
+        opening: &str,
+        started: Instant,
+        time: Duration,
+    ) -> Result<String> {
+        let (mut printed, mut stray) = (0, String::new());
         loop {
-            let line = self.lines.recv_timeout(time.saturating_sub(started.elapsed())).map_err(
-                |error| match error {
-                    RecvTimeoutError::Timeout => {
-                        forfeit(format!("it gave no move within {} ms", time.as_millis()))
-                    }
-                    RecvTimeoutError::Disconnected => forfeit(self.how_it_ended()),
-                },
-            )?;
+            let line = match self.lines.recv_timeout(time.saturating_sub(started.elapsed())) {
+                Ok(line) => String::from_utf8_lossy(&line).into_owned(),
+                Err(RecvTimeoutError::Timeout) => {
+                    return Err(forfeit(format!(
+                        "it gave no move within {} ms{stray}",
+                        time.as_millis()
+                    )));
+                }
+                Err(RecvTimeoutError::Disconnected) => {
+                    return Err(forfeit(self.how_it_ended() + &stray));
+                }
+            };
             // A blank line weighs as much as a full one, so that a flood of them is soon known.
             printed += line.len().max(1000);
-            if printed >= MAX_OUTPUT {
-                return Err(forfeit("it flooded its output"));
-            }
-            if !line.trim_ascii().is_empty() {
-                return Ok(String::from_utf8_lossy(&line).into_owned());
+            match line.trim() {
+                _ if printed >= MAX_OUTPUT => return Err(forfeit("it flooded its output")),
+                "" => {}
+                text if text.starts_with(opening) => return Ok(line),
+                text => stray = format!(": it printed `{}`, which is no JSON object", brief(text)),
             }
         }
     }

@@ -1,5 +1,8 @@
 //! k in a row as learners see it: the board's cells, then which side has just moved, and then a
-//! summary of the threats that is the same wherever on the board they lie.
+//! summary of the threats that is the same wherever on the board they lie. Under gravity the board
+//! follows once more, with what each empty cell means to the two sides.
+
+use std::ops::Range;
 
 use super::{InARow, MAX_SIDE, Stones};
 use crate::env::capability::Tuples;
@@ -9,6 +12,9 @@ use crate::game::tuples::{Grid, lines, rectangle};
 
 /// The most cells of a line that a tuple holds.
 const LONGEST_LINE: usize = 6;
+const LONGEST_ANNOTATED_LINE: usize = 4;
+/// With the side, that is as many cells as the vector path takes.
+const WALK_LENGTH: usize = 7;
 /// On a larger board, tuples of its cells are too slow to be the default.
 const MOST_PATTERNED: usize = 81;
 
@@ -16,6 +22,7 @@ const MOST_PATTERNED: usize = 81;
 const COLUMN_RANGES: [usize; 5] = [38, 38, 38, 38, 4];
 /// Otherwise, for each side: its threats, and its open lines that lack two, three and four stones.
 const COUNT_RANGES: [usize; 8] = [3, 12, 24, 24, 3, 12, 24, 24];
+const ANNOTATED_RANGE: usize = 23;
 
 impl<B: Bits> InARow<B> {
     fn summary_ranges(&self) -> &'static [usize] {
@@ -61,6 +68,38 @@ impl<B: Bits> InARow<B> {
         }
         summary[..4].copy_from_slice(&pressing);
         summary[4] = (self.playable(stones) & !own.down(1)).count().min(3) as u8;
+    }
+
+    /// Where the board's second copy begins among the cells, and ends.
+    #[inline(always)]
+    fn annotated(&self) -> Range<usize> {
+        let first = self.shape.cells() + 1 + self.summary_ranges().len();
+        first..first + if self.shape.gravity { self.shape.cells() } else { 0 }
+    }
+
+    /// An empty cell is playable, just above that, or higher; and it is a threat or else a crossing,
+    /// for either side, for both or for none. That makes 21 values, and the stones are the next two.
+    #[inline(always)]
+    fn annotate(&self, stones: &Stones<B>, side: Side, cells: &mut [u8]) {
+        let (empty, playable, sides) =
+            (self.empty(stones), self.playable(stones), [side, side.other()]);
+        let threats = sides.map(|side| self.threats(stones, side));
+        let crossings = sides.map(|side| {
+            let open = self.board ^ stones.of(side.other());
+            self.lines.crossings(stones.of(side), open) & empty & !(threats[0] | threats[1])
+        });
+        cells.fill(0);
+        for (set, value) in [
+            (playable, 1),
+            (playable.up(1) & empty, 2),
+            (crossings[0] | threats[0], 3),
+            (crossings[1] | threats[1], 6),
+            (threats[0] | threats[1], 9),
+            (stones.of(side), 21),
+            (stones.of(side.other()), 22),
+        ] {
+            set.members().for_each(|bit| cells[usize::from(self.cell_at[bit])] += value);
+        }
     }
 
     #[inline(never)]
@@ -116,8 +155,9 @@ impl<B: Bits> Learnable for InARow<B> {
 
     /// A cell is empty, one's own or the other's; under gravity also empty and playable.
     fn cell_ranges(&self) -> Vec<usize> {
-        let range = if self.shape.gravity { 4 } else { 3 };
-        [&vec![range; self.shape.cells()][..], &[2], self.summary_ranges()].concat()
+        let board = vec![if self.shape.gravity { 4 } else { 3 }; self.shape.cells()];
+        [&board[..], &[2], self.summary_ranges(), &vec![ANNOTATED_RANGE; self.annotated().len()]]
+            .concat()
     }
 
     #[inline(always)]
@@ -131,6 +171,7 @@ impl<B: Bits> Learnable for InARow<B> {
         rest[0] = side as u8;
         if self.shape.gravity {
             self.summarise_columns(stones, side, &mut rest[1..]);
+            self.annotate(stones, side, &mut cells[self.annotated()]);
         } else {
             self.count_lines(stones, side, &mut rest[1..=COUNT_RANGES.len()]);
         }
@@ -139,26 +180,22 @@ impl<B: Bits> Learnable for InARow<B> {
     fn named_tuples(&self) -> Vec<(&'static str, Tuples)> {
         let (grid, side) = (self.grid(), [self.shape.cells()]);
         let straight = grid.placings(&lines(self.shape.length.min(LONGEST_LINE)), &side);
-        let blocks =
-            |long: usize| [rectangle(long.min(grid.width), 2), rectangle(2, long.min(grid.height))];
-        // A line of four with what lies under it, which decides who will get to complete it.
-        let with_supports = |line: &Vec<(isize, isize)>, skipped: usize| {
-            let under = line.iter().enumerate().filter(|&(index, _)| index != skipped);
-            line.iter().copied().chain(under.map(|(_, &(right, down))| (right, down + 1))).collect()
+        let blocks = [rectangle(grid.width.min(3), 2), rectangle(2, grid.height.min(3))];
+        let in_annotated = |mut tuple: Vec<usize>| {
+            tuple.iter_mut().for_each(|cell| *cell += self.annotated().start);
+            [&tuple[..], &side].concat()
         };
-        let slanted = lines(4).into_iter().filter(|line| line[1].0 != 0);
-        let supported: Vec<_> =
-            slanted.flat_map(|line| [0, 3].map(|skipped| with_supports(&line, skipped))).collect();
+        let short = grid.placings(&lines(self.shape.length.min(LONGEST_ANNOTATED_LINE)), &[]);
+        let forks = short.into_iter().filter(|_| self.shape.gravity).map(in_annotated).collect();
         let mut sets = vec![
             (
                 "mixed",
-                [self.summary_tuples(), straight.clone(), grid.placings(&blocks(3), &side)]
-                    .concat(),
+                [self.summary_tuples(), straight.clone(), grid.placings(&blocks, &side)].concat(),
             ),
             ("threats", self.summary_tuples()),
             ("lines", straight),
-            ("blocks", grid.placings(&blocks(4), &[])),
-            ("supports", grid.placings(&supported, &side)),
+            ("walks", grid.walks(WALK_LENGTH, &side)),
+            ("forks", forks),
         ];
         sets.swap(0, usize::from(self.shape.cells() > MOST_PATTERNED && !self.shape.gravity));
         sets.retain(|set| !set.1.is_empty());
@@ -166,7 +203,12 @@ impl<B: Bits> Learnable for InARow<B> {
     }
 
     fn symmetries(&self) -> Vec<Vec<usize>> {
-        self.grid().symmetries()
+        let annotated = self.annotated();
+        let extended = |symmetry: Vec<usize>| {
+            let again = symmetry[..annotated.len()].iter().map(|cell| annotated.start + cell);
+            symmetry.iter().copied().chain(again).collect()
+        };
+        self.grid().symmetries().into_iter().map(extended).collect()
     }
 
     fn planes(&self) -> (usize, usize, Vec<i32>) {

@@ -113,6 +113,30 @@ impl Lines {
         )
     }
 
+    /// The cells at which lines of two directions cross that each lie within `open` and lack two stones.
+    #[inline(always)]
+    pub fn crossings<B: Bits>(&self, stones: B, open: B) -> B {
+        self.with_length::<B, _>(
+            #[inline(always)]
+            |length| {
+                let (mut once, mut twice) = (B::NONE, B::NONE);
+                for step in self.steps() {
+                    // Where the lines begin that lack at least one, two and three stones.
+                    let (mut lacking, mut gaps) = ([B::NONE; 3], !stones);
+                    for _ in 0..length {
+                        let [one, two, three] = lacking;
+                        lacking = [one | gaps, two | (one & gaps), three | (two & gaps)];
+                        gaps = gaps.down(step);
+                    }
+                    let begun = starts(open, step, length) & lacking[1] & !lacking[2];
+                    let cells = (1..length).fold(begun, |cells, _| begun | cells.up(step));
+                    (once, twice) = (once | cells, twice | (once & cells));
+                }
+                twice
+            },
+        )
+    }
+
     /// Points for each open line: 1, 5, 21 and so on, as it holds more stones.
     #[inline(always)]
     pub fn promise<B: Bits>(&self, stones: B, open: B) -> i32 {

@@ -190,21 +190,19 @@ impl Game for Ultimate {
             let (x, y, name) =
                 (4 * column + 2 * (column / 3), row + row / 3, self.action_name(9 * board + cell));
             let is_allowed = is_running && boards.allowed >> board & 1 == 1;
-            let ground = match Side::BOTH
-                .into_iter()
-                .find(|&side| boards.won[side as usize] >> board & 1 == 1)
-            {
-                Some(winner) => draw::piece_style(winner),
-                None => Style::new(FAINT, if is_allowed { LIGHT } else { SHADED }),
-            };
+            let winner =
+                Side::BOTH.into_iter().find(|&side| boards.won[side as usize] >> board & 1 == 1);
+            let open = Style::new(FAINT, if is_allowed { LIGHT } else { SHADED });
+            let ground = winner.map_or(open, draw::piece_style);
             canvas.write(
                 x,
                 y,
                 &if is_allowed { format!(" {name} ") } else { " .  ".to_owned() },
                 ground,
             );
-            boards
-                .owner((board, cell))
+            // A won board is filled, so that it shows without colour.
+            winner
+                .or(boards.owner((board, cell)))
                 .into_iter()
                 .for_each(|side| draw::piece(&mut canvas, x + 1, y, side));
             canvas.name_square(&name, x, y, 4, 1);

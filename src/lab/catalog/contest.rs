@@ -142,6 +142,10 @@ impl<G: Game> Contest<Turns<G>> for AsGame {
                 Contestant::new(Searching { method: *method, value })
             }
             AgentKind::Optimal => {
+                // A short win can be proved on any board, but not every move's result.
+                if !rules.game.is_small(&rules.first_position()) {
+                    return Err(proof::too_large());
+                }
                 // Once the first position is solved, any later one can be.
                 let (mut prover, position) = (Prover::new(deadline), rules.first_position());
                 prover.solve(

@@ -19,7 +19,7 @@ const TABULAR: &str = "
     exploration.epsilon = 0.7
     train.episodes = 500000";
 const NTUPLE: &str = "
-    learner = { alpha = 1.0, gamma = 1.0, lambda = 0.5, coherence = true, output = 'tanh' }
+    learner = { alpha = 2.0, gamma = 1.0, lambda = 0.7, coherence = true, output = 'tanh' }
     exploration.epsilon = 0.1
     train.episodes = 20000";
 

@@ -6,6 +6,7 @@ mod show;
 
 use std::path::Path;
 
+use ndarray::{Array1, Axis};
 use serde::Serialize;
 
 use super::Lab;
@@ -119,15 +120,34 @@ impl Lab {
         let (outings, Field { environment, failures, .. }) = (field.play_each(options)?, field);
         let objective = environment.problem.objective();
         let pair = |a: &Outing, b: &Outing| {
-            let differences =
-                [returns, lengths].map(|of| Estimate::of_mean((of(&a.1) - of(&b.1)).view()));
+            // The two games of an opening are one sample.
+            let estimate = |gaps: Array1<f64>| {
+                let sample = gaps.axis_chunks_iter(Axis(0), environment.entry.players());
+                Estimate::of_mean(
+                    sample.filter_map(|gaps| gaps.mean()).collect::<Array1<_>>().view(),
+                )
+            };
+            let differences = [returns, lengths].map(|of| estimate(of(&a.1) - of(&b.1)));
             Pair::new(&a.0, &b.0, differences, objective)
         };
         let pairs = each_pair(outings.len()).map(|(a, b)| pair(&outings[a], &outings[b])).collect();
         let agents: Vec<Evaluation> = outings.into_iter().map(|outing| outing.0).collect();
         let corrected = agents.len() > MAX_UNRANKED;
+        let has_costs = agents
+            .iter()
+            .any(|agent| agent.record.is_none() && agent.returns.iter().any(|&total| total < 0.0));
+        let spared = agents.iter().filter(|agent| has_costs && agent.forfeits > 0);
+        let notes = spared
+            .map(|agent| {
+                format!(
+                    "steps have a cost here, which {} saved by forfeiting: its return flatters it",
+                    agent.agent
+                )
+            })
+            .collect();
         Ok(Comparison {
             failures,
+            notes,
             ..Comparison::ranked(environment.to_string(), agents, pairs, objective, corrected)
         })
     }

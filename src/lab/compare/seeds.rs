@@ -5,12 +5,14 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::{Comparison, Pair, each_pair};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::text::printable;
 use crate::lab::Lab;
 use crate::lab::catalog::problem::Objective;
 use crate::lab::config::Config;
 use crate::lab::evaluate::{EvalOptions, Evaluation, Failure};
+use crate::lab::record::Forfeit;
+use crate::lab::rivals;
 use crate::lab::run::log::Log;
 use crate::lab::run::{EVAL_FILE, POLICY_FILE};
 use crate::lab::sweep::folder::{Group, is_sweep};
@@ -57,6 +59,9 @@ impl Evaluation {
             metrics: runs[0].metrics.iter().map(metric).collect(),
             seconds_per_move: seeds::mean(&mut all(&|run| run.seconds_per_move)),
             forfeits: 0,
+            forfeit_reasons: Forfeit::merged(
+                runs.iter().flat_map(|run| run.forfeit_reasons.clone()),
+            ),
             record: None,
             seeds: Some(OverSeeds { returns, steps, iqm, iqm_ci95 }),
             returns: Default::default(),
@@ -109,6 +114,17 @@ impl Lab {
         })
     }
 
+    /// The same in a game, whose log pools its rivals in all columns but their own.
+    fn recorded_match(recorded: Evaluation, run: &Path, rival: &str) -> Result<Evaluation> {
+        let (log, column) = (Log::read(&run.join(EVAL_FILE))?, rivals::column_of(rival));
+        let score = log.column(&column).ok().and_then(|scores| scores.last().copied());
+        let score = score.ok_or_else(|| {
+            Error::input(format!("{} kept no policy, and never played {rival}", run.display()))
+                .fix("give --vs an agent of its `eval.vs`")
+        })?;
+        Ok(Evaluation { mean_return: 2.0 * score - 1.0, metrics: Vec::new(), ..recorded })
+    }
+
     pub(super) fn compare_over_seeds(
         &self,
         agents: &[&str],
@@ -121,6 +137,7 @@ impl Lab {
             agents.iter().find(|agent| is_sweep(Path::new(agent))).copied().unwrap_or_default();
         let shared = options.env.as_deref().unwrap_or(first_sweep);
         let environment = self.environment(shared)?;
+        let rival = environment.rival(options.vs.as_deref())?.map(|rival| rival.1);
         let mut has_recorded = false;
         for group in groups {
             // A sweep may vary the environment, so each trial plays in its own.
@@ -132,7 +149,14 @@ impl Lab {
                 let recorded =
                     self.recorded_evaluation(Path::new(&*run)).filter(|_| group.name.is_some());
                 has_recorded |= recorded.is_some();
-                match recorded.map_or_else(|| self.evaluate(&run, &options), Ok) {
+                let evaluation = match (recorded, &rival) {
+                    (Some(recorded), Some(rival)) => {
+                        Self::recorded_match(recorded, Path::new(&*run), rival)
+                    }
+                    (Some(recorded), None) => Ok(recorded),
+                    (None, _) => self.evaluate(&run, &options),
+                };
+                match evaluation {
                     Ok(evaluation) => runs.push(evaluation),
                     Err(error) => failures.push(Failure::kept(&run, error, keep_going)?),
                 }
@@ -157,7 +181,7 @@ impl Lab {
                     .to_owned(),
             );
         }
-        if let Some((_, rival)) = environment.rival(options.vs.as_deref())? {
+        if let Some(rival) = rival {
             notes.push(format!("a return is 1, 0 or -1, against {rival}"));
         }
         let objective = environment.problem.objective();

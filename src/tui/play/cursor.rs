@@ -79,7 +79,8 @@ impl Cursor {
     }
 
     /// Adds a digit, and says whether the digits now name a square, to which it has moved.
-    pub fn type_digit(&mut self, digit: char, choices: &[Choice]) -> bool {
+    /// `None` if they begin none that can be picked.
+    pub fn type_digit(&mut self, digit: char, choices: &[Choice]) -> Option<bool> {
         self.typed.push(digit);
         let begun: Vec<&str> =
             self.open(choices).into_iter().filter(|name| name.starts_with(&self.typed)).collect();
@@ -90,7 +91,7 @@ impl Cursor {
         if is_whole || begun.is_empty() {
             self.typed.clear();
         }
-        is_whole
+        (!begun.is_empty()).then_some(is_whole)
     }
 
     /// Picks the square that it is on. `Err` if no move goes by it, and `Ok(None)` if half of one does.

@@ -82,7 +82,11 @@ impl Menu {
                 .position(|entry| played.is_some_and(|round| round.kind == entry.name))
                 .unwrap_or(0),
             variant: USUAL.to_owned(),
-            opponent: LEVELS[1].to_owned(),
+            opponent: played
+                .and_then(|round| {
+                    round.saved.players.iter().find_map(|player| player.agent.clone())
+                })
+                .unwrap_or_else(|| LEVELS[1].to_owned()),
             hints: USUAL.to_owned(),
             second_starts: false,
             players: store::preferences().players,
@@ -233,6 +237,7 @@ impl Menu {
                 Some(Input::Arrow(direction)) => {
                     self.turn(if direction == LEFT { -1 } else { 1 }, screen)
                 }
+                Some(Input::Letter('?')) => self.explain(screen)?,
                 Some(Input::Enter) => {
                     if let Some(round) = self.open(screen)? {
                         return Ok(Some(round));
@@ -308,14 +313,7 @@ impl Menu {
                 ));
             }
             Row::Load => return table::load(&self.lab, screen),
-            Row::Help => screen.tell(
-                entry.name,
-                &table::how_to_play(
-                    entry.guide.rules,
-                    entry.is_game,
-                    entry.guide.row_time.is_some(),
-                ),
-            )?,
+            Row::Help => self.explain(screen)?,
             Row::Scores => {
                 let scores = screen.or_tell(store::high_scores(|league| {
                     league.split(':').next() == Some(entry.name)
@@ -328,6 +326,11 @@ impl Menu {
             }
         }
         Ok(None)
+    }
+
+    fn explain(&self, screen: &mut Screen) -> Result<()> {
+        screen
+            .tell(self.entry().name, &table::how_to_play(&self.entry().guide, self.entry().is_game))
     }
 
     fn type_in(&mut self, screen: &mut Screen) -> Result<()> {

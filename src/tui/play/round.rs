@@ -90,7 +90,12 @@ impl Round {
 
         // Those that were named are tried now, so that a slip is an error and not a lost game.
         for agent in players.iter().filter_map(|player| player.agent.as_deref()).chain(hints_from) {
-            environment.enter(&agent_for(agent, &entry.guide))?;
+            environment.enter(&agent_for(agent, &entry.guide)).map_err(
+                |error| match names::nearest(agent, &LEVELS) {
+                    Some(level) => error.fix(format!("did you mean `{level}`?")),
+                    None => error,
+                },
+            )?;
         }
         let (env, hints_from) =
             (environment.config(), hints_from.map_or_else(|| entry.expert(), str::to_owned));

@@ -16,6 +16,7 @@ use crate::base::error::{ErrorKind, Result};
 use crate::base::seed;
 use crate::env::grid::{DOWN, UP};
 use crate::env::rules::Action;
+use crate::lab::catalog::guide::Guide;
 use crate::tui::input::Input;
 use crate::tui::screen::{IDLE, Page, Screen};
 
@@ -58,17 +59,17 @@ struct Table {
     is_scored: bool,
 }
 
-pub(super) fn how_to_play(rules: &str, is_game: bool, is_driven: bool) -> String {
-    let keys = match (is_game, is_driven) {
+pub(super) fn how_to_play(guide: &Guide, is_game: bool) -> String {
+    let keys = match (is_game, guide.row_time.is_some()) {
         (true, _) => {
-            "Click a square, or move to it with the arrows, WASD or ZQSD and press Enter or space. Tab goes to the next square that can be played, which a + marks. Where squares have numbers, type one."
+            "Click a square, or move to it with the arrows, WASD or ZQSD and press Enter or space. Tab goes to the next square that can be played, which a + marks. Where squares have numbers, type one; any move can be typed after a colon."
         }
         (_, true) => "Space starts and pauses. Steer with the arrows, A or Q, and D.",
         _ => {
             "Move with the arrows, WASD or ZQSD. Where actions are listed, type one's number, or press Tab and Enter."
         }
     };
-    format!("{rules}\n\n{keys}")
+    format!("{}\n\n{keys}", guide.rules)
 }
 
 /// Asks which saved game to go on with.
@@ -249,14 +250,9 @@ impl Table {
             Input::Escape if self.cursor.picked.take().is_some() => {}
             Input::Escape => return self.may_leave(screen).map(|may| !may),
             Input::Enter if self.round.is_over() => return Ok(false),
-            Input::Letter('?') => screen.tell(
-                "How to play",
-                &how_to_play(
-                    self.round.guide.rules,
-                    self.round.is_game(),
-                    self.round.guide.row_time.is_some(),
-                ),
-            )?,
+            Input::Letter('?') => {
+                screen.tell("How to play", &how_to_play(&self.round.guide, self.round.is_game()))?
+            }
             Input::Letter('h') if self.round.is_persons_turn() => self.round.ask_for_hint(),
             Input::Letter('u') => match self.round.undo() {
                 Ok(()) => {
@@ -279,6 +275,13 @@ impl Table {
                 self.remark = format!("theme: {}", screen.theme.name());
             }
             _ if !self.round.is_persons_turn() => {}
+            Input::Letter(':') => {
+                if let Some(typed) = screen.ask("Your move", "")? {
+                    let action =
+                        screen.or_tell(self.round.live.situation().action_named(&typed))?;
+                    action.map_or(Ok(()), |action| self.make(action))?;
+                }
+            }
             _ if self.round.is_game() => self.point(input)?,
             _ => self.steer(input)?,
         }
@@ -289,7 +292,14 @@ impl Table {
         let (board, choices) = (self.round.live.render(), self.choices());
         match input {
             Input::Enter | Input::Letter(' ') => {}
-            Input::Letter(digit @ '0'..='9') if self.cursor.type_digit(digit, &choices) => {}
+            Input::Letter(digit @ '0'..='9') => match self.cursor.type_digit(digit, &choices) {
+                Some(true) => {}
+                Some(false) => return Ok(()),
+                None => {
+                    self.remark = "no such move; press : to type one by name".to_owned();
+                    return Ok(());
+                }
+            },
             Input::Click(at) => match self.square_at(at) {
                 Some(name) => self.cursor.at = name,
                 None => return Ok(()),

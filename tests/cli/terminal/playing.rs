@@ -45,6 +45,7 @@ fn the_mouse_picks_a_pawn_and_then_its_square() {
     terminal.shows("Esc menu").click(21, 8).shows("d5 cannot be played");
     terminal.click(21, 14).shows("< X >");
     terminal.click(26, 12).shows("1 X d2-e3").shows("Player 2 (O) to move").snapshot("moved");
+    terminal.press("7").shows("press :").press(":A7xB6\r").shows("2 O a7-b6");
 }
 
 #[test]

@@ -44,3 +44,12 @@ fn life_is_drawn_with_the_mouse_run_and_saved() {
     terminal.press("+").shows("20 generations").snapshot("life").press(ESCAPE).exits(0);
     assert_eq!(lab.json("life blinker.rle --steps 5")["period"], 2);
 }
+
+#[test]
+fn a_run_is_saved_when_its_terminal_hangs_up() {
+    let lab = Sandbox::new();
+    let mut terminal =
+        Terminal::open(&lab, "train cliff --set train.episodes=1e12 --watch --out run");
+    terminal.shows("q stop and save").signal("-HUP").exits(129);
+    assert!(lab.path("run/checkpoint.safetensors").exists());
+}
