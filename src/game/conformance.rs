@@ -55,8 +55,9 @@ pub(crate) fn check<G: Learnable<Position: Debug>>(game: &G, games: u64, naive: 
         .for_each(|position| playouts_are_uniform(game, position));
 }
 
-/// A seeded game as text, for a snapshot that a person can check.
-pub(crate) fn playthrough(game: &impl Game) -> String {
+/// A seeded game as text, for a snapshot that a person can check; and then checksums of all that gives
+/// a saved policy its meaning, which must never change.
+pub(crate) fn playthrough(game: &impl Learnable) -> String {
     let (positions, names) = random_game(game, 2);
     let show = |position| {
         format!(
@@ -66,8 +67,20 @@ pub(crate) fn playthrough(game: &impl Game) -> String {
             game.draw(position)
         )
     };
+    let checksum = |what: &dyn Debug| crc32c::crc32c(format!("{what:?}").as_bytes());
+    let seen = |position| {
+        let mut cells = vec![0; game.cell_ranges().len()];
+        game.read_cells(position, Side::First, &mut cells);
+        (game.key(position).as_ref().to_vec(), cells)
+    };
+    let actions: Vec<String> =
+        (0..game.action_count()).map(|action| game.action_name(action)).collect();
+    let states: Vec<_> = positions.iter().map(seen).collect();
+    let mut meaning =
+        vec![("states", checksum(&(states, actions, game.cell_ranges(), game.symmetries())))];
+    meaning.extend(game.named_tuples().iter().map(|(name, tuples)| (*name, checksum(tuples))));
     format!(
-        "{}\n\n{}\n{}",
+        "{}\n\n{}\n{}\n{meaning:x?}\n",
         names.join(" "),
         show(&positions[names.len() / 2]),
         show(&positions[names.len()])

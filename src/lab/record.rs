@@ -55,14 +55,18 @@ fn as_score(result: f64) -> f64 {
     ((result + 1.0) / 2.0).clamp(0.0, 1.0)
 }
 
+fn mean_result(played: &[Played]) -> f64 {
+    played.iter().map(|game| game.total_reward).sum::<f64>() / played.len() as f64
+}
+
 pub(super) fn score(played: &[Played]) -> f64 {
-    as_score(played.iter().map(|game| game.total_reward).sum::<f64>() / played.len() as f64)
+    as_score(mean_result(played))
 }
 
 /// The mean result. The two games of an opening are one sample, since they are far from independent.
 pub(super) fn estimate(played: &[Played]) -> Estimate {
-    let pairs: Array1<f64> = played.chunks(2).map(|pair| 2.0 * score(pair) - 1.0).collect();
-    let (mut estimate, mean) = (Estimate::of_mean(pairs.view()), 2.0 * score(played) - 1.0);
+    let pairs: Array1<f64> = played.chunks(2).map(mean_result).collect();
+    let (mut estimate, mean) = (Estimate::of_mean(pairs.view()), mean_result(played));
     // Results are bounded, so even pairs that all end alike have an interval. At least this share of
     // all pairs end so (Clopper and Pearson), and the rest may end anyhow.
     let alike = libm::pow(0.025, 1.0 / pairs.len() as f64);

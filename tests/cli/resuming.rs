@@ -211,7 +211,9 @@ fn copy_folder(from: &Path, to: &Path) {
 fn runs_of_every_format_version_open_whole() {
     let lab = Sandbox::new();
     copy_folder(Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures")), &lab.path(""));
-    for (run, mean_return) in [("v1/table", 0.7), ("v1/network", 119.2), ("v1/sweep", -1000.0)] {
+    for (run, mean_return) in
+        [("v1/table", 0.7), ("v1/network", 119.2), ("v1/game", -0.2), ("v1/sweep", -1000.0)]
+    {
         assert_eq!(
             lab.json(&format!("eval {run} --episodes 10"))["mean_return"],
             mean_return,
@@ -220,7 +222,7 @@ fn runs_of_every_format_version_open_whole() {
         assert_eq!(lab.json(&format!("verify {run}"))["runs"][0]["result"], "same");
         lab.ok(&format!("plot {run}"));
     }
-    for run in ["v1/table", "v1/network"] {
+    for run in ["v1/table", "v1/network", "v1/game"] {
         lab.ok(&format!("train --resume {run} --set train.episodes=50"));
         assert_eq!(lab.json(&format!("verify {run}"))["runs"][0]["result"], "same");
     }

@@ -145,3 +145,29 @@ fn the_evaluation_counts_open_lines() {
         squashed(5 + 2 - 1, 32.0)
     );
 }
+
+#[test]
+fn crossings_are_where_a_naive_count_finds_them() {
+    let (game, _) = start::<u64>(Shape::CONNECT_FOUR);
+    let (bit, mut found) = (|(x, y): (i32, i32)| game.shape.bit(x as usize, y as usize), 0);
+    for stones in (0..20).flat_map(|seed| conformance::random_game(&game, seed).0) {
+        let crosses = |&(x, y): &(i32, i32)| {
+            let lacks_two = |(right, up): (i32, i32), back: i32| {
+                let line =
+                    [0, 1, 2, 3].map(|step| (x + (step - back) * right, y + (step - back) * up));
+                let is_open = |&at: &(i32, i32)| {
+                    (0..7).contains(&at.0) && (0..6).contains(&at.1) && !stones.waiter.has(bit(at))
+                };
+                line.iter().all(is_open)
+                    && line.iter().filter(|&&at| stones.mover.has(bit(at))).count() == 2
+            };
+            let ways = [(1, 0), (0, 1), (1, 1), (1, -1)].into_iter();
+            ways.filter(|&way| (0..4).any(|back| lacks_two(way, back))).count() >= 2
+        };
+        let expected =
+            u64::of((0..7).flat_map(|x| (0..6).map(move |y| (x, y))).filter(crosses).map(bit));
+        assert_eq!(game.lines.crossings(stones.mover, game.board ^ stones.waiter), expected);
+        found += expected.count();
+    }
+    assert!(found > 100);
+}
