@@ -5,6 +5,7 @@ mod classroom;
 mod games;
 mod judging;
 mod learning;
+mod library;
 mod marking;
 mod networks;
 mod pictures;

@@ -42,12 +42,15 @@ pub(super) fn mark(board: &mut Canvas, name: &str, mark: Mark) {
         Mark::Picked => ("<>", [95, 215, 255]),
         Mark::Cursor => ("[]", [255, 215, 0]),
     };
-    // A whole column is marked at its top.
-    let rows =
-        if square.rows.len() > 3 { square.rows.start..square.rows.start + 1 } else { square.rows };
-    let (x, y) =
-        (square.columns.start + (square.columns.len() - 1) / 2, rows.start + (rows.len() - 1) / 2);
-    let is_piece = board.cells.get((y, x)).is_some_and(|cell| GLYPHS.contains(&cell.glyph));
+    let x = square.columns.start + (square.columns.len() - 1) / 2;
+    let has_piece =
+        |&y: &usize| board.cells.get((y, x)).is_some_and(|cell| GLYPHS.contains(&cell.glyph));
+    // A whole column is marked at its top, but the last move at the stone that it dropped.
+    let stone = square.rows.clone().find(has_piece).filter(|_| matches!(mark, Mark::LastMove));
+    let top = stone.unwrap_or(square.rows.start);
+    let rows = if square.rows.len() > 3 { top..top + 1 } else { square.rows };
+    let y = rows.start + (rows.len() - 1) / 2;
+    let is_piece = has_piece(&y);
     let style = Style::new([0, 0, 0], tint);
     for (row, column) in
         rows.flat_map(|row| square.columns.clone().map(move |column| (row, column)))

@@ -74,3 +74,11 @@ fn the_road_waits_for_space_and_then_drives_by_itself() {
     terminal.shows("after 0 moves   press space to drive").press(" a").shows("4 after 4 moves");
     assert!(terminal.text().contains("| [A] :"), "{}", terminal.text());
 }
+
+#[test]
+fn the_last_move_in_a_column_is_marked_at_its_stone() {
+    let lab = Sandbox::new();
+    let mut terminal = Terminal::open(&lab, "play connect-four");
+    let before = terminal.shows("Esc menu").paper(1, 12);
+    assert_ne!(terminal.press("1").shows("Player 2 (O) to move").paper(1, 12), before);
+}
