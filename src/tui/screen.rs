@@ -22,6 +22,8 @@ use crate::base::text::printable;
 const LEAST_SIZE: (u16, u16) = (30, 10);
 /// How long to wait for a key when nothing else can happen.
 pub(super) const IDLE: Duration = Duration::from_secs(60);
+/// With no time at all, crossterm does not look for a key.
+const SHORTEST_WAIT: Duration = Duration::from_micros(200);
 
 static IS_TAKEN: AtomicBool = AtomicBool::new(false);
 
@@ -118,7 +120,7 @@ impl Screen {
 
     /// Waits at most `time`. A change of the window's size gives `None`, and Ctrl-C an error.
     pub(super) fn input(&self, time: Duration) -> Result<Option<Input>> {
-        if !event::poll(time).map_err(broken)? {
+        if !event::poll(time.max(SHORTEST_WAIT)).map_err(broken)? {
             return Ok(None);
         }
         match Input::of(event::read().map_err(broken)?) {

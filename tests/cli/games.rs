@@ -184,7 +184,7 @@ fn all_draws_and_all_wins_claim_no_certainty() {
 #[test]
 fn replays_are_the_evaluations_games_with_seats_swapped() {
     let lab = Sandbox::new();
-    let line = "greedy --vs random --env connect-four --seed 5";
+    let line = "greedy --vs random --env connect-four:size=5x4,openings=4 --seed 5";
     let games: Vec<Value> =
         (0..6).map(|game| lab.json(&format!("replay {line} --episode {game}"))).collect();
     let opening = |game: usize| &games[game]["actions"].as_array().unwrap()[..4];

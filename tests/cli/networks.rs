@@ -27,6 +27,7 @@ fn every_option_at_once_learns_and_repeats_from_its_config() {
         "all.toml",
         "env.kind = '2048'
         train.steps = 1e6
+        eval.every = 5e5
         [learner]
         kind = 'td-ntuple'
         tuples = '4x5+5x4'

@@ -138,7 +138,8 @@ fn every_file_in_configs_is_a_preset_that_init_writes_and_train_accepts() {
             lab.text(&format!("{name}.toml")),
             fs::read_to_string(format!("{folder}/{name}.toml")).unwrap()
         );
-        assert_eq!(lab.json(&format!("train {name}.toml --set train.episodes=2"))["episodes"], 2);
+        let line = format!("train {name}.toml --set train.episodes=2 --set eval.episodes=2");
+        assert_eq!(lab.json(&line)["episodes"], 2);
     }
     lab.fails("init road ice.toml", 2, &["exists already"]);
 }
