@@ -20,8 +20,8 @@ use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::text::printable;
 
 const LEAST_SIZE: (u16, u16) = (30, 10);
-/// How long to wait for a key when nothing else can happen.
-pub(super) const IDLE: Duration = Duration::from_secs(60);
+/// How long to wait for a key before looking whether the terminal is still there.
+pub(super) const IDLE: Duration = Duration::from_secs(1);
 /// With no time at all, crossterm does not look for a key.
 const SHORTEST_WAIT: Duration = Duration::from_micros(200);
 
@@ -120,6 +120,10 @@ impl Screen {
 
     /// Waits at most `time`. A change of the window's size gives `None`, and Ctrl-C an error.
     pub(super) fn input(&self, time: Duration) -> Result<Option<Input>> {
+        // Not every closing window gets a signal through, and crossterm would wait on for ever.
+        if !io::stdin().is_terminal() {
+            return Err(broken(io::Error::other("it was closed")));
+        }
         if !event::poll(time.max(SHORTEST_WAIT)).map_err(broken)? {
             return Ok(None);
         }
