@@ -19,9 +19,13 @@ RETRIES = 5
 RESULT_FILE = "result.json"
 
 
-def _pack(folder: Path) -> Files:
+def _names(folder: Path) -> set[str]:
     files = (file for file in folder.rglob("*") if file.is_file() and file.name[0] != ".")
-    return {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
+    return {file.relative_to(folder).as_posix() for file in files}
+
+
+def _pack(folder: Path) -> Files:
+    return {name: (folder / name).read_bytes() for name in sorted(_names(folder))}
 
 
 def _unpack(files: Files, folder: Path) -> None:
@@ -74,7 +78,7 @@ def train_on_ray(trials: list[dict[str, Any]]) -> None:
 
 
 def _store(files: Files, folder: Path) -> None:
-    stale = _pack(folder).keys() - files.keys()
+    stale = _names(folder) - files.keys()
     _unpack(files, folder)
     for name in stale:
         (folder / name).unlink()

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
+from ._registry import CATALOG
 from ._results import Comparison, Evaluation, Pair, Progress, Solution
 from ._run import Run, trained
 from ._settings import Named, Pathlike, changes, count, listed, name_of, spec
@@ -79,7 +80,7 @@ class _Entrants:
 
     def __init__(self) -> None:
         self.functions: dict[str, Function] = {}
-        self._taken = {agent["name"] for agent in json.loads(_native.listing())["agents"]}
+        self._taken = {agent["name"] for agent in CATALOG["agents"]}
 
     def enter(self, agent: Entrant, label: str | None = None) -> str:
         if not callable(agent):

@@ -1,15 +1,19 @@
 """An id for everything in the lab's catalog."""
 
 import json
+from typing import Any
 
 import gymnasium
 import pettingzoo
 
 from . import _native
 
+# Read once, since listing builds every environment.
+CATALOG: dict[str, Any] = json.loads(_native.listing())
+
 
 def register_all() -> None:
-    for entry in json.loads(_native.listing())["environments"]:
+    for entry in CATALOG["environments"]:
         name = entry["name"]
         key = f"icelab/{name.title().replace('-', '')}-v0"
         if entry["players"] == 2:

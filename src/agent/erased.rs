@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::live::Live;
 use super::{Agent, Strategy};
-use crate::base::error::Result;
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::env::rules::{Action, Rules};
 
 /// A strategy for any rules. It may be used only with the environment that made it.
@@ -21,6 +21,11 @@ pub(crate) trait Adviser {
     fn begin(&mut self, seed: u64) -> Result<()>;
 
     fn advise(&mut self, live: &dyn Live) -> Result<Action>;
+}
+
+/// For an agent on a thread of its own, whose panic has been reported by the time that this is.
+pub(crate) fn thread_failed() -> Error {
+    Error::new(ErrorKind::Rules, "the agent's thread has failed")
 }
 
 impl Contestant {

@@ -5,8 +5,9 @@ use std::sync::{Mutex, PoisonError};
 
 use super::Lab;
 use super::session::Session;
+use crate::agent::erased::thread_failed;
 use crate::agent::live::Live;
-use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::error::{Error, Result};
 use crate::env::rules::Action;
 use crate::env::simulator::Status;
 
@@ -55,6 +56,6 @@ impl Adviser {
         let answers = self.answers.get_mut().unwrap_or_else(PoisonError::into_inner);
         let asked = self.questions.send((session.seed, session.live.fork()));
         let answer = asked.ok().and_then(|()| answers.recv().ok());
-        answer.ok_or_else(|| Error::new(ErrorKind::Rules, "the agent's thread has failed"))?
+        answer.ok_or_else(thread_failed)?
     }
 }

@@ -298,7 +298,7 @@ impl Evaluation {
             .position(|name| name == "success" && !played.is_empty())
             .filter(is_return)
         {
-            Some(success) => Estimate::of_share(hits(success) as f64, played.len()),
+            Some(success) => Estimate::of_share(hits(success), played.len()),
             None if environment.entry.is_game && !played.is_empty() => record::estimate(played),
             None => Estimate::of_mean(returns(played).view()),
         };

@@ -80,10 +80,10 @@ impl Estimate {
     }
 
     /// A share with Wilson's interval, which stays within 0 and 1 and never has zero width.
-    pub fn of_share(hits: f64, trials: usize) -> Self {
+    pub fn of_share(hits: usize, trials: usize) -> Self {
         const Z: f64 = 1.959_963_984_540_054;
-        let (n, share) = (trials as f64, hits / trials as f64);
-        let centre = (hits + Z * Z / 2.0) / (n + Z * Z);
+        let (n, share) = (trials as f64, hits as f64 / trials as f64);
+        let centre = (hits as f64 + Z * Z / 2.0) / (n + Z * Z);
         let margin = Z / (n + Z * Z) * (n * share * (1.0 - share) + Z * Z / 4.0).sqrt();
         let ci95 = [(centre - margin).clamp(0.0, share), (centre + margin).clamp(share, 1.0)];
         Self { ci95: Some(ci95), ..Self::from_interval(share, Some(ci95), trials) }
@@ -135,15 +135,15 @@ mod tests {
         assert_near(estimate.ci95.unwrap(), [-0.38995, 8.38995]);
         assert_near([t_quantile(1.0), t_quantile(30.0)], [12.7062, 2.04227]);
         assert_near([t_quantile(999.0), t_quantile(10_000_000.0)], [1.96234, 1.95996]);
-        assert_near(Estimate::of_share(81.0, 263).ci95.unwrap(), [0.2553, 0.3662]);
+        assert_near(Estimate::of_share(81, 263).ci95.unwrap(), [0.2553, 0.3662]);
     }
 
     #[test]
     fn samples_without_spread_claim_no_certainty() {
         assert_eq!(Estimate::of_mean(aview1(&[3.0])).ci95, None);
         assert_eq!(Estimate::of_mean(aview1(&[0.1; 50])).ci95, None);
-        assert_near(Estimate::of_share(10.0, 10).ci95.unwrap(), [0.72247, 1.0]);
-        assert_near(Estimate::of_share(0.0, 1).ci95.unwrap(), [0.0, 0.79345]);
+        assert_near(Estimate::of_share(10, 10).ci95.unwrap(), [0.72247, 1.0]);
+        assert_near(Estimate::of_share(0, 1).ci95.unwrap(), [0.0, 0.79345]);
     }
 
     #[test]

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::input::Input;
 use super::screen::{IDLE, Screen};
+use crate::agent::erased::thread_failed;
 use crate::agent::frame::{Frame, Moment};
 use crate::base::error::Result;
 use crate::env::grid::{DOWN, LEFT, RIGHT, UP};
@@ -150,7 +151,7 @@ impl Viewer {
             let frame = match self.source.recv_timeout(REDRAW) {
                 Ok(frame) => frame?,
                 Err(RecvTimeoutError::Timeout) => return Ok(false),
-                Err(RecvTimeoutError::Disconnected) => return Err(super::play::thinker::failed()),
+                Err(RecvTimeoutError::Disconnected) => return Err(thread_failed()),
             };
             if self.frames.len() * (frame.board.cells.len() + 8 * frame.actions.len())
                 > MAX_KEPT_CELLS

@@ -43,9 +43,8 @@ impl<B: Bits> InARow<B> {
     /// A column goes by its lowest threat: how near, on an odd or an even row, whose, and whether
     /// another lies right above it. One without goes by whether its room is odd.
     #[inline(always)]
-    fn summarise_columns(&self, stones: &Stones<B>, side: Side, summary: &mut [u8]) {
-        let (own, other, empty) =
-            (self.threats(stones, side), self.threats(stones, side.other()), self.empty(stones));
+    fn summarise_columns(&self, stones: &Stones<B>, [own, other]: [B; 2], summary: &mut [u8]) {
+        let empty = self.empty(stones);
         let (stacked, mut codes) = (own & own.down(1) | other & other.down(1), [0; MAX_SIDE]);
         for (code, (index, &column)) in codes.iter_mut().zip(self.targets.iter().enumerate()) {
             let threats = (own | other) & column;
@@ -80,10 +79,9 @@ impl<B: Bits> InARow<B> {
     /// An empty cell is playable, just above that, or higher; and it is a threat or else a crossing,
     /// for either side, for both or for none. That makes 21 values, and the stones are the next two.
     #[inline(always)]
-    fn annotate(&self, stones: &Stones<B>, side: Side, cells: &mut [u8]) {
+    fn annotate(&self, stones: &Stones<B>, side: Side, threats: [B; 2], cells: &mut [u8]) {
         let (empty, playable, sides) =
             (self.empty(stones), self.playable(stones), [side, side.other()]);
-        let threats = sides.map(|side| self.threats(stones, side));
         let crossings = sides.map(|side| {
             let open = self.board ^ stones.of(side.other());
             self.lines.crossings(stones.of(side), open) & empty & !(threats[0] | threats[1])
@@ -170,8 +168,9 @@ impl<B: Bits> Learnable for InARow<B> {
         }
         rest[0] = side as u8;
         if self.shape.gravity {
-            self.summarise_columns(stones, side, &mut rest[1..]);
-            self.annotate(stones, side, &mut cells[self.annotated()]);
+            let threats = [self.threats(stones, side), self.threats(stones, side.other())];
+            self.summarise_columns(stones, threats, &mut rest[1..]);
+            self.annotate(stones, side, threats, &mut cells[self.annotated()]);
         } else {
             self.count_lines(stones, side, &mut rest[1..=COUNT_RANGES.len()]);
         }

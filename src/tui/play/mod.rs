@@ -8,7 +8,7 @@ pub(crate) mod round;
 mod steering;
 pub(crate) mod store;
 mod table;
-pub(super) mod thinker;
+mod thinker;
 
 use std::sync::Arc;
 

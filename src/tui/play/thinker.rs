@@ -4,15 +4,11 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
 
+use crate::agent::erased::thread_failed;
 use crate::agent::live::Live;
-use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::error::Result;
 use crate::env::rules::Action;
 use crate::lab::Lab;
-
-/// A thread's panic has been reported by the time that this is.
-pub(in crate::tui) fn failed() -> Error {
-    Error::new(ErrorKind::Rules, "the agent's thread has failed")
-}
 
 pub(super) struct Thinker {
     questions: Sender<(u64, Box<dyn Live>)>,
@@ -65,7 +61,7 @@ impl Thinker {
                 Ok((number, _)) if number != self.asked => continue,
                 Ok((_, answer)) => answer,
                 Err(RecvTimeoutError::Timeout) => return None,
-                Err(RecvTimeoutError::Disconnected) => Err(failed()),
+                Err(RecvTimeoutError::Disconnected) => Err(thread_failed()),
             };
             self.is_thinking = false;
             return Some(answer);
