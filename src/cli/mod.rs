@@ -126,7 +126,11 @@ fn dispatch(command: Command, lab: &Arc<Lab>, output: Output) -> Done {
         Command::Compare(arguments) => arguments.run(lab, output),
         Command::Plot(arguments) => arguments.run(lab, output),
         Command::Replay(arguments) => arguments.run(lab, output),
-        Command::Solve { env } => output.result(&output::waiting("solving", || lab.solve(&env))?),
+        Command::Solve { env } => {
+            let solution = output::waiting("solving", || lab.solve(&env))?;
+            output::notes(&solution.notes);
+            output.result(&solution)
+        }
         Command::Perft { game, depth } => {
             let count = output::waiting("counting", || lab.perft(&game, depth))?;
             output.either(

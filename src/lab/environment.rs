@@ -33,6 +33,8 @@ pub(crate) struct Environment<'lab> {
     pub step_limit: u64,
     /// The `[env]` table of a run's config.
     pub resolved: toml::Table,
+    /// What its settings and files hold that has no effect, or may be a slip.
+    pub notes: Vec<String>,
 }
 
 impl Lab {
@@ -101,7 +103,8 @@ impl<'lab> Environment<'lab> {
         } else {
             settings.count("max_steps", usual_limit, 1..=u64::MAX)?
         };
-        Ok(Self { lab, entry, problem, step_limit, resolved: settings.into_resolved() })
+        let notes = settings.take_notes();
+        Ok(Self { lab, entry, problem, step_limit, resolved: settings.into_resolved(), notes })
     }
 
     /// A request for the exact optimum alone. Its cache files are named after all that decides it.

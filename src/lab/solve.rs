@@ -30,6 +30,8 @@ pub struct Solution {
     /// In a game, who wins.
     #[serde(flatten)]
     pub game: Option<GameSolution>,
+    /// What to bear in mind.
+    pub notes: Vec<String>,
 }
 
 /// What perfect play makes of a game's position.
@@ -59,6 +61,7 @@ impl Lab {
                 states: None,
                 actions: None,
                 game,
+                notes: environment.notes.clone(),
             });
         }
         let optimum = problem.solve(environment.request(environment.deadline()))?;
@@ -69,6 +72,7 @@ impl Lab {
             states: Some(optimum.states as u64),
             game: None,
             actions: (problem.objective() == Objective::FewestSteps).then(|| route.collect()),
+            notes: environment.notes.clone(),
         })
     }
 

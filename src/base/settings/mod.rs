@@ -78,6 +78,7 @@ pub struct Settings {
     /// Whether the user wrote this table whole, in which case defaults stay out of it.
     whole: bool,
     resolved: toml::Table,
+    notes: Vec<String>,
 }
 
 impl Settings {
@@ -193,6 +194,16 @@ impl Settings {
     /// Records the value that stands for `key` in the resolved config.
     pub(crate) fn record(&mut self, key: &str, value: impl Into<toml::Value>) {
         self.resolved.insert(key.to_owned(), value.into());
+    }
+
+    /// Tells the user of something that was read but has no effect, or may not mean what they think.
+    pub(crate) fn note(&mut self, note: impl Into<String>) {
+        self.notes.push(note.into());
+    }
+
+    /// The notes so far.
+    pub(crate) fn take_notes(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.notes)
     }
 
     /// Every value that was read or recorded, in that order.
