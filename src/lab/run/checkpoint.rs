@@ -4,8 +4,10 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::log::Log;
 use super::{CHECKPOINT_FILE, archive};
 use crate::base::error::{Error, Result};
+use crate::base::text::Text;
 use crate::lab::train::pace::Pace;
 use crate::lab::trainer::Tally;
 use crate::learn::schedule::Counts;
@@ -64,6 +66,32 @@ pub(in crate::lab) fn load(folder: &Path, identity: &str) -> Result<Option<(Stan
         ));
     }
     Ok(Some((header.standing, tensors)))
+}
+
+/// A checkpoint as it is, whatever config lies beside it.
+pub(in crate::lab) struct Checkpoint {
+    /// TOML: the settings that decide what is learned and logged.
+    pub identity: String,
+    pub standing: Standing,
+    pub tensors: Tensors,
+}
+
+impl Checkpoint {
+    /// `None` if the run has none.
+    pub fn read(folder: &Path) -> Result<Option<Self>> {
+        let path = folder.join(CHECKPOINT_FILE);
+        if !path.exists() {
+            return Ok(None);
+        }
+        let (Header { identity, standing }, tensors) = archive::read(&path)?;
+        Ok(Some(Self { identity, standing, tensors }))
+    }
+
+    /// Its copy of curve.csv or eval.csv.
+    pub fn log(&self, file: &str) -> Result<Log> {
+        let bytes = self.tensors.get::<u8>(file)?;
+        Log::parse(Text::new(CHECKPOINT_FILE, String::from_utf8_lossy(&bytes)))
+    }
 }
 
 /// The first lines in which two resolved configs differ.
