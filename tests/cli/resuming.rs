@@ -1,4 +1,4 @@
-//! Nothing is lost: checkpoints, resuming, damaged files, and runs of every format version.
+//! Nothing is lost: checkpoints, resuming and damaged files.
 
 use std::fs;
 use std::path::Path;
@@ -194,36 +194,4 @@ fn a_damaged_checkpoint_or_a_newer_result_is_refused() {
         lab.text("run/result.json").replace("_version\": 1", "_version\": 99"),
     );
     lab.fails("verify run", 2, &["format version 99", "upgrade"]);
-}
-
-fn copy_folder(from: &Path, to: &Path) {
-    fs::create_dir_all(to).unwrap();
-    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
-        match entry.path().is_dir() {
-            true => copy_folder(&entry.path(), &to.join(entry.file_name())),
-            false => drop(fs::copy(entry.path(), to.join(entry.file_name())).unwrap()),
-        }
-    }
-}
-
-/// These folders were written once, by the release that began each version. Never write them again.
-#[test]
-fn runs_of_every_format_version_open_whole() {
-    let lab = Sandbox::new();
-    copy_folder(Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures")), &lab.path(""));
-    for (run, mean_return) in
-        [("v1/table", 0.7), ("v1/network", 119.2), ("v1/game", -0.2), ("v1/sweep", -1000.0)]
-    {
-        assert_eq!(
-            lab.json(&format!("eval {run} --episodes 10"))["mean_return"],
-            mean_return,
-            "{run}"
-        );
-        assert_eq!(lab.json(&format!("verify {run}"))["runs"][0]["result"], "same");
-        lab.ok(&format!("plot {run}"));
-    }
-    for run in ["v1/table", "v1/network", "v1/game"] {
-        lab.ok(&format!("train --resume {run} --set train.episodes=50"));
-        assert_eq!(lab.json(&format!("verify {run}"))["runs"][0]["result"], "same");
-    }
 }

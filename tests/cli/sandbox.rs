@@ -1,7 +1,7 @@
 //! An empty working folder in which to run `icelab`.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::time::{Duration, Instant};
 
@@ -71,6 +71,18 @@ impl Sandbox {
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), content).unwrap();
+    }
+
+    /// Copies a folder, and all that is in it, to `name`.
+    pub fn copy_in(&self, folder: &Path, name: &str) {
+        for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
+            let copy = Path::new(name).join(entry.file_name()).display().to_string();
+            if entry.path().is_dir() {
+                self.copy_in(&entry.path(), &copy);
+            } else {
+                self.write(&copy, fs::read(entry.path()).unwrap());
+            }
+        }
     }
 
     pub fn text(&self, name: &str) -> String {
