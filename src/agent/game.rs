@@ -70,14 +70,16 @@ pub(crate) enum Method {
 pub(crate) struct Searching<G: Game> {
     pub method: Method,
     pub value: Option<Box<dyn Policy<Turns<G>>>>,
+    pub deadline: Deadline,
 }
 
 impl<G: Game> Strategy<Turns<G>> for Searching<G> {
     fn agent(&self) -> Box<dyn Agent<Turns<G>> + '_> {
         let judge = self.value.as_ref().map(|policy| Judge::new(policy.rater()));
+        let deadline = self.deadline.clone();
         Thinker::boxed(match self.method {
-            Method::AlphaBeta(limits) => Mind::AlphaBeta(AlphaBeta::new(limits, judge)),
-            Method::Mcts(limits) => Mind::Mcts(Mcts::new(limits, judge)),
+            Method::AlphaBeta(limits) => Mind::AlphaBeta(AlphaBeta::new(limits, judge, deadline)),
+            Method::Mcts(limits) => Mind::Mcts(Mcts::new(limits, judge, deadline)),
         })
     }
 }
@@ -98,7 +100,7 @@ impl<G: Game> Perfect<G> {
 
     fn rate(&self, game: &G, position: &G::Position, values: &mut [f64]) -> Result<()> {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut prover = idle().pop().unwrap_or_else(|| Prover::new(self.deadline));
+        let mut prover = idle().pop().unwrap_or_else(|| Prover::new(self.deadline.clone()));
         prover.allow(self.patience[usize::from(game.is_small(position))]);
         let rated = prover.rate(game, position, values);
         idle().push(prover);
@@ -150,7 +152,7 @@ impl<G: Game> Agent<Turns<G>> for Thinker<'_, G> {
                 tree.choose(rules, position, rng, values).ok_or_else(no_legal_action)
             }
             Mind::AlphaBeta(search) => {
-                search.rate(rules, position, *explains, values);
+                search.rate(rules, position, *explains, values)?;
                 Best::of(values).action(values, rng)
             }
             Mind::Perfect(perfect) => {

@@ -5,6 +5,7 @@
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use rand::seq::IndexedRandom;
@@ -14,8 +15,9 @@ use super::arena::Arena;
 use super::erased::Contestant;
 use super::frame::{Frame, Moment, Seats};
 use super::{Agent, Strategy};
-use crate::base::deadline::Deadline;
-use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::deadline::{Deadline, interrupted};
+use crate::base::error::{ErrorKind, Result};
+use crate::base::machine;
 use crate::base::seed::{Stream, mix};
 use crate::env::rules::{Action, Move, Rules};
 use crate::env::simulator::{Env, Simulator, Status};
@@ -43,7 +45,7 @@ pub(crate) struct Played {
 }
 
 /// Which episodes to play, and how.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) struct Series<'a> {
     pub stream: Stream,
     pub seed: u64,
@@ -115,8 +117,7 @@ impl<R: Rules> Player for Seated<'_, R> {
             let mut table = self.table();
             return episodes.map(|episode| play(&mut table, episode)).collect();
         }
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(series.threads).build();
-        let pool = pool.map_err(|error| no_threads(series.threads, error))?;
+        let pool = machine::thread_pool(series.threads)?;
         pool.install(|| episodes.into_par_iter().map_init(|| self.table(), play).collect())
     }
 
@@ -189,6 +190,7 @@ impl<R: Rules> Table<'_, R> {
                 Stream::Choices.seed(seed, 2 * (episode % 2) + index as u64)
             })?;
         }
+        let stop = series.deadline.stop_flag();
         while self.env.status() == Status::Running {
             if self.env.steps().is_multiple_of(STEPS_BETWEEN_CLOCK_READS) {
                 series.deadline.check()?;
@@ -204,6 +206,10 @@ impl<R: Rules> Table<'_, R> {
                 }
                 action => action?,
             };
+            // A search that was stopped has given any move.
+            if stop.load(Relaxed) {
+                return Err(interrupted());
+            }
             let agent = opening.is_none().then_some(&*self.agents[seat]);
             if watch.as_mut().is_some_and(|watch| watch(&self.env, action, agent).is_break()) {
                 break;
@@ -244,11 +250,6 @@ impl<R: Rules> Table<'_, R> {
         });
         actions
     }
-}
-
-pub(crate) fn no_threads(threads: usize, why: impl std::fmt::Display) -> Error {
-    Error::new(ErrorKind::System, format!("cannot start {threads} threads: {why}"))
-        .fix("ask for fewer")
 }
 
 impl Played {

@@ -1,20 +1,23 @@
 //! When work gives up: at a time, if it is optional, or when it is asked to.
 
+use std::borrow::Borrow;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use super::error::{Error, ErrorKind, Result};
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) struct Deadline {
     time: Option<(Instant, Duration)>,
-    stop: Option<&'static AtomicBool>,
+    stop: Option<Arc<dyn Borrow<AtomicBool> + Send + Sync>>,
 }
 
 impl Deadline {
     pub const NONE: Self = Self { time: None, stop: None };
 
-    pub fn at_request(stop: &'static AtomicBool) -> Self {
+    /// It has passed for as long as `stop` is set.
+    pub fn at_request(stop: Arc<dyn Borrow<AtomicBool> + Send + Sync>) -> Self {
         Self { time: None, stop: Some(stop) }
     }
 
@@ -22,22 +25,39 @@ impl Deadline {
         Self { time: Some((Instant::now(), time)), ..self }
     }
 
+    /// The request alone, for a loop that is too tight to read the clock.
     #[inline]
-    pub fn check(self) -> Result<()> {
+    pub fn stop_flag(&self) -> &AtomicBool {
+        static NEVER: AtomicBool = AtomicBool::new(false);
+        self.stop.as_deref().map_or(&NEVER, Borrow::borrow)
+    }
+
+    #[inline]
+    pub fn is_stopped(&self) -> bool {
+        self.stop_flag().load(Relaxed)
+    }
+
+    #[inline]
+    pub fn check(&self) -> Result<()> {
         self.check_room_for(Duration::ZERO)
     }
 
     /// Fails now if `work` would end too late, to spare the wait.
-    pub fn check_room_for(self, work: Duration) -> Result<()> {
-        if self.stop.is_some_and(|stop| stop.load(Relaxed)) {
-            return Err(Error::new(ErrorKind::Interrupted, "the work was stopped"));
+    pub fn check_room_for(&self, work: Duration) -> Result<()> {
+        if self.is_stopped() {
+            return Err(interrupted());
         }
         match self.time {
             Some((start, time)) if time.saturating_sub(start.elapsed()) <= work => Err(Error::new(
                 ErrorKind::OutOfTime,
-                format!("it would take over {} s", time.as_secs()),
+                format!("it would take over {} s", time.as_secs_f64().ceil()),
             )),
             _ => Ok(()),
         }
     }
+}
+
+#[cold]
+pub(crate) fn interrupted() -> Error {
+    Error::new(ErrorKind::Interrupted, "the work was stopped")
 }

@@ -1,7 +1,7 @@
 //! Writing a file whole or not at all.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 
 use super::error::{Error, Result};
@@ -26,6 +26,26 @@ pub(crate) fn write_whole(path: &Path, parts: &[&[u8]]) -> Result<()> {
         Ok(())
     };
     write().map_err(|error| Error::writing(path, error))
+}
+
+/// All of an open file, even if it has been removed since. `path` is for the error.
+pub(crate) fn read_again(file: &mut fs::File, path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let read = file.rewind().and_then(|()| file.read_to_end(&mut bytes));
+    read.map(|_| bytes).map_err(|error| Error::writing(path, error))
+}
+
+/// Whether `path` still names this open file.
+pub(crate) fn is_at(file: &fs::File, path: &Path) -> bool {
+    #[cfg(unix)]
+    let identity = |file: fs::Metadata| {
+        use std::os::unix::fs::MetadataExt;
+        (file.dev(), file.ino())
+    };
+    // Elsewhere, nothing can take the place of a file that is open.
+    #[cfg(not(unix))]
+    let identity = |file: fs::Metadata| file.is_file();
+    file.metadata().map(identity).ok() == fs::metadata(path).map(identity).ok()
 }
 
 /// Removes a file, if it is there.

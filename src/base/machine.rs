@@ -1,9 +1,13 @@
 //! What this machine has. None of it may change what a run learns.
 
+use std::fmt::Display;
 use std::num::NonZero;
 use std::sync::LazyLock;
 
-use sysinfo::{MemoryRefreshKind, RefreshKind, System};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, RefreshKind, System};
+
+use super::error::{Error, ErrorKind, Result};
 
 /// For a system that does not say.
 const ASSUMED_MEMORY_MB: u64 = 4096;
@@ -12,19 +16,47 @@ pub(crate) fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, NonZero::get)
 }
 
-/// Half of the memory, or of a container's share of it: what the lab takes unless told otherwise.
+/// Threads for one piece of work. Rayon's global pool is never used: a forked process, such as one
+/// of Python's workers, would wait for ever on its parent's threads.
+pub(crate) fn thread_pool(threads: usize) -> Result<ThreadPool> {
+    ThreadPoolBuilder::new().num_threads(threads).build().map_err(|why| no_threads(threads, why))
+}
+
+pub(crate) fn no_threads(threads: usize, why: impl Display) -> Error {
+    Error::new(ErrorKind::System, format!("cannot start {threads} threads: {why}"))
+        .fix("ask for fewer")
+}
+
+/// Half of the memory that this process may have: what the lab takes unless told otherwise.
 pub(crate) fn memory_share_mb() -> u64 {
     static TOTAL_MB: LazyLock<u64> = LazyLock::new(|| {
-        let memory = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
-        let total = |system: System| {
-            let container = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
-            system.total_memory().min(container) >> 20
-        };
-        System::new_with_specifics(memory)
-            .ok()
-            .map(total)
-            .filter(|&total| total > 0)
-            .unwrap_or(ASSUMED_MEMORY_MB)
+        let granted = granted_bytes().unwrap_or(ASSUMED_MEMORY_MB << 20);
+        granted.min(ulimit_bytes()) >> 20
     });
     (*TOTAL_MB / 2).max(1)
+}
+
+/// The machine's memory, or less under the control group of a container, a Slurm job or a service.
+fn granted_bytes() -> Option<u64> {
+    let memory = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
+    let mut system = System::new_with_specifics(memory).ok()?;
+    let own_limits = sysinfo::get_current_pid().ok().and_then(|pid| {
+        let (own, details) = (ProcessesToUpdate::Some(&[pid]), ProcessRefreshKind::nothing());
+        system.refresh_processes_specifics(own, false, details);
+        system.process(pid)?.cgroup_limits()
+    });
+    let limits = [own_limits, system.cgroup_limits()].into_iter().flatten();
+    let totals = limits.map(|limits| limits.total_memory).chain([system.total_memory()]);
+    totals.filter(|&total| total > 0).min()
+}
+
+fn ulimit_bytes() -> u64 {
+    #[cfg(unix)]
+    {
+        use rustix::process::{Resource, getrlimit};
+        let limits = [Resource::As, Resource::Data].map(|limit| getrlimit(limit).current);
+        limits.into_iter().flatten().min().unwrap_or(u64::MAX)
+    }
+    #[cfg(not(unix))]
+    u64::MAX
 }

@@ -17,6 +17,7 @@ mod train;
 mod verify;
 
 use std::ffi::OsString;
+use std::io::{self, IsTerminal};
 use std::sync::Arc;
 
 use crate::Lab;
@@ -114,9 +115,19 @@ pub fn command_line(lab: Lab, arguments: impl IntoIterator<Item = OsString>) -> 
     } else {
         lab.on_solving(output::show_solving)
     };
+    output::choose_colours();
+    let terminals = open_terminals();
     let done = dispatch(command, &Arc::new(lab), Output { json });
     process::end_all();
+    // Not every closing window gets its signal through.
+    if open_terminals() < terminals {
+        return output::HUNG_UP;
+    }
     done.map_or_else(Failure::report, |()| 0)
+}
+
+fn open_terminals() -> usize {
+    usize::from(io::stdin().is_terminal()) + usize::from(io::stdout().is_terminal())
 }
 
 fn dispatch(command: Command, lab: &Arc<Lab>, output: Output) -> Done {
@@ -144,10 +155,7 @@ fn dispatch(command: Command, lab: &Arc<Lab>, output: Output) -> Done {
         Command::Inspect { run } => {
             let inspection = output::waiting("inspecting", || lab.inspect(&run))?;
             output::notes(&inspection.notes);
-            output.either(
-                &inspection,
-                &inspection.text(output::wants_colour() && console::colors_enabled()),
-            )
+            output.either(&inspection, &inspection.text(console::colors_enabled()))
         }
         Command::Play(arguments) => arguments.run(lab),
         Command::Bot(arguments) => arguments.run(lab),

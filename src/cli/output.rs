@@ -1,19 +1,20 @@
 //! Results to stdout, everything else to stderr, and the exit code.
 
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use crate::ErrorKind;
-pub(super) use crate::view::ansi::wants_colour;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
 /// The exit code after Ctrl-C.
 pub const INTERRUPTED: u8 = 130;
+/// And after the terminal has closed.
+pub const HUNG_UP: u8 = 129;
 
 pub type Done = Result<(), Failure>;
 
@@ -76,6 +77,15 @@ impl Output {
     }
 }
 
+/// `NO_COLOR` wins over all else, but only if it is not empty, which `console` overlooks.
+pub fn choose_colours() {
+    let Some(no_color) = std::env::var_os("NO_COLOR") else { return };
+    let is_wanted =
+        no_color.is_empty() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
+    console::set_colors_enabled(is_wanted && io::stdout().is_terminal());
+    console::set_colors_enabled_stderr(is_wanted && io::stderr().is_terminal());
+}
+
 pub fn notes(notes: &[String]) {
     notes.iter().for_each(|note| {
         tell(console::style("note:").yellow().bold(), &note.replace(char::is_control, "?"))
@@ -83,7 +93,7 @@ pub fn notes(notes: &[String]) {
 }
 
 fn tell(heading: console::StyledObject<&str>, message: &str) {
-    let heading = if wants_colour() { heading.for_stderr() } else { heading.force_styling(false) };
+    let heading = heading.for_stderr();
     // With stderr closed there is nobody left to tell.
     let _ = writeln!(io::stderr(), "{heading} {message}");
 }

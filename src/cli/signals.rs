@@ -4,7 +4,7 @@
 use std::io::{self, IsTerminal};
 use std::ops::ControlFlow;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
@@ -20,32 +20,48 @@ fn hang_up() -> Vec<i32> {
     Vec::new()
 }
 
-/// For commands that have something to save: the number of the first signal, or 0. A second
-/// one ends the process at once.
-pub struct Signal(Arc<AtomicUsize>);
+/// For commands that have something to save. A signal ends the process at once, but for the first
+/// one after [`defer`](Self::defer), which is only noted.
+pub struct Signal {
+    /// That of the signal that was noted, or 0.
+    number: Arc<AtomicUsize>,
+    ends_at_once: Arc<AtomicBool>,
+}
 
 impl Signal {
     pub fn watch() -> Self {
-        let (number, seen) = (Arc::new(AtomicUsize::new(0)), Arc::default());
+        let number = Arc::new(AtomicUsize::new(0));
+        let ends_at_once = Arc::new(AtomicBool::new(true));
         for signal in [SIGINT, SIGTERM] {
             // Where a handler cannot be set, the signal keeps its usual effect.
-            let _ = flag::register_conditional_shutdown(signal, 128 + signal, Arc::clone(&seen))
-                .and_then(|_| flag::register(signal, Arc::clone(&seen)))
-                .and_then(|_| flag::register_usize(signal, Arc::clone(&number), signal as usize));
+            let _ = flag::register_conditional_shutdown(signal, 128 + signal, ends_at_once.clone())
+                .and_then(|_| flag::register_usize(signal, number.clone(), signal as usize))
+                .and_then(|_| flag::register(signal, ends_at_once.clone()));
         }
         // A closing window sends this more than once.
         for signal in hang_up() {
-            let _ = flag::register_usize(signal, Arc::clone(&number), signal as usize);
+            let _ = flag::register_usize(signal, number.clone(), signal as usize);
         }
-        Self(number)
+        Self { number, ends_at_once }
+    }
+
+    /// For once there is something to save.
+    pub fn defer(&self) {
+        if self.flow().is_continue() {
+            self.ends_at_once.store(false, Relaxed);
+        }
     }
 
     pub fn flow(&self) -> ControlFlow<()> {
-        if self.0.load(Relaxed) == 0 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        if self.number.load(Relaxed) == 0 {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
     }
 
     pub fn exit(&self) -> Done {
-        match self.0.load(Relaxed) {
+        match self.number.load(Relaxed) {
             0 => Ok(()),
             signal => Err(Failure::Reported(128 + signal as u8)),
         }

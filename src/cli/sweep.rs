@@ -38,6 +38,7 @@ impl Arguments {
             output::progress_bar(0, "[{wide_bar}] {pos}/{len} trials  {eta} left"),
         );
         let on_progress = |ended, all| {
+            signal.defer();
             bar.set_length(all);
             bar.set_position(ended);
             signal.flow()

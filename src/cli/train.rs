@@ -56,17 +56,22 @@ impl Arguments {
             show(&bar, progress);
             if ending().is_some() { ControlFlow::Break(()) } else { signal.flow() }
         };
-        let on_watch =
-            |progress: &Progress, next_frame: &mut dyn FnMut() -> crate::Result<Frame>| {
-                watcher
-                    .iter()
-                    .try_for_each(|watcher| watcher.borrow_mut().show(progress, next_frame))
-            };
+        let on_watch = |progress: &Progress, next_frame: &dyn Fn() -> Option<Frame>| {
+            if let Some(watcher) = &watcher {
+                watcher.borrow_mut().show(progress, next_frame);
+            }
+        };
+        let on_begin = || signal.defer();
+        // The screen must be given back, whenever the signal comes.
+        if watcher.is_some() {
+            signal.defer();
+        }
         let options = TrainOptions {
             out: self.out,
             threads: Some(self.threads),
             on_progress: Some(&on_progress),
-            on_watch: Some(&on_watch),
+            on_watch: if watcher.is_some() { Some(&on_watch) } else { None },
+            on_begin: Some(&on_begin),
         };
         let seed = self.seed.map(|seed| format!("seed={seed}"));
         let changes: Vec<&str> = self.set.iter().chain(&seed).map(String::as_str).collect();
@@ -82,12 +87,12 @@ impl Arguments {
         bar.finish_and_clear();
         screen::restore();
         output::notes(&report.notes);
-        output.either(&report, &format!("{report}\nNext:\n{}", next_steps(&report)))?;
+        let told = output.either(&report, &format!("{report}\nNext:\n{}", next_steps(&report)));
+        signal.exit()?;
         if ending() == Some(Ending::Interrupted) {
-            Err(Failure::Reported(output::INTERRUPTED))
-        } else {
-            signal.exit()
+            return Err(Failure::Reported(output::INTERRUPTED));
         }
+        told
     }
 }
 

@@ -83,7 +83,7 @@ impl Lab {
         config.check_top_level()?;
         let mut settings = config.section("env")?;
         let entries: Vec<_> =
-            self.entries.iter().map(|entry| (entry.name, entry, entry.all_keys())).collect();
+            self.entries.iter().map(|entry| (entry.name, &**entry, entry.all_keys())).collect();
         Environment::build(self, read_kind(&mut settings, &entries)?, settings)
     }
 }
@@ -124,7 +124,7 @@ impl<'lab> Environment<'lab> {
 
     /// When its work must stop, which is only on request.
     pub fn deadline(&self) -> Deadline {
-        self.lab.deadline
+        self.lab.deadline.clone()
     }
 
     pub fn contestant(&self, agent: &AgentKind) -> Result<Contestant> {

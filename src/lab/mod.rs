@@ -44,11 +44,11 @@ use catalog::Entry;
 ///
 /// Methods take configs, environments and agents by the same text as the command line.
 pub struct Lab {
-    pub(crate) entries: Vec<Entry>,
+    pub(crate) entries: Vec<Arc<Entry>>,
     agents: Vec<(String, Choose)>,
     deadline: Deadline,
     cache: Option<PathBuf>,
-    on_solving: Box<dyn Fn(f64) + Send + Sync>,
+    on_solving: Arc<dyn Fn(f64) + Send + Sync>,
 }
 
 impl Lab {
@@ -57,11 +57,11 @@ impl Lab {
         let cache = std::env::var_os("ICELAB_CACHE").map(PathBuf::from);
         let cache = cache.or_else(|| Some(dirs::cache_dir()?.join("icelab")));
         Self {
-            entries: catalog::built_in(),
+            entries: catalog::built_in().into_iter().map(Arc::new).collect(),
             agents: Vec::new(),
             deadline: Deadline::NONE,
             cache,
-            on_solving: Box::new(|_| {}),
+            on_solving: Arc::new(|_| {}),
         }
     }
 
@@ -75,14 +75,14 @@ impl Lab {
     /// Tells `report` how much of a large exact solution is done, from 0 to 1.
     #[must_use]
     pub(crate) fn on_solving(self, report: impl Fn(f64) + Send + Sync + 'static) -> Self {
-        Self { on_solving: Box::new(report), ..self }
+        Self { on_solving: Arc::new(report), ..self }
     }
 
     /// Adds an environment. It replaces any of the same name.
     #[must_use]
     pub fn with(mut self, entry: Entry) -> Self {
         self.entries.retain(|known| known.name != entry.name);
-        self.entries.push(entry);
+        self.entries.push(Arc::new(entry));
         self
     }
 
@@ -99,10 +99,21 @@ impl Lab {
     }
 
     /// Makes evaluating and solving fail with [`Interrupted`](crate::ErrorKind::Interrupted) soon
-    /// after `flag` is set. Training is stopped through its progress, and saves itself.
+    /// after `flag` is set. Training stops as it does through its progress, and saves itself.
     #[must_use]
     pub fn stopped_by(self, flag: &'static AtomicBool) -> Self {
-        Self { deadline: Deadline::at_request(flag), ..self }
+        Self { deadline: Deadline::at_request(Arc::new(flag)), ..self }
+    }
+
+    /// The same lab, whose work stops at another deadline.
+    fn until(&self, deadline: Deadline) -> Self {
+        Self {
+            entries: self.entries.clone(),
+            agents: self.agents.clone(),
+            deadline,
+            cache: self.cache.clone(),
+            on_solving: Arc::clone(&self.on_solving),
+        }
     }
 }
 

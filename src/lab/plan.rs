@@ -17,12 +17,16 @@ use crate::learn::{self, Basics, MEMORY_KEY, Rates};
 pub(super) const TRAIN_KEYS: &[Key] = &[
     Key::new("episodes", "stop after this many episodes"),
     Key::new("steps", "stop at the end of the episode that reaches this many steps"),
-    Key::new("seconds", "stop at the end of the episode that reaches this much training time"),
+    Key::new("seconds", "stop after this much training time"),
     Key::new("opponent", "in a game, the agent to train against; default self"),
     Key::new("log_every", "episodes to a row of curve.csv; 0 lets rows grow with the run"),
     Key::new("checkpoint_seconds", "time between checkpoints; default 30, or more for a large one"),
     Key::new("keep", "what a finished run keeps: everything (the default), policy or curves"),
     Key::new("tensorboard", "whether to write TensorBoard event files too; default false"),
+    Key::new(
+        CUTS_KEY,
+        "[episode, steps] for each episode that was stopped midway; a run records it",
+    ),
 ];
 
 pub(super) const EVAL_KEYS: &[Key] = &[
@@ -30,7 +34,11 @@ pub(super) const EVAL_KEYS: &[Key] = &[
     Key::new("vs", "in a game, the agents to measure against; default [\"random\", \"heuristic\"]"),
     Key::new("every", "how often to evaluate; default: a twentieth of the budget"),
     Key::new("per", "episode or step: what `every` counts"),
+    Key::new(UNTIL_KEY, "evaluate only before this many episodes"),
 ];
+
+const CUTS_KEY: &str = "cut_episodes";
+const UNTIL_KEY: &str = "until";
 
 /// For what neither the config nor the environment sets.
 const DEFAULTS: &str = "exploration.epsilon = { start = 1.0, end = 0.05, over = 0.8 }";
@@ -79,12 +87,24 @@ pub(super) struct Plan {
     pub eval_episodes: u64,
     pub eval_every: u64,
     pub eval_unit: Unit,
+    eval_until: u64,
+    /// The episodes, from 0, that are cut midway, each with its steps. The last for an episode holds.
+    cuts: Vec<[u64; 2]>,
 }
 
 impl Plan {
     #[inline]
     pub fn rates(&self, done: Counts) -> Rates {
         Rates { alpha: self.alpha.at(done), exploration: self.exploration.at(done), done }
+    }
+
+    #[inline]
+    pub fn cut_of(&self, episode: u64) -> Option<u64> {
+        self.cuts.iter().rfind(|cut| cut[0] == episode).map(|cut| cut[1])
+    }
+
+    pub fn evaluates_at(&self, done: Counts) -> bool {
+        self.eval_episodes > 0 && done.episodes < self.eval_until
     }
 
     /// The scheduled values by name, for the log.
@@ -103,6 +123,8 @@ pub(super) struct Experiment<'lab> {
     pub rivals: Vec<Rival>,
     /// Every setting, as the run's config.toml holds it.
     pub resolved: toml::Table,
+    /// What the config holds that has no effect.
+    pub notes: Vec<String>,
 }
 
 impl Experiment<'_> {
@@ -115,7 +137,27 @@ impl Experiment<'_> {
         if let Some(toml::Value::Table(train)) = identity.get_mut("train") {
             train.retain(|key, _| key == "log_every" || key == "opponent");
         }
+        if let Some(toml::Value::Table(eval)) = identity.get_mut("eval") {
+            eval.retain(|key, _| key != UNTIL_KEY);
+        }
         identity
+    }
+
+    /// Records that episodes were stopped midway, so that the config repeats them.
+    pub fn add_cuts(&mut self, cuts: &[[u64; 2]]) {
+        self.plan.cuts.extend(cuts);
+        self.record("train", CUTS_KEY, cuts_value(&self.plan.cuts));
+    }
+
+    pub fn end_evaluations(&mut self, episodes: u64) {
+        self.plan.eval_until = episodes;
+        self.record("eval", UNTIL_KEY, (episodes as i64).into());
+    }
+
+    fn record(&mut self, section: &str, key: &str, value: toml::Value) {
+        if let Some(toml::Value::Table(section)) = self.resolved.get_mut(section) {
+            section.insert(key.to_owned(), value);
+        }
     }
 }
 
@@ -192,6 +234,11 @@ impl Lab {
             eval_episodes,
             eval_every,
             eval_unit: Unit::read(&mut eval, horizon.unit)?,
+            eval_until: match eval.layer(UNTIL_KEY) {
+                Some(_) => eval.count(UNTIL_KEY, 0, 0..=u64::MAX)?,
+                None => u64::MAX,
+            },
+            cuts: read_cuts(&mut train)?,
         };
         let mut basics = Basics::read(&mut learner, seed, horizon)?;
         if let Some((megabytes, trials)) = share.filter(|_| learner.layer(MEMORY_KEY).is_none()) {
@@ -212,9 +259,11 @@ impl Lab {
         warm_start.iter().try_for_each(|start| start.check(&learner, kind))?;
 
         all.record("env", environment.resolved.clone());
-        for (name, section) in
+        let mut notes = environment.notes.clone();
+        for (name, mut section) in
             [("learner", learner), ("exploration", exploration), ("train", train), ("eval", eval)]
         {
+            notes.extend(section.take_notes());
             all.record(name, section.into_resolved());
         }
         Ok(Experiment {
@@ -225,8 +274,25 @@ impl Lab {
             warm_start,
             rivals,
             resolved: all.into_resolved(),
+            notes,
         })
     }
+}
+
+fn read_cuts(train: &mut Settings) -> Result<Vec<[u64; 2]>> {
+    let Some(cuts) = train.array::<Vec<[u64; 2]>>(CUTS_KEY, "a list of [episode, steps]")? else {
+        return Ok(Vec::new());
+    };
+    if cuts.iter().any(|&[_, steps]| steps == 0) {
+        return Err(train.error(CUTS_KEY, "cannot cut an episode before its first step"));
+    }
+    train.record(CUTS_KEY, cuts_value(&cuts));
+    Ok(cuts)
+}
+
+fn cuts_value(cuts: &[[u64; 2]]) -> toml::Value {
+    let pairs = cuts.iter().map(|cut| cut.map(|count| count as i64).to_vec());
+    pairs.collect::<Vec<_>>().into()
 }
 
 /// The latest layer that sets any budget sets all of it.

@@ -1,20 +1,22 @@
 //! The hot loop: one learner on one environment, behind one dynamic call for many episodes.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::thread;
 
 use super::plan::Plan;
 use crate::agent::arena::Arena;
 use crate::agent::erased::Contestant;
 use crate::agent::frame::{Frame, Seats};
-use crate::agent::play::{Played, Player, no_threads};
+use crate::agent::play::{Played, Player};
 use crate::agent::{BestRated, Strategy};
 use crate::base::error::Result;
+use crate::base::machine::no_threads;
 use crate::base::seed::Stream;
 use crate::env::rules::Rules;
 use crate::env::simulator::{Env, Simulator, Status};
 use crate::game::rules::Side;
+use crate::learn::cutoff::Cutoff;
 use crate::learn::schedule::Counts;
 use crate::learn::tensor::Tensors;
 use crate::learn::{Learner, Rates};
@@ -60,18 +62,38 @@ impl Tally {
     }
 }
 
+/// Where a stretch of training ends.
+#[derive(Clone, Copy)]
+pub(super) struct Stretch<'a> {
+    /// At the end of the episode that reaches either count,
+    pub until: Counts,
+    /// or at the end of the episode in which this is set,
+    pub pause: &'a AtomicBool,
+    /// or in mid-episode once this is set.
+    pub halt: &'a AtomicBool,
+}
+
+impl Stretch<'_> {
+    #[inline]
+    fn goes_on_at(&self, done: Counts) -> bool {
+        done.episodes < self.until.episodes
+            && done.steps < self.until.steps
+            && !self.pause.load(Relaxed)
+    }
+}
+
 pub(super) trait Trainer {
     /// Trains on up to this many threads from now on, and says how many it can use.
     fn use_threads(&mut self, threads: usize) -> usize;
 
-    /// Trains whole episodes until either count of `done` reaches that of `until`.
+    /// Trains on from `done`. Gives the episodes that were halted, each with its steps.
     fn train(
         &mut self,
         plan: &Plan,
         done: &mut Counts,
-        until: Counts,
+        stretch: Stretch<'_>,
         tally: &mut Tally,
-    ) -> Result<()>;
+    ) -> Result<Vec<[u64; 2]>>;
 
     /// The policy so far, without exploration.
     fn player(&self, rival: Option<&Contestant>) -> Box<dyn Player + '_>;
@@ -99,20 +121,47 @@ pub(super) trait Trainer {
 struct Worker<R: Rules> {
     env: Simulator<R>,
     learner: Box<dyn Learner<R>>,
+    is_game: bool,
+    /// The episodes that were halted in this stretch, each with its steps.
+    halted: Vec<[u64; 2]>,
 }
 
 impl<R: Rules> Worker<R> {
-    /// Trains the episode that follows `done`, and gives the steps that took.
+    fn new(arena: &Arena<R>, learner: Box<dyn Learner<R>>) -> Self {
+        Self { env: arena.simulator(), learner, is_game: arena.is_game(), halted: Vec::new() }
+    }
+
+    /// Trains the episode that follows `done`, and gives the steps that took: none if it was halted
+    /// before it began.
     #[inline]
-    fn train_episode(&mut self, plan: &Plan, done: Counts, tally: &mut Tally) -> Result<u64> {
+    fn train_episode(
+        &mut self,
+        plan: &Plan,
+        done: Counts,
+        halt: &AtomicBool,
+        tally: &mut Tally,
+    ) -> Result<u64> {
         // An episode's randomness depends on its number alone, so no generator outlives it and
         // nothing that happens between episodes can change what is learned.
         let seed = Stream::TrainingEpisode.seed(plan.seed, done.episodes);
         self.env.reset(seed);
+        // An opponent who moves first may have been stopped in its search.
+        if halt.load(Relaxed) {
+            return Ok(0);
+        }
         let mut rng = Stream::Choices.rng(seed);
-        let extra_steps = self.learner.learn_episode(&mut self.env, plan.rates(done), &mut rng)?;
-        tally.add(&Played::of(&self.env, tally.achieved.len()));
-        Ok(self.env.steps() + extra_steps)
+        let mut cutoff = Cutoff::new(halt, plan.cut_of(done.episodes));
+        self.learner.learn_episode(&mut self.env, plan.rates(done), &mut rng, &mut cutoff)?;
+        let mut played = Played::of(&self.env, tally.achieved.len());
+        if cutoff.is_cut {
+            let total_reward = if self.is_game { 0.0 } else { played.total_reward };
+            played = Played { total_reward, truncated: true, achieved: 0, ..played };
+            if plan.cut_of(done.episodes) != Some(cutoff.steps) {
+                self.halted.push([done.episodes, cutoff.steps]);
+            }
+        }
+        tally.add(&played);
+        Ok(cutoff.steps)
     }
 }
 
@@ -131,7 +180,7 @@ pub(super) fn new<R: Rules>(
     learner: Box<dyn Learner<R>>,
 ) -> Box<dyn Trainer> {
     Box::new(Training {
-        workers: vec![Worker { env: arena.simulator(), learner }],
+        workers: vec![Worker::new(&arena, learner)],
         shown: (arena.simulator(), 0),
         arena,
         judged_in,
@@ -148,19 +197,24 @@ impl<R: Rules> Training<R> {
         &mut self,
         plan: &Plan,
         done: &mut Counts,
-        until: Counts,
+        stretch: Stretch<'_>,
         tally: &mut Tally,
     ) -> Result<()> {
         let (episodes, steps) = (AtomicU64::new(done.episodes), AtomicU64::new(done.steps));
         let (threads, metrics) = (self.workers.len(), tally.achieved.len());
-        let take_next = |episode: u64| {
-            (episode < until.episodes && steps.load(Relaxed) < until.steps).then_some(episode + 1)
+        let take_next = |episodes: u64| {
+            stretch
+                .goes_on_at(Counts { episodes, steps: steps.load(Relaxed) })
+                .then_some(episodes + 1)
         };
         let work = |worker: &mut Worker<R>| -> Result<Tally> {
             let mut tally = Tally::new(metrics);
             while let Ok(episodes) = episodes.fetch_update(Relaxed, Relaxed, take_next) {
                 let done = Counts { episodes, steps: steps.load(Relaxed) };
-                steps.fetch_add(worker.train_episode(plan, done, &mut tally)?, Relaxed);
+                steps.fetch_add(
+                    worker.train_episode(plan, done, stretch.halt, &mut tally)?,
+                    Relaxed,
+                );
             }
             Ok(tally)
         };
@@ -181,7 +235,7 @@ impl<R: Rules> Trainer for Training<R> {
         while self.workers.len() < threads
             && let Some(learner) = self.learner().colleague(&self.arena.rules)
         {
-            self.workers.push(Worker { env: self.arena.simulator(), learner });
+            self.workers.push(Worker::new(&self.arena, learner));
         }
         self.workers.len()
     }
@@ -190,17 +244,22 @@ impl<R: Rules> Trainer for Training<R> {
         &mut self,
         plan: &Plan,
         done: &mut Counts,
-        until: Counts,
+        stretch: Stretch<'_>,
         tally: &mut Tally,
-    ) -> Result<()> {
-        let [worker] = &mut self.workers[..] else {
-            return self.train_together(plan, done, until, tally);
-        };
-        while done.episodes < until.episodes && done.steps < until.steps {
-            done.steps += worker.train_episode(plan, *done, tally)?;
-            done.episodes += 1;
+    ) -> Result<Vec<[u64; 2]>> {
+        if let [worker] = &mut self.workers[..] {
+            while stretch.goes_on_at(*done) {
+                let steps = worker.train_episode(plan, *done, stretch.halt, tally)?;
+                if steps == 0 {
+                    break;
+                }
+                done.steps += steps;
+                done.episodes += 1;
+            }
+        } else {
+            self.train_together(plan, done, stretch, tally)?;
         }
-        Ok(())
+        Ok(self.workers.iter_mut().flat_map(|worker| worker.halted.drain(..)).collect())
     }
 
     fn alpha(&self, rates: Rates) -> f64 {

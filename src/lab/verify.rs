@@ -142,8 +142,18 @@ impl Lab {
         let scratch =
             tempfile::tempdir().map_err(|error| Error::writing(&std::env::temp_dir(), error))?;
         let config = config.set(&format!("train.episodes={episodes}"))?.set("train.keep=policy")?;
+        // An unfinished run has no closing evaluation, and that might never end.
+        let config = match outcome {
+            None if provenance.score.is_none() => config.set(&format!("eval.until={episodes}"))?,
+            _ => config,
+        };
         let training = TrainOptions { on_progress: options.on_progress, ..TrainOptions::default() };
-        self.train_in(scratch.path(), self.experiment(&config)?, &training, false)?;
+        let again = self.supervised(&training, |lab, supervisor| {
+            lab.train_in(scratch.path(), lab.experiment(&config)?, supervisor, false)
+        })?;
+        if again.stop == crate::Stop::Interrupted {
+            return Err(crate::base::deadline::interrupted());
+        }
 
         let mut compared = Vec::new();
         if let Some(policy) = &policy {

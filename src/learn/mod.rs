@@ -1,5 +1,6 @@
 //! Learners, and the exploration and schedules that drive them.
 
+pub(crate) mod cutoff;
 pub(crate) mod explore;
 pub(crate) mod explore_plan;
 pub(crate) mod initial;
@@ -15,6 +16,7 @@ use crate::base::settings::{Key, Settings};
 use crate::env::capability::Policy;
 use crate::env::rules::Rules;
 use crate::env::simulator::{Env, Simulator};
+use cutoff::Cutoff;
 use explore::Exploration;
 use initial::Initial;
 pub(crate) use ntuple::raw::at_full_speed;
@@ -73,10 +75,15 @@ pub(crate) struct Rates {
 
 /// Something that improves a policy from experience.
 pub(crate) trait Learner<R: Rules>: Policy<R> {
-    /// Plays the episode that `env` was just reset to, and learns from it. Gives the number of any
-    /// steps that it played beyond that episode.
-    fn learn_episode(&mut self, env: &mut Simulator<R>, rates: Rates, rng: &mut Rng)
-    -> Result<u64>;
+    /// Plays the episode that `env` was just reset to, and learns from it. It tells `cutoff` of every
+    /// step before it learns from that.
+    fn learn_episode(
+        &mut self,
+        env: &mut Simulator<R>,
+        rates: Rates,
+        rng: &mut Rng,
+        cutoff: &mut Cutoff<'_>,
+    ) -> Result<()>;
 
     /// The step size that it uses at these rates.
     fn alpha(&self, rates: Rates) -> f64 {

@@ -90,7 +90,10 @@ impl Trial {
             self.env.reset(seed);
             let done = Counts { episodes: seed, steps: 0 };
             let rates = Rates { alpha, exploration: Exploration::EpsilonGreedy(epsilon), done };
-            self.extra_steps += self.learner.learn_episode(&mut self.env, rates, &mut self.rng)?;
+            let stop = std::sync::atomic::AtomicBool::new(false);
+            let mut cutoff = Cutoff::new(&stop, None);
+            self.learner.learn_episode(&mut self.env, rates, &mut self.rng, &mut cutoff)?;
+            self.extra_steps += cutoff.steps - self.env.steps();
             Ok(())
         })
     }

@@ -5,6 +5,8 @@ use std::time::{Duration, Instant};
 
 use super::judge::Judge;
 use super::memo::Memo;
+use crate::base::deadline::Deadline;
+use crate::base::error::Result;
 use crate::env::capability::{ILLEGAL, highest};
 use crate::env::rules::Action;
 use crate::game::rules::{Game, Side, Turn, actions};
@@ -42,6 +44,7 @@ pub(crate) struct AlphaBeta<'a, G: Game> {
     pending: Vec<(i64, Action)>,
     stop_at: Option<Instant>,
     until_clock: u32,
+    deadline: Deadline,
 }
 
 /// The value of a game that ended with `depth` plies to spare.
@@ -52,9 +55,9 @@ pub(super) fn worth_of_ending(ending: Turn, side: Side, depth: u8) -> f64 {
 
 impl<'a, G: Game> AlphaBeta<'a, G> {
     /// Without a judge, the game's own evaluation serves.
-    pub fn new(limits: Limits, judge: Option<Judge<'a, G>>) -> Self {
+    pub fn new(limits: Limits, judge: Option<Judge<'a, G>>, deadline: Deadline) -> Self {
         let (memo, history, pending) = (Memo::new(TABLE_MB), Vec::new(), Vec::new());
-        Self { limits, judge, memo, history, pending, stop_at: None, until_clock: 0 }
+        Self { limits, judge, memo, history, pending, stop_at: None, until_clock: 0, deadline }
     }
 
     /// Writes each legal move's value. Those below the best are only upper bounds, unless `in_full`.
@@ -64,9 +67,9 @@ impl<'a, G: Game> AlphaBeta<'a, G> {
         position: &G::Position,
         in_full: bool,
         values: &mut [f64],
-    ) {
+    ) -> Result<()> {
         let (game, started) = (&*rules.game, Instant::now());
-        let Turn::Of(side) = game.turn(position) else { return };
+        let Turn::Of(side) = game.turn(position) else { return Ok(()) };
         self.memo.clear();
         self.pending.clear();
         self.history.clear();
@@ -88,15 +91,16 @@ impl<'a, G: Game> AlphaBeta<'a, G> {
                 let after = game.play(position, *action);
                 let Some(found) = self.worth(rules, &after, side, depth - 1, alpha, f64::INFINITY)
                 else {
-                    return;
+                    return self.deadline.check();
                 };
                 (*value, best) = (found, best.max(found));
             }
             moves.iter().for_each(|&(action, value)| values[action] = value);
             if highest(values).abs() >= 1.0 {
-                return;
+                break;
             }
         }
+        Ok(())
     }
 
     /// For `side`: exact between `alpha` and `beta`, and otherwise a bound. `None` if time is up.
@@ -212,8 +216,9 @@ impl<'a, G: Game> AlphaBeta<'a, G> {
     #[inline(always)]
     fn check_clock(&mut self) -> Option<()> {
         self.until_clock = self.until_clock.checked_sub(1).unwrap_or(POSITIONS_BETWEEN_CLOCK_READS);
-        let is_up =
-            self.until_clock == 0 && self.stop_at.is_some_and(|stop| Instant::now() >= stop);
+        let is_up = self.until_clock == 0
+            && (self.deadline.is_stopped()
+                || self.stop_at.is_some_and(|stop| Instant::now() >= stop));
         (!is_up).then_some(())
     }
 }

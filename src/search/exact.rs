@@ -78,7 +78,7 @@ impl<R: Listable> Policy<R> for Solution<R> {
 
 /// Backward induction (Bellman, 1957): the values with `n` steps left give those with `n + 1`.
 pub(crate) fn best_return<R: Listable>(rules: &R, request: Request<'_>) -> Result<Solved<R>> {
-    let graph = Graph::list(rules, MAX_STATES, request.deadline)?;
+    let graph = Graph::list(rules, MAX_STATES, &request.deadline)?;
     let backups_per_layer = (graph.choices.item_count() + graph.chances.item_count()) as f64;
     let mut state_values = Array1::zeros(graph.choices.len());
     let mut layers: Vec<Array1<f64>> = Vec::new();
@@ -176,7 +176,7 @@ fn value_of(number: u32, values: &Array1<f64>) -> f64 {
 /// Breadth-first search back from the ending moves, for rules with one start and no chance.
 /// An action's value is minus the number of moves that it leaves to make, itself included.
 pub(crate) fn shortest_route<R: Listable>(rules: &R, request: Request<'_>) -> Result<Solved<R>> {
-    let graph = Graph::list(rules, MAX_ROUTE_STATES, request.deadline)?;
+    let graph = Graph::list(rules, MAX_ROUTE_STATES, &request.deadline)?;
     let states = graph.choices.len();
     let state_after =
         |after: u32| if after == END { END } else { graph.chances.get(after as usize)[0].state };

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 
+use crate::base::deadline::Deadline;
 use crate::env::capability::{ILLEGAL, Listable, Policy, Rater, Valuation, highest};
 use crate::env::rules::Move;
 
@@ -26,11 +27,16 @@ pub(crate) struct Limits {
 pub(crate) struct Expectimax<R> {
     leaves: Box<dyn Policy<R>>,
     limits: Limits,
+    deadline: Deadline,
 }
 
 impl<R: Listable> Expectimax<R> {
-    pub fn over(leaves: Box<dyn Policy<R>>, limits: Limits) -> Box<dyn Policy<R>> {
-        Box::new(Self { leaves, limits })
+    pub fn over(
+        leaves: Box<dyn Policy<R>>,
+        limits: Limits,
+        deadline: Deadline,
+    ) -> Box<dyn Policy<R>> {
+        Box::new(Self { leaves, limits, deadline })
     }
 }
 
@@ -50,7 +56,8 @@ impl<R: Listable> Policy<R> for Expectimax<R> {
             steps_left: 0,
             nodes: 0,
             last_node: 0,
-            deadline: None,
+            stop_at: None,
+            deadline: &self.deadline,
         })
     }
 }
@@ -71,7 +78,8 @@ struct Search<'a, R: Listable> {
     /// States visited for this move. Past `last_node` the search unwinds, and is worth nothing.
     nodes: u64,
     last_node: u64,
-    deadline: Option<Instant>,
+    stop_at: Option<Instant>,
+    deadline: &'a Deadline,
 }
 
 impl<R: Listable> Search<'_, R> {
@@ -87,7 +95,8 @@ impl<R: Listable> Search<'_, R> {
     ) {
         self.nodes += 1;
         if self.nodes.is_multiple_of(NODES_BETWEEN_CLOCK_READS)
-            && self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+            && (self.deadline.is_stopped()
+                || self.stop_at.is_some_and(|stop| Instant::now() >= stop))
         {
             self.last_node = 0;
         }
@@ -133,7 +142,7 @@ impl<R: Listable> Rater<R> for Search<'_, R> {
     fn rate(&mut self, rules: &R, state: &R::State, steps_left: u64, values: &mut [f64]) {
         let Limits { depth: deepest, nodes, time, .. } = self.limits;
         (self.steps_left, self.nodes, self.last_node) = (steps_left, 0, nodes.unwrap_or(u64::MAX));
-        self.deadline = time.map(|time| Instant::now() + time);
+        self.stop_at = time.map(|time| Instant::now() + time);
         let mut scratch = std::mem::take(&mut self.scratch);
         scratch.resize(deepest * values.len(), ILLEGAL);
         let shallowest = if nodes.is_some() || time.is_some() { 1 } else { deepest };
@@ -144,6 +153,10 @@ impl<R: Listable> Rater<R> for Search<'_, R> {
             self.known.clear();
             self.search(rules, state, 1.0, found, below);
             if self.nodes > self.last_node {
+                // Asked to stop before any depth was whole, it must still name a legal move.
+                if depth == shallowest {
+                    values.copy_from_slice(found);
+                }
                 break;
             }
             values.copy_from_slice(found);

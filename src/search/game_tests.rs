@@ -66,8 +66,10 @@ impl<G: Game> Rater<Turns<G>> for Written {
 fn alphabeta_is_minimax<G: Game<Position: Debug>>(game: G, depth: u8, games: u64) {
     let rules = Turns::new(game);
     let (game, limits) = (&*rules.game, alphabeta::Limits { depth, time: None });
-    let (mut plain, mut judged) =
-        (AlphaBeta::new(limits, None), AlphaBeta::new(limits, Some(Judge::new(Box::new(Written)))));
+    let (mut plain, mut judged) = (
+        AlphaBeta::new(limits, None, Deadline::NONE),
+        AlphaBeta::new(limits, Some(Judge::new(Box::new(Written))), Deadline::NONE),
+    );
     for (positions, names) in (0..games).map(|seed| random_game(game, seed)) {
         for position in positions[..names.len()].iter().rev().step_by(names.len().div_ceil(6)) {
             let expected = minimax_values(game, position, depth);
@@ -75,7 +77,7 @@ fn alphabeta_is_minimax<G: Game<Position: Debug>>(game: G, depth: u8, games: u64
             for (search, in_full) in [(0, true), (0, false), (1, false)] {
                 let search = if search == 0 { &mut plain } else { &mut judged };
                 let found = legal_values(game, position, |values| {
-                    search.rate(&rules, position, in_full, values)
+                    search.rate(&rules, position, in_full, values).unwrap()
                 });
                 let top = highest(&found);
                 // A search that has proved the result stops there, and so counts its plies from less deep.
@@ -112,7 +114,11 @@ fn alphabeta_equals_minimax_in_every_game() {
 }
 
 fn tree<'a, G: Game>(simulations: u64, memory_mb: u64, judge: Option<Judge<'a, G>>) -> Mcts<'a, G> {
-    Mcts::new(mcts::Limits { simulations, time: None, exploration: 1.4, memory_mb }, judge)
+    Mcts::new(
+        mcts::Limits { simulations, time: None, exploration: 1.4, memory_mb },
+        judge,
+        Deadline::NONE,
+    )
 }
 
 /// `from_end` says how many moves before a random game's end the positions lie.

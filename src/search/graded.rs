@@ -11,6 +11,7 @@ use super::cache;
 use super::exact::{self, Optimum, Request, Solved};
 use super::graph::too_large;
 use crate::base::error::Result;
+use crate::base::machine;
 use crate::env::capability::{ByAfterstate, Cloned, Graded, ILLEGAL};
 use crate::env::rules::Move;
 
@@ -54,7 +55,8 @@ pub(crate) fn best_return<R: Graded>(rules: &R, request: Request<'_>) -> Result<
             request.deadline.check_room_for(LEAST_TIME_PER_STATE.mul_f64(extent.states)).map_err(
                 |error| error.and("once `icelab solve` has solved it, the answer is kept"),
             )?;
-            let (optimum, values) = solve(rules, extent.states, &request)?;
+            let pool = machine::thread_pool(machine::cores())?;
+            let (optimum, values) = pool.install(|| solve(rules, extent.states, &request))?;
             if let Some(stem) = request.cache.filter(|_| optimum.states >= MIN_CACHED_STATES) {
                 cache::store(&stem, &optimum, &values);
             }

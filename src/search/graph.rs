@@ -87,7 +87,7 @@ impl<T: Clone + Eq + Hash> Numbering<T> {
 }
 
 impl<R: Listable> Graph<R> {
-    pub fn list(rules: &R, max_states: f64, deadline: Deadline) -> Result<Self> {
+    pub fn list(rules: &R, max_states: f64, deadline: &Deadline) -> Result<Self> {
         check_size(rules.state_estimate(), max_states)?;
         let (mut states, mut afters) = (Numbering::new(), Numbering::new());
         let (mut starts, mut choices, mut chances) = (Vec::new(), Lists::new(), Lists::new());

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use super::judge::Judge;
+use crate::base::deadline::Deadline;
 use crate::base::seed::Rng;
 use crate::env::rules::Action;
 use crate::game::bits::below;
@@ -82,12 +83,21 @@ pub(crate) struct Mcts<'a, G: Game> {
     root: Option<G::Position>,
     /// The nodes of a simulation, each with the side that its values are for.
     path: Vec<(usize, Side)>,
+    deadline: Deadline,
 }
 
 impl<'a, G: Game> Mcts<'a, G> {
     /// A judge's values replace the random playouts.
-    pub fn new(limits: Limits, judge: Option<Judge<'a, G>>) -> Self {
-        Self { limits, judge, nodes: Vec::new(), spare: Vec::new(), root: None, path: Vec::new() }
+    pub fn new(limits: Limits, judge: Option<Judge<'a, G>>, deadline: Deadline) -> Self {
+        Self {
+            limits,
+            judge,
+            nodes: Vec::new(),
+            spare: Vec::new(),
+            root: None,
+            path: Vec::new(),
+            deadline,
+        }
     }
 
     pub fn forget(&mut self) {
@@ -121,7 +131,8 @@ impl<'a, G: Game> Mcts<'a, G> {
                 for done in 1..=self.limits.simulations {
                     self.simulate(rules, position, side, rng);
                     let is_up = done.is_multiple_of(SIMULATIONS_BETWEEN_CLOCK_READS)
-                        && self.limits.time.is_some_and(|time| started.elapsed() >= time);
+                        && (self.deadline.is_stopped()
+                            || self.limits.time.is_some_and(|time| started.elapsed() >= time));
                     if is_up || self.nodes[0].proven.is_some() || self.nodes[0].visits == u32::MAX {
                         break;
                     }

@@ -190,7 +190,7 @@ pub(crate) fn worst_results<G: Game>(
         return Err(too_large());
     }
     let mut walk = |seat| {
-        Walk { rules, rater, seat, deadline, known: FxHashMap::default() }
+        Walk { rules, rater, seat, deadline: &deadline, known: FxHashMap::default() }
             .worst(&rules.first_position())
     };
     Ok([walk(Side::First)?, walk(Side::Second)?])
@@ -200,7 +200,7 @@ struct Walk<'a, G: Game> {
     rules: &'a Turns<G>,
     rater: &'a mut dyn Rater<Turns<G>>,
     seat: Side,
-    deadline: Deadline,
+    deadline: &'a Deadline,
     known: FxHashMap<G::Position, i8>,
 }
 

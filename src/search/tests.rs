@@ -80,6 +80,7 @@ fn the_solver_and_expectimax_equal_the_definition_at_every_horizon() {
         let search = Expectimax::over(
             Box::new(Cloned(ByAfterstate(|_: &_, _: &_| 0.0))),
             to_depth(steps as usize),
+            Deadline::NONE,
         );
         rules.each_start(|_, start| {
             let expected = naive(&rules, &start, steps);
@@ -176,8 +177,9 @@ fn a_solution_comes_back_from_the_cache_unless_that_is_damaged() {
 #[test]
 fn a_limited_search_gives_a_whole_depth_and_depends_on_the_board_alone() {
     let rules = Twenty48::default();
-    let search =
-        |limits| Expectimax::over(Box::new(Cloned(ByAfterstate(Twenty48::evaluate))), limits);
+    let search = |limits| {
+        Expectimax::over(Box::new(Cloned(ByAfterstate(Twenty48::evaluate))), limits, Deadline::NONE)
+    };
     let by_nodes = search(Limits { nodes: Some(3000), prune: 1e-3, ..to_depth(16) });
     let (mut env, mut used, mut depths) =
         (Simulator::new(Twenty48::default()), by_nodes.rater(), Vec::new());

@@ -101,11 +101,7 @@ impl Screen {
     }
 
     pub(super) fn draw(&mut self, draw: impl FnOnce(&mut Page<'_>)) -> Result<()> {
-        let theme = if console::colors_enabled() && crate::view::ansi::wants_colour() {
-            self.theme
-        } else {
-            Theme::Plain
-        };
+        let theme = if console::colors_enabled() { self.theme } else { Theme::Plain };
         let drawn = self.terminal.draw(|frame| {
             let area = frame.area();
             if area.width < LEAST_SIZE.0 || area.height < LEAST_SIZE.1 {

@@ -15,7 +15,7 @@ use crate::view::number;
 
 /// Beyond this many points, every other one is dropped.
 const MAX_POINTS: usize = 400;
-/// Training waits while the screen is drawn, so drawing waits this many times as long as it took.
+/// Drawing may share its core with training, so it waits this many times as long as it took.
 const PATIENCE: u32 = 30;
 const LAST_FRAME: Duration = Duration::from_millis(700);
 
@@ -49,22 +49,16 @@ impl Watcher {
     }
 
     /// A terminal that fails has gone, which stops the run but must not lose it.
-    pub fn show(
-        &mut self,
-        progress: &Progress,
-        next_frame: &mut dyn FnMut() -> Result<Frame>,
-    ) -> Result<()> {
-        match self.update(progress, next_frame) {
-            Err(error) if error.kind() == ErrorKind::System => self.ending = Some(Ending::Quit),
-            other => other?,
+    pub fn show(&mut self, progress: &Progress, next_frame: &dyn Fn() -> Option<Frame>) {
+        if self.update(progress, next_frame).is_err() {
+            self.ending = Some(Ending::Quit);
         }
-        Ok(())
     }
 
     fn update(
         &mut self,
         progress: &Progress,
-        next_frame: &mut dyn FnMut() -> Result<Frame>,
+        next_frame: &dyn Fn() -> Option<Frame>,
     ) -> Result<()> {
         let started = Instant::now();
         match self.screen.input(Duration::ZERO) {
@@ -81,8 +75,10 @@ impl Watcher {
         let stays = |(frame, since): &(Frame, Instant)| {
             matches!(frame.moment, Moment::Over(_)) && since.elapsed() < LAST_FRAME
         };
-        if !self.frame.as_ref().is_some_and(stays) {
-            self.frame = Some((next_frame()?, started));
+        if !self.frame.as_ref().is_some_and(stays)
+            && let Some(frame) = next_frame()
+        {
+            self.frame = Some((frame, started));
         }
         let (points, frame) = (&self.points, self.frame.as_ref().map(|shown| &shown.0));
         self.screen.draw(|page| {
@@ -126,6 +122,7 @@ impl Watcher {
         };
         let episodes = progress.episodes as f64;
         if height.is_finite()
+            && progress.episodes > 0
             && self.points.last().is_none_or(|last| episodes > last.0 + self.spacing)
         {
             self.points.push((episodes, height));

@@ -2,10 +2,6 @@
 
 use crate::base::canvas::{Canvas, Cell, Rgb};
 
-pub(crate) fn wants_colour() -> bool {
-    std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
-}
-
 impl Canvas {
     /// A line for each row, with ANSI colours if `colour`.
     pub(crate) fn text(&self, colour: bool) -> String {

@@ -15,6 +15,7 @@ mod released;
 mod resuming;
 mod runs;
 mod sandbox;
+mod stopping;
 mod sweeps;
 #[cfg(unix)]
 mod terminal;

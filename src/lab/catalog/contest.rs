@@ -139,7 +139,7 @@ impl<G: Game> Contest<Turns<G>> for AsGame {
             AgentKind::Greedy => Contestant::new(BestRated(Box::new(ByRule::<G>::greedy()))),
             AgentKind::Heuristic => Contestant::new(BestRated(Box::new(ByRule::<G>::heuristic()))),
             AgentKind::Search { method, .. } => {
-                Contestant::new(Searching { method: *method, value })
+                Contestant::new(Searching { method: *method, value, deadline })
             }
             AgentKind::Optimal => {
                 // A short win can be proved on any board, but not every move's result.
@@ -147,7 +147,8 @@ impl<G: Game> Contest<Turns<G>> for AsGame {
                     return Err(proof::too_large());
                 }
                 // Once the first position is solved, any later one can be.
-                let (mut prover, position) = (Prover::new(deadline), rules.first_position());
+                let (mut prover, position) =
+                    (Prover::new(deadline.clone()), rules.first_position());
                 prover.solve(
                     &*rules.game,
                     &position,

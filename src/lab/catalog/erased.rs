@@ -124,7 +124,7 @@ impl<R: Rules> Problem<R> {
                     lacks("written evaluation for expectimax")
                         .fix("search over a trained run: expectimax:value=RUN")
                 };
-                search(leaves.ok_or_else(missing)?, *limits)
+                search(leaves.ok_or_else(missing)?, *limits, request.deadline)
             }
             _ => {
                 return Err(lacks("second player for alphabeta or mcts to search against")

@@ -24,7 +24,7 @@ use crate::search::graded;
 
 type MakePolicy<R> = Box<dyn Fn(&R) -> Box<dyn Policy<R>> + Send + Sync>;
 type Solver<R> = fn(&R, Request<'_>) -> Result<Solved<R>>;
-type Search<R> = fn(Box<dyn Policy<R>>, Limits) -> Box<dyn Policy<R>>;
+type Search<R> = fn(Box<dyn Policy<R>>, Limits, Deadline) -> Box<dyn Policy<R>>;
 type Follow<R> = fn(&R, &dyn Policy<R>, u64, Deadline) -> Result<Worth>;
 type Grids<R> = fn(&R) -> Vec<(&'static str, Array2<Square<<R as Rules>::State>>)>;
 

@@ -141,7 +141,7 @@ impl Diagnosis {
             }),
             Some(policy) if environment.problem.agent_names().contains(&"optimal") => (optimum
                 .cloned())
-            .map_or_else(|| references::optimal(environment, deadline), Ok)
+            .map_or_else(|| references::optimal(environment, deadline.clone()), Ok)
             .and_then(|optimum| Exact::of(policy, environment, &optimum, deadline))
             .map(|exact| found.exact = Some(exact)),
             _ => Ok(()),

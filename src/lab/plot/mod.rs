@@ -93,9 +93,6 @@ pub struct Plot {
 impl Lab {
     /// Draws the learning curves of some runs. A sweep gives each setting's mean, in a band.
     pub fn plot(&self, runs: &[impl AsRef<Path>], options: &PlotOptions) -> Result<Plot> {
-        let file = options.out.clone().unwrap_or_else(|| PLOT_FILE.into());
-        let picture = Picture::at(&file)?;
-        options.size.map_or(Ok(()), Page::check_size)?;
         let mut notes = Vec::new();
         let groups =
             Group::gather(&runs.iter().map(AsRef::as_ref).collect::<Vec<_>>(), &mut notes)?;
@@ -107,15 +104,46 @@ impl Lab {
                 .fix("give one --label for each run, in order"));
         }
         let environment = self.shared_environment(&groups, &mut notes);
+        let measure = |notes: &mut Vec<String>| match &environment {
+            Some(environment) => references::measure(environment, notes),
+            None => Ok(Vec::new()),
+        };
+        self.draw(groups, environment.as_ref(), options, notes, measure)
+    }
+
+    /// Draws a run's own picture, and gives its notes.
+    pub(super) fn plot_own(
+        &self,
+        run: &Path,
+        environment: &Environment<'_>,
+        baselines: &[Baseline],
+    ) -> Result<Vec<String>> {
+        let options = PlotOptions { out: Some(run.join(PLOT_FILE)), ..PlotOptions::default() };
+        let groups = vec![Group::of_run(run)];
+        let plot =
+            self.draw(groups, Some(environment), &options, Vec::new(), |_| Ok(baselines.to_vec()))?;
+        Ok(plot.notes)
+    }
+
+    fn draw(
+        &self,
+        groups: Vec<Group>,
+        environment: Option<&Environment<'_>>,
+        options: &PlotOptions,
+        mut notes: Vec<String>,
+        measure_baselines: impl FnOnce(&mut Vec<String>) -> Result<Vec<Baseline>>,
+    ) -> Result<Plot> {
+        let file = options.out.clone().unwrap_or_else(|| PLOT_FILE.into());
+        let picture = Picture::at(&file)?;
+        options.size.map_or(Ok(()), Page::check_size)?;
         // The return of self-play says nothing.
         let rivals = rival_columns(&groups);
         let source =
             options.source.unwrap_or(if rivals.is_empty() { Source::Train } else { Source::Eval });
         let logs_of = |group: &Group| group.runs.iter().map(|run| read_log(run, source)).collect();
         let logs = groups.iter().map(logs_of).collect::<Result<Vec<Vec<Log>>>>()?;
-        let is_maze = environment
-            .as_ref()
-            .is_some_and(|env| env.problem.objective() == Objective::FewestSteps);
+        let is_maze =
+            environment.is_some_and(|env| env.problem.objective() == Objective::FewestSteps);
         let columns = match &options.y {
             Some(column) => vec![column.trim().to_lowercase().replace(['-', ' '], "_")],
             None if source == Source::Eval && options.by.is_none() && !rivals.is_empty() => rivals,
@@ -129,12 +157,12 @@ impl Lab {
         let page = page(
             options,
             source,
-            environment.as_ref(),
+            environment,
             &groups,
             window,
             if shares_a_panel { 1 } else { columns.len() },
         );
-        let env = environment.as_ref().map(ToString::to_string);
+        let env = environment.map(ToString::to_string);
         let mut labels = labels(&groups);
         let (x_label, x_scale, curves) = if let Some(key) = &options.by {
             let study = Study::new(key, &groups, &logs, &columns[0], source)?;
@@ -167,8 +195,7 @@ impl Lab {
                 columns.iter().map(curves_of).collect::<Result<Vec<Vec<Curve>>>>()?,
             )
         };
-        let baselines =
-            environment.map_or(Ok(Vec::new()), |env| references::measure(&env, &mut notes))?;
+        let baselines = measure_baselines(&mut notes)?;
         let panels = if shares_a_panel {
             labels =
                 columns.iter().map(|column| column.replacen(RIVAL_PREFIX, "against ", 1)).collect();

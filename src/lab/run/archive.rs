@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 
-use safetensors::SafeTensors;
 use safetensors::tensor::{Metadata, TensorInfo};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -61,17 +60,26 @@ pub(super) fn read<H: DeserializeOwned>(path: &Path) -> Result<(H, Tensors)> {
 }
 
 fn decode<H: DeserializeOwned>(bytes: &[u8]) -> Result<(H, Tensors)> {
-    let (_, index) = SafeTensors::read_metadata(bytes).map_err(damaged)?;
+    // The crate's own reader refuses an index of over 100 MB, which a checkpoint with a large table has.
+    let cut_short = || damaged("it ends too soon");
+    let (length, rest) = bytes.split_first_chunk().ok_or_else(cut_short)?;
+    let length = usize::try_from(u64::from_le_bytes(*length)).unwrap_or(usize::MAX);
+    let (index, data) = rest.split_at_checked(length).ok_or_else(cut_short)?;
+    let index: Metadata = serde_json::from_slice(index).map_err(damaged)?;
+    if index.data_len() != data.len() {
+        return Err(damaged("its length is wrong"));
+    }
     let json = index.metadata().as_ref().and_then(|metadata| metadata.get(METADATA_KEY));
     let json = json.ok_or_else(|| {
         Error::input("this file was not written by icelab")
             .fix("give a folder that `icelab train` made")
     })?;
     check_version(json)?;
-    let arrays = SafeTensors::deserialize(bytes).map_err(damaged)?;
-    let tensors = arrays.iter().fold(Tensors::default(), |tensors, (name, array)| {
-        tensors.with(name, Tensor::from_bytes(array.dtype(), array.shape(), array.data().to_vec()))
-    });
+    let mut tensors = Tensors::default();
+    for (name, TensorInfo { dtype, shape, data_offsets: (start, end) }) in index.tensors() {
+        let array = data.get(*start..*end).ok_or_else(cut_short)?;
+        tensors = tensors.with(&name, Tensor::from_bytes(*dtype, shape, array.to_vec()));
+    }
     if *json != signed(json.split_once(',').unwrap_or_default().1, &tensors) {
         return Err(damaged("its checksum is wrong"));
     }

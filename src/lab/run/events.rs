@@ -2,6 +2,8 @@
 
 use std::time::SystemTime;
 
+pub(super) const FILE_STEM: &str = "events.out.tfevents.icelab";
+
 fn varint(mut number: u64, bytes: &mut Vec<u8>) {
     while number >= 0x80 {
         bytes.push(number as u8 | 0x80);
@@ -28,9 +30,18 @@ fn record(fields: &[u8]) -> Vec<u8> {
     [&length[..], &masked(&length), &event, &masked(&event)].concat()
 }
 
-/// What a file begins with.
+/// A running TensorBoard never reads a file twice, and moves on only to a name that sorts later.
+pub(super) fn new_file_name() -> String {
+    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+    format!("{FILE_STEM}.{:017}", now.as_micros())
+}
+
+/// What a file begins with. A session that starts at step 0 makes TensorBoard drop the rows of earlier
+/// files; it passes over the first start that it sees.
 pub(super) fn opening() -> Vec<u8> {
-    record(&field(3, b"brain.Event:2"))
+    const STATUS_START: [u8; 2] = [1 << 3, 1];
+    let start = record(&field(7, &STATUS_START));
+    [record(&field(3, b"brain.Event:2")), start.clone(), start].concat()
 }
 
 pub(super) fn scalars(step: u64, values: impl Iterator<Item = (String, f32)>) -> Vec<u8> {

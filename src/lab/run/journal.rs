@@ -23,6 +23,7 @@ impl Appender {
     fn after(path: PathBuf, beginning: &[u8]) -> Result<Self> {
         files::write_whole(&path, &[beginning])?;
         let file = File::options()
+            .read(true)
             .append(true)
             .open(&path)
             .map_err(|error| Error::writing(&path, error))?;
@@ -52,12 +53,22 @@ impl Journal {
             Self { csv: Appender::after(folder.join(file), text.as_bytes())?, events: None };
         if tensorboard {
             // TensorBoard follows only one file in a folder.
-            let name = file.trim_end_matches(".csv");
-            let path = folder.join("tensorboard").join(name).join("events.out.tfevents.icelab");
+            let folder = folder.join("tensorboard").join(file.trim_end_matches(".csv"));
+            let older: Vec<PathBuf> = fs::read_dir(&folder)
+                .into_iter()
+                .flatten()
+                .flatten()
+                .filter(|entry| entry.file_name().to_string_lossy().starts_with(events::FILE_STEM))
+                .map(|entry| entry.path())
+                .collect();
             let mut lines = text.lines();
             let tags = lines.next().unwrap_or_default().split(',').map(str::to_owned).collect();
-            journal.events = Some((Appender::after(path, &events::opening())?, tags));
+            journal.events = Some((
+                Appender::after(folder.join(events::new_file_name()), &events::opening())?,
+                tags,
+            ));
             lines.try_for_each(|line| journal.write_event(line))?;
+            older.iter().try_for_each(|file| files::remove(file))?;
         }
         Ok(journal)
     }
@@ -95,6 +106,18 @@ impl Journal {
     /// All of the file so far.
     pub fn text(&mut self) -> Result<Vec<u8>> {
         self.flush()?;
-        fs::read(&self.csv.path).map_err(|error| Error::writing(&self.csv.path, error))
+        files::read_again(self.csv.file.get_mut(), &self.csv.path)
+    }
+
+    pub fn is_in_place(&self) -> bool {
+        files::is_at(self.csv.file.get_ref(), &self.csv.path)
+    }
+
+    /// Goes on in another folder, with all its rows so far.
+    pub fn move_to(&mut self, folder: &Path) -> Result<()> {
+        let text = self.text()?;
+        let file = self.csv.path.file_name().unwrap_or_default().to_string_lossy();
+        *self = Self::open(folder, &file, &String::from_utf8_lossy(&text), self.events.is_some())?;
+        Ok(())
     }
 }

@@ -10,30 +10,40 @@ pub(super) const LOCK_FILE: &str = ".lock";
 
 pub(in crate::lab) struct Lock {
     _file: File,
+    /// Why it does not hold, if it does not.
+    pub note: Option<String>,
 }
 
 impl Lock {
-    /// Also clears away what a killed process left half written.
     pub fn take(folder: &Path) -> Result<Self> {
+        Self::take_if_free(folder)?.ok_or_else(|| {
+            Error::input(format!("another process is writing {}", folder.display()))
+                .fix("wait for it to end, or stop it")
+        })
+    }
+
+    /// Also clears away what a killed process left half written.
+    pub fn take_if_free(folder: &Path) -> Result<Option<Self>> {
         let path = folder.join(LOCK_FILE);
-        let file = File::options().create(true).append(true).open(&path);
+        // Windows locks no file that is open for appending alone.
+        let file = File::options().create(true).write(true).truncate(false).open(&path);
         let file = file.map_err(|error| Error::writing(&path, error))?;
-        // A file system that has no locks is no reason not to train.
-        if let Err(TryLockError::WouldBlock) = file.try_lock() {
-            return Err(Error::input(format!("another process is writing {}", folder.display()))
-                .fix("wait for it to end, or stop it"));
+        let note = match file.try_lock() {
+            Ok(()) => None,
+            Err(TryLockError::WouldBlock) => return Ok(None),
+            // A file system that has no locks is no reason not to train.
+            Err(TryLockError::Error(error)) => Some(format!(
+                "{} cannot be locked ({error}), so nothing keeps another process from writing it",
+                folder.display()
+            )),
+        };
+        for folder in [folder, &folder.join(super::BEST_FOLDER)] {
+            for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+                if entry.file_name().to_string_lossy().starts_with(PARTIAL_PREFIX) {
+                    let _ = fs::remove_file(entry.path());
+                }
+            }
         }
-        let entries = [folder, &folder.join(super::BEST_FOLDER)]
-            .map(fs::read_dir)
-            .into_iter()
-            .flatten()
-            .flatten();
-        for entry in entries
-            .flatten()
-            .filter(|entry| entry.file_name().to_string_lossy().starts_with(PARTIAL_PREFIX))
-        {
-            let _ = fs::remove_file(entry.path());
-        }
-        Ok(Self { _file: file })
+        Ok(Some(Self { _file: file, note }))
     }
 }

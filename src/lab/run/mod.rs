@@ -7,6 +7,7 @@ pub(super) mod journal;
 pub(super) mod lock;
 pub(super) mod log;
 pub(super) mod policy;
+pub(super) mod writer;
 
 use std::fs;
 use std::io::ErrorKind::AlreadyExists;

@@ -123,15 +123,14 @@ pub(in crate::lab) struct Group {
 }
 
 impl Group {
+    pub fn of_run(run: &Path) -> Self {
+        Self { name: None, values: toml::Table::new(), runs: vec![run.to_owned()], unfinished: 0 }
+    }
+
     /// A sweep's settings, of which at least one has a finished trial; or else `path` as one run.
     pub fn all_in(path: &Path) -> Result<Vec<Self>> {
         let Some((manifest, sweep)) = Manifest::around(path)? else {
-            return Ok(vec![Self {
-                name: None,
-                values: toml::Table::new(),
-                runs: vec![path.to_owned()],
-                unfinished: 0,
-            }]);
+            return Ok(vec![Self::of_run(path)]);
         };
         let group = |setting: Described| {
             let trials = manifest.seeds.iter().map(|&seed| setting.trial(sweep, seed));

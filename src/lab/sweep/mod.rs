@@ -22,8 +22,8 @@ use super::run::lock::Lock;
 use super::run::{self, CONFIG_FILE, PLOT_FILE, RESULT_FILE};
 use super::train::report::Stop;
 use super::train::{TrainOptions, TrainProgress};
-use crate::agent::play::no_threads;
 use crate::base::error::{Error, Result};
+use crate::base::machine;
 use design::Design;
 use folder::{Described, MANIFEST_FILE, Manifest};
 use report::{SweepReport, Trial, TrialStatus};
@@ -142,10 +142,7 @@ impl Lab {
                     ControlFlow::Continue(())
                 }
             };
-            let pool = rayon::ThreadPoolBuilder::new()
-                .num_threads(at_once)
-                .build()
-                .map_err(|error| no_threads(at_once, error))?;
+            let pool = machine::thread_pool(at_once)?;
             let run_trial = |(setting, trial): &mut (usize, Trial)| {
                 if trial.status == TrialStatus::Waiting && flow().is_continue() {
                     let config = design.settings[*setting].config(config, trial.seed);
@@ -229,12 +226,16 @@ impl Lab {
             return Ok(Stop::Budget);
         }
         let own = folder.join(CONFIG_FILE).is_file().then(|| Config::read(folder)).transpose()?;
-        let experiment = self.experiment_sharing(own.as_ref().unwrap_or(config), share)?;
-        if on_progress.is_none() {
-            return super::train::prepare(folder, experiment).map(|()| Stop::Interrupted);
-        }
+        let trains = on_progress.is_some();
         let options = TrainOptions { on_progress, ..TrainOptions::default() };
-        Ok(self.train_in(folder, experiment, &options, false)?.stop)
+        self.supervised(&options, |lab, supervisor| {
+            let experiment = lab.experiment_sharing(own.as_ref().unwrap_or(config), share)?;
+            if !trains {
+                return super::train::prepare(folder, experiment, supervisor)
+                    .map(|()| Stop::Interrupted);
+            }
+            Ok(lab.train_in(folder, experiment, supervisor, false)?.stop)
+        })
     }
 }
 

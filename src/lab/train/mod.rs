@@ -1,8 +1,10 @@
 //! A training run, from its config to a finished folder.
 
+mod evaluating;
 pub(super) mod pace;
 pub(crate) mod report;
 mod running;
+pub(super) mod supervisor;
 
 use std::fs;
 use std::ops::ControlFlow;
@@ -10,24 +12,24 @@ use std::path::{Path, PathBuf};
 
 use super::Lab;
 use super::config::Config;
+use super::environment::Environment;
 use super::evaluate::check_threads;
 use super::plan::{Experiment, Keep};
-use super::plot::PlotOptions;
+use super::references;
 use super::run::lock::Lock;
-use super::run::{
-    self, BEST_FOLDER, CHECKPOINT_FILE, CONFIG_FILE, PLOT_FILE, POLICY_FILE, RESULT_FILE,
-};
+use super::run::{self, BEST_FOLDER, CHECKPOINT_FILE, CONFIG_FILE, POLICY_FILE, RESULT_FILE};
 use crate::agent::frame::Frame;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::files;
 use report::{Progress, Stop, TrainReport};
-use running::Run;
+use running::{Ended, Run};
+use supervisor::Supervisor;
 
 /// Told how training goes, about twenty times a second. Breaking stops the run and saves it.
 pub type TrainProgress<'a> = &'a dyn Fn(&Progress) -> ControlFlow<()>;
 
-/// Told the same, and may ask for the next frame of an episode that the policy so far plays.
-pub(crate) type Watch<'a> = &'a dyn Fn(&Progress, &mut dyn FnMut() -> Result<Frame>) -> Result<()>;
+/// Told the same, and may take the next frame, if it is ready, of an episode that the policy plays.
+pub(crate) type Watch<'a> = &'a dyn Fn(&Progress, &dyn Fn() -> Option<Frame>);
 
 /// How to train, apart from what the config says. Start from the default and set what differs.
 #[derive(Clone, Default)]
@@ -40,15 +42,25 @@ pub struct TrainOptions<'a> {
     /// Told how training goes.
     pub on_progress: Option<TrainProgress<'a>>,
     pub(crate) on_watch: Option<Watch<'a>>,
+    /// Told when the run first has something to lose.
+    pub(crate) on_begin: Option<&'a (dyn Fn() + Sync)>,
 }
 
 impl Lab {
     /// Trains, evaluates, saves and plots. A bad config is refused before anything is written.
     pub fn train(&self, config: &Config, options: &TrainOptions<'_>) -> Result<TrainReport> {
         check_threads(options.threads.unwrap_or(1))?;
-        let experiment = self.experiment(config)?;
-        let (folder, _lock) = run::create(options.out.as_deref(), &config.name)?;
-        self.train_in(&folder, experiment, options, true)
+        let out = options.out.as_deref();
+        self.supervised(options, |lab, supervisor| {
+            let mut experiment = lab.experiment(config)?;
+            if config.settings.layer("sweep").is_some() {
+                let note = "[sweep] is passed over, and one run is trained: `icelab sweep` trains them all";
+                experiment.notes.push(note.to_owned());
+            }
+            let (folder, lock) = run::create(out, &config.name)?;
+            experiment.notes.extend(lock.note.clone());
+            lab.train_in(&folder, experiment, supervisor, true)
+        })
     }
 
     /// Goes on with a run from its last checkpoint. `changes` are as for [`Config::set`], and can
@@ -71,7 +83,7 @@ impl Lab {
                 run::runs_near(run)
             }));
         }
-        let _lock = Lock::take(run)?;
+        let lock = Lock::take(run)?;
         let has = |file: &str| run.join(file).exists();
         if !has(CHECKPOINT_FILE) && (has(RESULT_FILE) || has(POLICY_FILE) && !has(run::CURVE_FILE))
         {
@@ -81,9 +93,13 @@ impl Lab {
             ))
             .fix("begin a new run from its policy, with --set learner.warm_start=RUN"));
         }
-        let config =
-            changes.iter().try_fold(Config::read(run)?, |config, change| config.set(change))?;
-        self.train_in(run, self.experiment(&config)?, options, true)
+        self.supervised(options, |lab, supervisor| {
+            let config =
+                changes.iter().try_fold(Config::read(run)?, |config, change| config.set(change))?;
+            let mut experiment = lab.experiment(&config)?;
+            experiment.notes.extend(lock.note.clone());
+            lab.train_in(run, experiment, supervisor, true)
+        })
     }
 
     /// Trains in a folder that the caller has locked, from its checkpoint if it has one. With
@@ -91,41 +107,62 @@ impl Lab {
     pub(super) fn train_in(
         &self,
         folder: &Path,
-        mut experiment: Experiment<'_>,
-        options: &TrainOptions<'_>,
+        experiment: Experiment<'_>,
+        supervisor: &Supervisor<'_>,
         reviews: bool,
     ) -> Result<TrainReport> {
-        let asked = options.threads.unwrap_or(1);
-        let (threads, keep) = (experiment.trainer.use_threads(asked), experiment.plan.keep);
-        let (mut report, failure) = Run::open(experiment, folder, threads)?.complete(options)?;
-        if threads < asked {
-            report.notes.push(format!("{} trains on one thread", report.learner));
-        }
-        // From the files, as `plot` and `inspect` would, once the learner's memory is free again.
-        if reviews && report.episodes > 0 {
-            let options =
-                PlotOptions { out: Some(folder.join(PLOT_FILE)), ..PlotOptions::default() };
-            let plot = self.plot(&[folder], &options)?;
-            if report.stop != Stop::Interrupted {
-                let found = self.diagnose_briefly(folder, &plot.baselines)?;
-                (report.exact, report.worst_case, report.findings) =
-                    (found.exact, found.worst_case, found.findings);
+        let keep = experiment.plan.keep;
+        let Ended { mut report, failure, environment, mut writer } =
+            Run::open(experiment, folder, supervisor)?.complete()?;
+        loop {
+            report.run.clone_from(&writer.folder);
+            let has_curve = reviews && report.episodes > 0;
+            let reviewed = if has_curve { self.review(&mut report, &environment) } else { Ok(()) };
+            if !writer.recover()? {
+                reviewed?;
+                break;
             }
-            report.baselines = plot.baselines;
-            report.notes.extend(plot.notes);
         }
+        report.notes.append(&mut writer.notes);
         failure.map_or(Ok(()), Err)?;
         if report.stop != Stop::Interrupted {
-            run::write_json(&folder.join(RESULT_FILE), &report.outcome())?;
-            report.has_policy = prune(folder, keep)?;
+            run::write_json(&report.run.join(RESULT_FILE), &report.outcome())?;
+            report.has_policy = prune(&report.run, keep)?;
         }
         Ok(report)
+    }
+
+    /// Plots a run and looks for faults, from its files, as `plot` and `inspect` would. A run that is
+    /// asked to stop gets its picture and nothing that takes time.
+    fn review(&self, report: &mut TrainReport, environment: &Environment<'_>) -> Result<()> {
+        if report.stop != Stop::Interrupted {
+            match self.judge(report, environment) {
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                judged => judged?,
+            }
+        }
+        let notes = self.plot_own(&report.run, environment, &report.baselines)?;
+        report.notes.extend(notes);
+        Ok(())
+    }
+
+    fn judge(&self, report: &mut TrainReport, environment: &Environment<'_>) -> Result<()> {
+        report.baselines = references::measure(environment, &mut report.notes)?;
+        let found = self.diagnose_briefly(&report.run, &report.baselines)?;
+        report.exact = found.exact;
+        report.worst_case = found.worst_case;
+        report.findings = found.findings;
+        Ok(())
     }
 }
 
 /// Writes all that a run begins with, in a folder that the caller has locked.
-pub(super) fn prepare(folder: &Path, experiment: Experiment<'_>) -> Result<()> {
-    Run::open(experiment, folder, 1).map(drop)
+pub(super) fn prepare(
+    folder: &Path,
+    experiment: Experiment<'_>,
+    supervisor: &Supervisor<'_>,
+) -> Result<()> {
+    Run::open(experiment, folder, supervisor).map(drop)
 }
 
 /// Removes what a finished run is not to keep, and says whether its policy is left.

@@ -3,53 +3,69 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use super::TrainOptions;
 use super::pace::Pace;
 use super::report::{Progress, Stop, TrainReport};
-use crate::agent::erased::Contestant;
-use crate::agent::play::{Played, Series};
-use crate::base::deadline::Deadline;
+use super::supervisor::{GRACE, Supervisor, TICK};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::files;
-use crate::base::seed::Stream;
 use crate::lab::config::to_toml;
+use crate::lab::environment::Environment;
 use crate::lab::evaluate::Evaluation;
-use crate::lab::plan::{Experiment, Keep};
-use crate::lab::record;
+use crate::lab::plan::Experiment;
 use crate::lab::run::checkpoint::{self, Standing};
 use crate::lab::run::journal::Journal;
 use crate::lab::run::policy::{self, Provenance, SavedPolicy};
-use crate::lab::run::{BEST_FOLDER, CONFIG_FILE, CURVE_FILE, EVAL_FILE, RESULT_FILE, START_FILE};
-use crate::lab::trainer::Tally;
+use crate::lab::run::writer::RunWriter;
+use crate::lab::run::{BEST_FOLDER, CONFIG_FILE, CURVE_FILE, EVAL_FILE, RESULT_FILE};
+use crate::lab::trainer::{Stretch, Tally};
 use crate::learn::schedule::Counts;
 use crate::learn::tensor::Tensor;
 
-const REPORT_INTERVAL: Duration = Duration::from_millis(50);
 /// How much of the recent return each newer block replaces.
 const RECENT_WEIGHT: f64 = 0.1;
 /// Unless its time is given, a checkpoint waits for this many times as long as the last one took.
 const CHECKPOINT_PATIENCE: u32 = 30;
 const USUAL_CHECKPOINT_INTERVAL: Duration = Duration::from_secs(30);
+/// Where steps are slow, training pauses after this many seconds to report and to save.
+const LONGEST_STRETCH: f64 = 1.0;
 
 pub(super) struct Run<'a> {
-    experiment: Experiment<'a>,
-    folder: &'a Path,
-    threads: usize,
-    standing: Standing,
-    curve: Journal,
-    evaluations: Journal,
+    pub experiment: Experiment<'a>,
+    pub supervisor: &'a Supervisor<'a>,
+    pub writer: RunWriter,
+    pub threads: usize,
+    pub standing: Standing,
     /// The mean return and mean steps of the best evaluation so far.
-    best: Option<[f64; 2]>,
-    last_report: Instant,
-    recent_return: Option<f64>,
-    last_evaluation: Option<Evaluation>,
+    pub best: Option<[f64; 2]>,
+    pub last_evaluation: Option<Evaluation>,
     /// In a game, the latest score against each rival.
-    scores: Vec<(String, f64)>,
+    pub scores: Vec<(String, f64)>,
+    pub notes: Vec<String>,
+    last_housekeeping: Instant,
+    recent_return: Option<f64>,
+}
+
+/// What is left of a run once its learner's memory is free again.
+pub(super) struct Ended<'a> {
+    pub report: TrainReport,
+    /// A full table is a failure that still leaves a policy worth keeping.
+    pub failure: Option<Error>,
+    pub environment: Environment<'a>,
+    pub writer: RunWriter,
 }
 
 impl<'a> Run<'a> {
     /// Nothing is written until the checkpoint, if there is one, has proved fit.
-    pub fn open(mut experiment: Experiment<'a>, folder: &'a Path, threads: usize) -> Result<Self> {
+    pub fn open(
+        mut experiment: Experiment<'a>,
+        folder: &Path,
+        supervisor: &'a Supervisor<'a>,
+    ) -> Result<Self> {
+        let mut notes = std::mem::take(&mut experiment.notes);
+        let threads = experiment.trainer.use_threads(supervisor.threads);
+        if threads < supervisor.threads {
+            notes.push(format!("{} trains on one thread", experiment.learner.name));
+        }
         let metrics = experiment.environment.problem.metric_names();
         let warm_start = experiment.warm_start.take();
         let (mut standing, logs, best) =
@@ -95,28 +111,30 @@ impl<'a> Run<'a> {
                 }
             };
         standing.threads = standing.threads.max(threads);
+        if let Some(on_begin) = supervisor.on_begin {
+            on_begin();
+        }
         files::remove(&folder.join(RESULT_FILE))?;
         write_config(folder, &experiment.resolved, standing.threads, "")?;
-        let journal = |file, text| Journal::open(folder, file, text, experiment.plan.tensorboard);
-        let (curve, evaluations) = (journal(CURVE_FILE, &logs[0])?, journal(EVAL_FILE, &logs[1])?);
+        let writer = RunWriter::open(folder, [&logs[0], &logs[1]], experiment.plan.tensorboard)?;
         Ok(Self {
             experiment,
-            folder,
+            supervisor,
+            writer,
             threads,
             standing,
-            curve,
-            evaluations,
             best,
-            last_report: Instant::now(),
-            recent_return: None,
             last_evaluation: None,
             scores: Vec::new(),
+            notes,
+            last_housekeeping: Instant::now(),
+            recent_return: None,
         })
     }
 
-    /// Trains and saves. A full table is a failure that still leaves a policy worth keeping.
-    pub fn complete(mut self, options: &TrainOptions<'_>) -> Result<(TrainReport, Option<Error>)> {
-        let (stop, failure) = match self.train(options) {
+    /// Trains and saves.
+    pub fn complete(mut self) -> Result<Ended<'a>> {
+        let (mut stop, failure) = match self.train() {
             Ok(stop) => (stop, None),
             Err(error) if error.kind() == ErrorKind::MemoryLimit => {
                 (Stop::Interrupted, Some(error))
@@ -129,56 +147,52 @@ impl<'a> Run<'a> {
             self.save_checkpoint()?;
         } else {
             let provenance = Provenance { cut_short: true, ..self.provenance() };
-            policy::save(
-                self.folder,
-                &self.experiment,
-                provenance,
-                &self.experiment.trainer.save(),
-            )?;
+            let tensors = self.experiment.trainer.save();
+            self.writer
+                .write(|folder| policy::save(folder, &self.experiment, provenance, &tensors))?;
         }
         self.log_block()?;
-        self.curve.flush()?;
+        self.writer.curve.flush()?;
+        // A run is finished only once it has its last evaluation.
+        self.last_evaluation = None;
+        if stop != Stop::Interrupted && !self.evaluate()? {
+            stop = Stop::Interrupted;
+        }
         if stop == Stop::Time {
             let seconds = self.experiment.plan.budget.seconds;
             let remark =
                 format!("# train.episodes is where a budget of {seconds} seconds ran out.\n");
-            write_config(self.folder, &self.config_until_now(), self.standing.threads, &remark)?;
+            let config = self.config_until_now();
+            self.writer
+                .write(|folder| write_config(folder, &config, self.standing.threads, &remark))?;
         }
-        // A run is finished only once it has its last evaluation.
-        self.last_evaluation = None;
-        let stop = if stop != Stop::Interrupted && self.evaluate(options)? {
-            stop
-        } else {
-            Stop::Interrupted
-        };
-        let mut report = TrainReport::new(
-            self.folder,
-            &self.experiment,
-            &self.standing,
-            stop,
-            self.last_evaluation,
-        );
-        report.scores = if stop == Stop::Interrupted { Vec::new() } else { self.scores };
-        let kept = |error: Error| {
-            error.and(format!("what was learned until then is saved in {}", self.folder.display()))
-        };
-        Ok((report, failure.map(kept)))
+        let Self { experiment, writer, standing, last_evaluation, scores, notes, .. } = self;
+        let mut report =
+            TrainReport::new(&writer.folder, &experiment, &standing, stop, last_evaluation);
+        report.notes = notes;
+        if report.evaluation.is_some() {
+            report.scores = scores;
+        }
+        let saved = format!("what was learned until then is saved in {}", writer.folder.display());
+        let failure = failure.map(|error| error.and(saved));
+        Ok(Ended { report, failure, environment: experiment.environment, writer })
     }
 
-    fn train(&mut self, options: &TrainOptions<'_>) -> Result<Stop> {
-        let (budget, given_interval) =
-            (self.experiment.plan.budget, self.experiment.plan.checkpoint_interval);
+    fn train(&mut self) -> Result<Stop> {
+        let budget = self.experiment.plan.budget;
+        let given_interval = self.experiment.plan.checkpoint_interval;
         let mut interval = given_interval.unwrap_or(USUAL_CHECKPOINT_INTERVAL);
         let mut last_checkpoint = Instant::now();
         loop {
             let done = self.standing.done;
+            self.keep_house()?;
             if budget.is_counted_out(done) {
                 return Ok(Stop::Budget);
             }
             if self.standing.seconds >= budget.seconds {
                 return Ok(Stop::Time);
             }
-            if self.is_interrupted(options)? {
+            if self.supervisor.is_asked_to_stop() {
                 return Ok(Stop::Interrupted);
             }
             if last_checkpoint.elapsed() >= interval {
@@ -193,18 +207,59 @@ impl<'a> Run<'a> {
                 self.log_block()?;
             }
             let mut pace = self.standing.pace.clone();
-            if pace.take_evaluation(&self.experiment.plan, done) && !self.evaluate(options)? {
+            if pace.take_evaluation(&self.experiment.plan, done) && !self.evaluate()? {
                 return Ok(Stop::Interrupted);
             }
             self.standing.pace = pace;
-            let started = Instant::now();
-            let (Experiment { trainer, plan, .. }, standing) =
-                (&mut self.experiment, &mut self.standing);
-            let until = standing.pace.next_pause(plan, done, self.threads);
-            let trained = trainer.train(plan, &mut standing.done, until, &mut standing.block);
-            standing.seconds += started.elapsed().as_secs_f64();
-            trained?;
+            self.train_stretch()?;
         }
+    }
+
+    fn train_stretch(&mut self) -> Result<()> {
+        let Experiment { trainer, plan, environment, .. } = &mut self.experiment;
+        let Standing { done, seconds, block, pace, .. } = &mut self.standing;
+        let deadline = environment.deadline();
+        let stretch = Stretch {
+            until: pace.next_pause(plan, *done, self.threads),
+            pause: &self.supervisor.pause,
+            halt: deadline.stop_flag(),
+        };
+        let left = plan.budget.seconds - *seconds;
+        let started = Instant::now();
+        let train = || trainer.train(plan, done, stretch, block);
+        let cuts =
+            self.supervisor.within(left.min(LONGEST_STRETCH), left + GRACE.as_secs_f64(), train);
+        *seconds += started.elapsed().as_secs_f64();
+        let cuts = cuts?;
+        if let Some([episode, steps]) = cuts.first() {
+            self.notes.push(format!(
+                "episode {episode} was cut at step {steps}, so as to stop in time; config.toml \
+                 records that, and still repeats the run"
+            ));
+            self.experiment.add_cuts(&cuts);
+            self.write_config()?;
+        }
+        Ok(())
+    }
+
+    /// Tells the progress, and now and then sees to the log, the folder and whoever is watching.
+    pub fn keep_house(&mut self) -> Result<()> {
+        self.supervisor.tell(self.progress());
+        if self.last_housekeeping.elapsed() < TICK {
+            return Ok(());
+        }
+        self.last_housekeeping = Instant::now();
+        self.writer.curve.flush()?;
+        self.writer.recover()?;
+        if self.supervisor.wants_frame() {
+            self.supervisor.show(self.experiment.trainer.demonstrate()?);
+        }
+        Ok(())
+    }
+
+    pub fn write_config(&mut self) -> Result<()> {
+        let config = &self.experiment.resolved;
+        self.writer.write(|folder| write_config(folder, config, self.standing.threads, ""))
     }
 
     fn progress(&self) -> Progress {
@@ -214,13 +269,15 @@ impl<'a> Run<'a> {
             steps: done.steps,
             seconds,
             share_done: self.experiment.plan.budget.share_used(done, seconds),
-            recent_return: self.recent_return.unwrap_or(block.mean(block.total_reward)),
+            recent_return: self
+                .recent_return
+                .unwrap_or(block.total_reward / block.episodes.max(1) as f64),
             scores: self.scores.clone(),
             is_game: self.experiment.environment.entry.is_game,
         }
     }
 
-    fn provenance(&self) -> Provenance {
+    pub fn provenance(&self) -> Provenance {
         Provenance {
             done: self.standing.done,
             threads: self.standing.threads,
@@ -233,18 +290,19 @@ impl<'a> Run<'a> {
         let mut tensors = self.experiment.trainer.save();
         let policy_arrays: Vec<String> = tensors.0.keys().cloned().collect();
         tensors.0.extend(self.experiment.trainer.save_progress().0);
-        for (name, journal) in [(CURVE_FILE, &mut self.curve), (EVAL_FILE, &mut self.evaluations)] {
+        for (name, journal) in
+            [(CURVE_FILE, &mut self.writer.curve), (EVAL_FILE, &mut self.writer.evaluations)]
+        {
             let text = journal.text()?;
             tensors = tensors.with(name, Tensor::new(&[text.len()], text));
         }
-        checkpoint::save(
-            self.folder,
-            to_toml(&self.experiment.identity()),
-            &self.standing,
-            &tensors,
-        )?;
-        tensors.0.retain(|name, _| policy_arrays.contains(name));
-        policy::save(self.folder, &self.experiment, self.provenance(), &tensors)
+        let provenance = self.provenance();
+        self.writer.write(|folder| {
+            let identity = to_toml(&self.experiment.identity());
+            checkpoint::save(folder, identity, &self.standing, &tensors)?;
+            tensors.0.retain(|name, _| policy_arrays.contains(name));
+            policy::save(folder, &self.experiment, provenance, &tensors)
+        })
     }
 
     fn log_block(&mut self) -> Result<()> {
@@ -254,7 +312,7 @@ impl<'a> Run<'a> {
         }
         let scheduled =
             self.experiment.plan.scheduled(done, &*self.experiment.trainer).map(|(_, value)| value);
-        self.curve.row(done, seconds, block, &scheduled)?;
+        self.writer.curve.row(done, seconds, block, &scheduled)?;
         let mean = block.mean(block.total_reward);
         let weight = (RECENT_WEIGHT * (block.episodes as f64).sqrt()).min(1.0);
         self.recent_return =
@@ -263,103 +321,8 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    /// Whether the caller wants the run stopped. It is asked only now and then.
-    fn is_interrupted(&mut self, options: &TrainOptions<'_>) -> Result<bool> {
-        if self.last_report.elapsed() < REPORT_INTERVAL {
-            return Ok(false);
-        }
-        self.last_report = Instant::now();
-        self.curve.flush()?;
-        let progress = self.progress();
-        if let Some(watch) = options.on_watch {
-            watch(&progress, &mut || self.experiment.trainer.demonstrate())?;
-        }
-        Ok(options.on_progress.is_some_and(|report| report(&progress).is_break()))
-    }
-
-    /// In batches that grow for as long as they are short, so that a request to stop is heard.
-    fn play(
-        &mut self,
-        rival: Option<&Contestant>,
-        options: &TrainOptions<'_>,
-    ) -> Result<Option<Vec<Played>>> {
-        let (episodes, mut played, mut batch) =
-            (self.experiment.plan.eval_episodes, Vec::new(), self.threads as u64);
-        while (played.len() as u64) < episodes {
-            let (first, started) = (played.len() as u64, Instant::now());
-            played.extend(self.experiment.trainer.player(rival).play(Series {
-                stream: Stream::ValidationEpisode,
-                seed: self.experiment.plan.seed,
-                first,
-                episodes: batch.min(episodes - first),
-                threads: self.threads,
-                deadline: Deadline::NONE,
-                on_episode: &|| {},
-            })?);
-            batch *= if started.elapsed() < REPORT_INTERVAL { 2 } else { 1 };
-            if self.is_interrupted(options)? {
-                return Ok(None);
-            }
-        }
-        Ok(Some(played))
-    }
-
-    /// Gives false, and logs nothing, if it is interrupted.
-    fn evaluate(&mut self, options: &TrainOptions<'_>) -> Result<bool> {
-        if self.experiment.plan.eval_episodes == 0 {
-            return Ok(true);
-        }
-        let (mut played, mut scores) = (Vec::new(), Vec::new());
-        for index in 0..self.experiment.rivals.len().max(1) {
-            let rival = self.experiment.rivals.get(index).map(|rival| rival.contestant.clone());
-            let Some(some) = self.play(rival.as_ref(), options)? else { return Ok(false) };
-            scores.extend(rival.map(|_| record::score(&some)));
-            played.extend(some);
-        }
-        self.scores = self
-            .experiment
-            .rivals
-            .iter()
-            .map(|rival| rival.label.clone())
-            .zip(scores.clone())
-            .collect();
-        let Experiment { plan, environment, .. } = &self.experiment;
-        let mut tally = Tally::new(self.standing.block.achieved.len());
-        played.iter().for_each(|episode| tally.add(episode));
-        self.evaluations.row(self.standing.done, self.standing.seconds, &tally, &scores)?;
-        self.evaluations.flush()?;
-        let evaluation =
-            Evaluation::of(&played, environment, &self.folder.display().to_string(), plan.seed);
-        let score = [evaluation.mean_return, evaluation.mean_steps];
-        self.last_evaluation = Some(evaluation);
-        let is_best =
-            self.best.is_none_or(|best| environment.problem.objective().order(score, best).is_gt());
-        if is_best && plan.keep != Keep::Curves {
-            self.best = Some(score);
-            self.save_best()?;
-        }
-        Ok(true)
-    }
-
-    fn save_best(&self) -> Result<()> {
-        let (folder, mut config) = (self.folder.join(BEST_FOLDER), self.config_until_now());
-        if let Some(start) =
-            config.get_mut("learner").and_then(|learner| learner.get_mut("warm_start"))
-        {
-            *start = format!("../{START_FILE}").into();
-        }
-        write_config(
-            &folder,
-            &config,
-            self.standing.threads,
-            "# It ends at the best evaluation.\n",
-        )?;
-        let provenance = Provenance { score: self.best, ..self.provenance() };
-        policy::save(&folder, &self.experiment, provenance, &self.experiment.trainer.save())
-    }
-
     /// The config with the episodes played so far as its budget, so that it repeats them.
-    fn config_until_now(&self) -> toml::Table {
+    pub fn config_until_now(&self) -> toml::Table {
         let mut config = self.experiment.resolved.clone();
         if let Some(toml::Value::Table(train)) = config.get_mut("train") {
             train.retain(|key, _| key != "seconds" && key != "steps");
@@ -388,7 +351,12 @@ fn check_budget(experiment: &Experiment<'_>, standing: &Standing, folder: &Path)
     .fix("a budget counts from the run's beginning: give a larger one"))
 }
 
-fn write_config(folder: &Path, config: &toml::Table, threads: usize, remark: &str) -> Result<()> {
+pub(super) fn write_config(
+    folder: &Path,
+    config: &toml::Table,
+    threads: usize,
+    remark: &str,
+) -> Result<()> {
     let heading = match threads {
         1 => "# Every setting of this run. `icelab train` on this file repeats it.\n",
         _ => {

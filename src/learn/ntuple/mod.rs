@@ -17,6 +17,7 @@ use std::sync::Arc;
 
 use rand::Rng as _;
 
+use super::cutoff::Cutoff;
 use super::explore::Best;
 use super::tensor::Tensors;
 use super::{Basics, Family, Kind, Learner, Rates, discount};
@@ -101,10 +102,11 @@ impl<R: Cells> AfterstateTd<R> {
         phase: &Phase,
         rates: Rates,
         rng: &mut Rng,
+        cutoff: &mut Cutoff<'_>,
     ) -> Result<()> {
         raw::at_full_speed(
             #[inline(always)]
-            || self.play_out_inline(env, phase, rates, rng),
+            || self.play_out_inline(env, phase, rates, rng, cutoff),
         )
     }
 
@@ -115,6 +117,7 @@ impl<R: Cells> AfterstateTd<R> {
         phase: &Phase,
         rates: Rates,
         rng: &mut Rng,
+        cutoff: &mut Cutoff<'_>,
     ) -> Result<()> {
         let Self { model, lookahead, window, history } = self;
         let (network, valuation) = (&model.network, model.valuation);
@@ -144,6 +147,9 @@ impl<R: Cells> AfterstateTd<R> {
             let (made, selected) = lookahead.chosen(action, network);
             let was_rivals_turn = env.rules().is_rivals_turn(env.state());
             let step = env.complete(made);
+            if cutoff.cuts_step() {
+                break;
+            }
             let Move::Continue(reward, _) = made else { break };
             window.begin_visit(selected);
             let (move_reward, worth) = (valuation.of_move(*reward), lookahead.values()[action]);
@@ -171,21 +177,21 @@ impl<R: Cells> Learner<R> for AfterstateTd<R> {
         env: &mut Simulator<R>,
         rates: Rates,
         rng: &mut Rng,
-    ) -> Result<u64> {
+        cutoff: &mut Cutoff<'_>,
+    ) -> Result<()> {
         let phase = self.model.phases.at(rates.done);
-        self.play_out(env, &phase, rates, rng)?;
-        let (mut steps_before, mut extra_steps) = (0, 0);
+        self.play_out(env, &phase, rates, rng, cutoff)?;
+        let mut steps_before = 0;
         for _ in 0..phase.restarts {
             let halfway = self.history.len() / 2;
-            if halfway < SHORTEST_RESTART {
+            if halfway < SHORTEST_RESTART || cutoff.is_cut {
                 break;
             }
             steps_before += halfway as u64;
             let mut again = env.branch(self.history[halfway].clone(), steps_before, rng.next_u64());
-            self.play_out(&mut again, &phase, rates, rng)?;
-            extra_steps += again.steps() - steps_before;
+            self.play_out(&mut again, &phase, rates, rng, cutoff)?;
         }
-        Ok(extra_steps)
+        Ok(())
     }
 
     fn alpha(&self, rates: Rates) -> f64 {

@@ -6,6 +6,7 @@ mod sweeping;
 mod table;
 mod traces;
 
+use super::cutoff::Cutoff;
 use super::explore::{Best, Exploration};
 use super::tensor::Tensors;
 use super::{Basics, Family, Kind, Learner, Rates, discount};
@@ -132,7 +133,8 @@ impl<R: Keyed, M: Method> Learner<R> for Tabular<R, M> {
         env: &mut Simulator<R>,
         rates: Rates,
         rng: &mut Rng,
-    ) -> Result<u64> {
+        cutoff: &mut Cutoff<'_>,
+    ) -> Result<()> {
         let Self { table, method, gamma } = self;
         let Rates { alpha, exploration, .. } = rates;
         method.begin_episode();
@@ -145,6 +147,9 @@ impl<R: Keyed, M: Method> Learner<R> for Tabular<R, M> {
             };
             let was_rivals_turn = env.rules().is_rivals_turn(env.state());
             let step = env.step(action)?;
+            if cutoff.cuts_step() {
+                return Ok(());
+            }
             let entry = table.entry(row, action);
             let experience = Experience {
                 entry,
@@ -155,7 +160,7 @@ impl<R: Keyed, M: Method> Learner<R> for Tabular<R, M> {
                 exploration,
             };
             if step.status == Status::Terminated {
-                return method.learn(table, experience, rng).map(|()| 0);
+                return method.learn(table, experience, rng);
             }
             let next_row = table.row_of(env.rules(), env.state())?;
             best = Best::of(table.values(next_row));
@@ -165,7 +170,7 @@ impl<R: Keyed, M: Method> Learner<R> for Tabular<R, M> {
             let next = Some(Next { row: next_row, best, action: chosen });
             method.learn(table, Experience { next, ..experience }, rng)?;
             if step.status == Status::Truncated {
-                return Ok(0);
+                return Ok(());
             }
             if !M::CHOOSES_FIRST && (next_row == row || !M::IS_LOCAL) {
                 best = Best::of(table.values(next_row));

@@ -1,0 +1,131 @@
+//! The periodic evaluation of a run, and its best policy.
+
+use std::time::Instant;
+
+use super::running::{Run, write_config};
+use super::supervisor::TICK;
+use crate::agent::erased::Contestant;
+use crate::agent::play::{Played, Series};
+use crate::base::deadline::interrupted;
+use crate::base::error::{ErrorKind, Result};
+use crate::base::seed::Stream;
+use crate::lab::evaluate::Evaluation;
+use crate::lab::plan::Keep;
+use crate::lab::record;
+use crate::lab::run::policy::{self, Provenance};
+use crate::lab::run::{BEST_FOLDER, START_FILE};
+use crate::lab::trainer::Tally;
+
+/// Under a budget of time, an evaluation has at least this many seconds to show its pace.
+const LEAST_SECONDS: f64 = 0.5;
+
+impl Run<'_> {
+    /// Gives false, and logs nothing, if the run is asked to stop.
+    pub(super) fn evaluate(&mut self) -> Result<bool> {
+        if !self.experiment.plan.evaluates_at(self.standing.done) {
+            return Ok(true);
+        }
+        match self.evaluate_in_full() {
+            Err(error) if error.kind() != ErrorKind::Interrupted => Err(error),
+            Err(_) if self.supervisor.is_asked_to_stop() => Ok(false),
+            Err(_) => self.give_up_evaluating().map(|()| true),
+            Ok(()) => Ok(true),
+        }
+    }
+
+    /// The config records it, so that the run still repeats.
+    fn give_up_evaluating(&mut self) -> Result<()> {
+        let episodes = self.standing.done.episodes;
+        self.experiment.end_evaluations(episodes);
+        self.notes.push(format!(
+            "there is no evaluation from episode {episodes} on, since one would take longer than \
+             all of `train.seconds`: lower `eval.episodes` or `env.max_steps`, or give `eval.vs` a \
+             quicker agent"
+        ));
+        self.write_config()
+    }
+
+    fn evaluate_in_full(&mut self) -> Result<()> {
+        let started = Instant::now();
+        let (mut played, mut scores) = (Vec::new(), Vec::new());
+        for index in 0..self.experiment.rivals.len().max(1) {
+            let rival = self.experiment.rivals.get(index).map(|rival| rival.contestant.clone());
+            let games = self.play(rival.as_ref(), started.elapsed().as_secs_f64())?;
+            if rival.is_some() {
+                scores.push(record::score(&games));
+            }
+            played.extend(games);
+        }
+        let labels = self.experiment.rivals.iter().map(|rival| rival.label.clone());
+        self.scores = labels.zip(scores.clone()).collect();
+        let mut tally = Tally::new(self.standing.block.achieved.len());
+        played.iter().for_each(|episode| tally.add(episode));
+        self.writer.evaluations.row(self.standing.done, self.standing.seconds, &tally, &scores)?;
+        self.writer.evaluations.flush()?;
+
+        let (environment, plan) = (&self.experiment.environment, &self.experiment.plan);
+        let label = self.writer.folder.display().to_string();
+        let evaluation = Evaluation::of(&played, environment, &label, plan.seed);
+        let score = evaluation.score();
+        self.last_evaluation = Some(evaluation);
+        let is_best =
+            self.best.is_none_or(|best| environment.objective().order(score, best).is_gt());
+        if is_best && plan.keep != Keep::Curves {
+            self.best = Some(score);
+            self.save_best()?;
+        }
+        Ok(())
+    }
+
+    /// In batches that grow for as long as they are short. It is halted once its pace shows that,
+    /// with the seconds `spent` already, it would outlast the run's whole budget of time.
+    fn play(&mut self, rival: Option<&Contestant>, spent: f64) -> Result<Vec<Played>> {
+        let (episodes, seed) = (self.experiment.plan.eval_episodes, self.experiment.plan.seed);
+        let allowance = self.experiment.plan.budget.seconds - spent;
+        let (started, mut played, mut batch) = (Instant::now(), Vec::new(), self.threads as u64);
+        while (played.len() as u64) < episodes {
+            let first = played.len() as u64;
+            batch = batch.min(episodes - first);
+            let due = (allowance * (first + batch) as f64 / episodes as f64).max(LEAST_SECONDS);
+            let left = due - started.elapsed().as_secs_f64();
+            if left <= 0.0 || self.supervisor.is_asked_to_stop() {
+                return Err(interrupted());
+            }
+            let series = Series {
+                stream: Stream::ValidationEpisode,
+                seed,
+                first,
+                episodes: batch,
+                threads: self.threads,
+                deadline: self.experiment.environment.deadline(),
+                on_episode: &|| {},
+            };
+            let batch_started = Instant::now();
+            let play = || self.experiment.trainer.player(rival).play(series);
+            played.extend(self.supervisor.within(f64::INFINITY, left, play)?);
+            if batch_started.elapsed() < TICK {
+                batch *= 2;
+            }
+            self.keep_house()?;
+        }
+        Ok(played)
+    }
+
+    fn save_best(&mut self) -> Result<()> {
+        let mut config = self.config_until_now();
+        if let Some(start) = config.get_mut("learner").and_then(|keys| keys.get_mut("warm_start")) {
+            *start = format!("../{START_FILE}").into();
+        }
+        let provenance = Provenance { score: self.best, ..self.provenance() };
+        self.writer.write(|folder| {
+            let best = folder.join(BEST_FOLDER);
+            write_config(
+                &best,
+                &config,
+                provenance.threads,
+                "# It ends at the best evaluation.\n",
+            )?;
+            policy::save(&best, &self.experiment, provenance, &self.experiment.trainer.save())
+        })
+    }
+}

@@ -1,0 +1,156 @@
+//! A run works on a thread of its own. The caller's thread tells its progress and stops it, and so
+//! is heard however long an episode or a search takes.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::TrainOptions;
+use super::report::Progress;
+use crate::agent::frame::Frame;
+use crate::base::deadline::Deadline;
+use crate::base::error::Result;
+use crate::base::machine;
+use crate::lab::Lab;
+
+pub(super) const TICK: Duration = Duration::from_millis(50);
+/// How long an episode may take to end by itself, once the run is to stop.
+pub(super) const GRACE: Duration = Duration::from_millis(250);
+/// That of a main thread, on which a caller's own rules may count.
+const STACK_BYTES: usize = 8 << 20;
+
+/// What the run and the caller's thread share.
+pub(in crate::lab) struct Supervisor<'a> {
+    pub(super) threads: usize,
+    pub(super) on_begin: Option<&'a (dyn Fn() + Sync)>,
+    is_watched: bool,
+    /// Set for good once the caller wants the run stopped.
+    is_asked: AtomicBool,
+    /// Training pauses at the end of its episode.
+    pub(super) pause: AtomicBool,
+    /// All work gives up at once. It is the deadline of the run's lab.
+    halt: Arc<AtomicBool>,
+    board: Mutex<Board>,
+}
+
+#[derive(Default)]
+struct Board {
+    progress: Option<Progress>,
+    /// The next picture for whoever is watching.
+    frame: Option<Frame>,
+    pause_at: Option<Instant>,
+    halt_at: Option<Instant>,
+}
+
+impl Lab {
+    /// Does `work` with a lab that stops when this one does, or when the caller's progress breaks.
+    pub(in crate::lab) fn supervised<T: Send>(
+        &self,
+        options: &TrainOptions<'_>,
+        work: impl FnOnce(&Lab, &Supervisor<'_>) -> Result<T> + Send,
+    ) -> Result<T> {
+        let supervisor = Supervisor {
+            threads: options.threads.unwrap_or(1),
+            on_begin: options.on_begin,
+            is_watched: options.on_watch.is_some(),
+            is_asked: AtomicBool::new(false),
+            pause: AtomicBool::new(false),
+            halt: Arc::default(),
+            board: Mutex::default(),
+        };
+        let lab = self.until(Deadline::at_request(supervisor.halt.clone()));
+        let (running, ended) = mpsc::channel::<()>();
+        thread::scope(|scope| {
+            let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || {
+                let _running = running;
+                work(&lab, &supervisor)
+            });
+            let worker = worker.map_err(|error| machine::no_threads(1, error))?;
+            // Should the caller's callback panic, the scope must not wait out the whole run.
+            let _stop = StopOnDrop(&supervisor);
+            let mut asked_at = None;
+            while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+                if supervisor.report(options) || self.deadline.is_stopped() {
+                    supervisor.is_asked.store(true, Relaxed);
+                    asked_at.get_or_insert_with(Instant::now);
+                }
+                supervisor.raise_flags(asked_at);
+            }
+            worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
+    }
+}
+
+struct StopOnDrop<'a>(&'a Supervisor<'a>);
+
+impl Drop for StopOnDrop<'_> {
+    fn drop(&mut self) {
+        for flag in [&self.0.is_asked, &self.0.pause, &self.0.halt] {
+            flag.store(true, Relaxed);
+        }
+    }
+}
+
+impl Supervisor<'_> {
+    fn board(&self) -> MutexGuard<'_, Board> {
+        self.board.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Tells the caller how the run goes, and gives true if they want it stopped.
+    fn report(&self, options: &TrainOptions<'_>) -> bool {
+        let Some(progress) = self.board().progress.clone() else { return false };
+        if let Some(watch) = options.on_watch {
+            watch(&progress, &|| self.board().frame.take());
+        }
+        options.on_progress.is_some_and(|report| report(&progress).is_break())
+    }
+
+    fn raise_flags(&self, asked_at: Option<Instant>) {
+        let board = self.board();
+        let has_come = |time: Option<Instant>| time.is_some_and(|time| time <= Instant::now());
+        if has_come(asked_at) || has_come(board.pause_at) {
+            self.pause.store(true, Relaxed);
+        }
+        if has_come(asked_at.map(|asked| asked + GRACE)) || has_come(board.halt_at) {
+            self.halt.store(true, Relaxed);
+        }
+    }
+
+    pub(super) fn is_asked_to_stop(&self) -> bool {
+        self.is_asked.load(Relaxed)
+    }
+
+    pub(super) fn tell(&self, progress: Progress) {
+        self.board().progress = Some(progress);
+    }
+
+    pub(super) fn wants_frame(&self) -> bool {
+        self.is_watched && self.board().frame.is_none()
+    }
+
+    pub(super) fn show(&self, frame: Frame) {
+        self.board().frame = Some(frame);
+    }
+
+    /// Does `work`, which is told to pause after `pause` seconds and is halted after `halt`.
+    pub(super) fn within<T>(&self, pause: f64, halt: f64, work: impl FnOnce() -> T) -> T {
+        let now = Instant::now();
+        let after = |seconds| now.checked_add(Duration::try_from_secs_f64(seconds).ok()?);
+        self.set_alarms(after(pause), after(halt));
+        let result = work();
+        self.set_alarms(None, None);
+        result
+    }
+
+    fn set_alarms(&self, pause_at: Option<Instant>, halt_at: Option<Instant>) {
+        let mut board = self.board();
+        board.pause_at = pause_at;
+        board.halt_at = halt_at;
+        if !self.is_asked_to_stop() {
+            self.pause.store(false, Relaxed);
+            self.halt.store(false, Relaxed);
+        }
+    }
+}
