@@ -52,6 +52,15 @@ impl<R: Rules> Arena<R> {
         Box::new(Stepped { arena: self.clone(), env: self.simulator() })
     }
 
+    /// Sets a 1 for each action that is legal in the state. A truncated episode's last state keeps
+    /// its own, since a learner bootstraps from their Q-values.
+    #[inline]
+    pub fn mark_legal(&self, env: &Simulator<R>, mask: &mut [i8]) {
+        if env.status() != Status::Terminated {
+            self.rules.each_move(env.state(), |action, _| mask[action] = 1);
+        }
+    }
+
     /// Refuses a move that is illegal in a game. Alone, a player merely wastes a step on one.
     #[inline]
     pub fn check_move(&self, env: &Simulator<R>, action: Action) -> Result<()> {

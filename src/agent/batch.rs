@@ -11,7 +11,8 @@ use crate::env::simulator::{Env, Simulator, Status};
 pub struct Outputs<'a> {
     /// The observations.
     pub observations: &'a mut [i32],
-    /// For each action, 1 if it is legal and otherwise 0.
+    /// For each action, 1 if it is legal in the state and otherwise 0. A truncated episode's last
+    /// state keeps its own, and a terminal state has none.
     pub masks: &'a mut [i8],
     /// What the step paid.
     pub rewards: &'a mut [f64],
@@ -25,8 +26,17 @@ pub struct Outputs<'a> {
 /// its action and pays nothing.
 pub struct Batch(Box<dyn Erased>);
 
+/// Clones the RNG states too.
+impl Clone for Batch {
+    fn clone(&self) -> Self {
+        Self(self.0.fork())
+    }
+}
+
 trait Erased: Send + Sync {
+    fn fork(&self) -> Box<dyn Erased>;
     fn reset(&mut self, seed: u64);
+    fn reset_some(&mut self, seeds: &[Option<u64>]) -> Result<()>;
     fn step(&mut self, actions: &[i64]) -> Result<()>;
     fn write(&self, outputs: Outputs<'_>) -> Result<()>;
     fn render(&self) -> Vec<Canvas>;
@@ -45,6 +55,13 @@ impl Batch {
     /// Begins all episodes. The seed and the actions decide all that follows.
     pub fn reset(&mut self, seed: u64, outputs: Outputs<'_>) -> Result<()> {
         self.0.reset(seed);
+        self.0.write(outputs)
+    }
+
+    /// Begins anew each episode that is given a seed, as a [`Session`](crate::Session) would with
+    /// it. The others stay as they are.
+    pub fn reset_some(&mut self, seeds: &[Option<u64>], outputs: Outputs<'_>) -> Result<()> {
+        self.0.reset_some(seeds)?;
         self.0.write(outputs)
     }
 
@@ -74,27 +91,54 @@ impl<R: Rules> Episodes<R> {
     #[inline]
     fn begin(&mut self, index: usize) {
         self.envs[index].reset(Stream::TrainingEpisode.seed(self.seed, self.begun));
-        (self.rewards[index], self.begun) = (0.0, self.begun + 1);
+        self.rewards[index] = 0.0;
+        self.begun += 1;
+    }
+
+    fn check_one_for_each(&self, given: usize, what: &str) -> Result<()> {
+        let count = self.envs.len();
+        if given != count {
+            return Err(Error::input(format!("there are {given} {what} for {count} environments"))
+                .fix("give one for each"));
+        }
+        Ok(())
     }
 }
 
 impl<R: Rules> Erased for Episodes<R> {
+    fn fork(&self) -> Box<dyn Erased> {
+        Box::new(Self {
+            arena: self.arena.clone(),
+            envs: self.envs.clone(),
+            rewards: self.rewards.clone(),
+            ..*self
+        })
+    }
+
     fn reset(&mut self, seed: u64) {
-        (self.seed, self.begun) = (seed, 0);
-        (0..self.envs.len()).for_each(|index| self.begin(index));
+        self.seed = seed;
+        self.begun = 0;
+        for index in 0..self.envs.len() {
+            self.begin(index);
+        }
+    }
+
+    fn reset_some(&mut self, seeds: &[Option<u64>]) -> Result<()> {
+        self.check_one_for_each(seeds.len(), "seeds")?;
+        for (index, &seed) in seeds.iter().enumerate() {
+            if let Some(seed) = seed {
+                self.envs[index].reset(seed);
+                self.rewards[index] = 0.0;
+            }
+        }
+        Ok(())
     }
 
     fn step(&mut self, actions: &[i64]) -> Result<()> {
-        let (count, action_count) = (self.envs.len(), self.arena.rules.action_count());
-        if actions.len() != count {
-            return Err(Error::input(format!(
-                "there are {} actions for {count} environments",
-                actions.len()
-            ))
-            .fix("give one for each"));
-        }
+        self.check_one_for_each(actions.len(), "actions")?;
+        let action_count = self.arena.rules.action_count();
         for (env, &action) in self.envs.iter().zip(actions) {
-            if action as u64 >= action_count as u64 {
+            if action as u64 >= action_count as u64 && env.status() == Status::Running {
                 return Err(crate::env::simulator::no_such_action(action, action_count));
             }
             self.arena.check_move(env, action as usize)?;
@@ -131,9 +175,7 @@ impl<R: Rules> Erased for Episodes<R> {
             );
             (terminated[index], truncated[index]) =
                 (env.status() == Status::Terminated, env.status() == Status::Truncated);
-            if env.status() == Status::Running {
-                rules.each_move(env.state(), |action, _| masks[index * actions + action] = 1);
-            }
+            self.arena.mark_legal(env, &mut masks[index * actions..][..actions]);
         }
         Ok(())
     }

@@ -106,6 +106,8 @@ pub(crate) trait Live: Send + Sync {
 
     fn legal_actions(&self) -> Vec<Action>;
 
+    fn action_mask(&self) -> Vec<i8>;
+
     fn render(&self) -> Canvas;
 
     /// Pictures of a move under way.
@@ -173,6 +175,12 @@ impl<R: Rules> Live for Stepped<R> {
 
     fn legal_actions(&self) -> Vec<Action> {
         self.env.legal_actions().collect()
+    }
+
+    fn action_mask(&self) -> Vec<i8> {
+        let mut mask = vec![0; self.env.action_count()];
+        self.arena.mark_legal(&self.env, &mut mask);
+        mask
     }
 
     fn render(&self) -> Canvas {

@@ -23,16 +23,22 @@ pub struct Session {
     pub(super) live: Box<dyn Live>,
     observation: Vec<i32>,
     name: String,
+    notes: Vec<String>,
     players: usize,
     step_limit: u64,
     pub(super) seed: u64,
 }
 
-/// The copy has the same luck to come.
+/// Clones the RNG state too.
 impl Clone for Session {
     fn clone(&self) -> Self {
-        let (observation, name) = (self.observation.clone(), self.name.clone());
-        Self { live: self.live.fork(), observation, name, ..*self }
+        Self {
+            live: self.live.fork(),
+            observation: self.observation.clone(),
+            name: self.name.clone(),
+            notes: self.notes.clone(),
+            ..*self
+        }
     }
 }
 
@@ -63,6 +69,7 @@ impl Lab {
             observation: vec![0; live.space().highest.len()],
             live,
             name: environment.to_string(),
+            notes: environment.notes.clone(),
             players: if opponent.is_some() { 1 } else { environment.entry.players() },
             seed: 0,
             step_limit: environment.step_limit,
@@ -96,6 +103,17 @@ impl Session {
     /// The environment and its settings.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// What its settings and files hold that has no effect, or may be a slip.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// For each action, 1 if it is legal in the state and otherwise 0. Unlike
+    /// [`legal_actions`](Env::legal_actions), a truncated episode's last state keeps its own.
+    pub fn action_mask(&self) -> Vec<i8> {
+        self.live.action_mask()
     }
 
     /// How many sides the caller plays: 2 in a game without an opponent, and otherwise 1.

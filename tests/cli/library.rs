@@ -87,5 +87,18 @@ fn a_batch_begins_an_ended_episode_anew_at_its_next_step() {
         batch.step(&[action], outputs).ok().map(|()| (state[0], reward[0], truncated[0]))
     };
     let expected = [Some((24, -1.0, false)), None, Some((12, -1.0, true)), Some((36, 0.0, false))];
-    assert_eq!([0, 4, 0, 0].map(&mut step), expected);
+    assert_eq!([0, 4, 0, -1].map(&mut step), expected);
+}
+
+#[test]
+fn a_truncated_session_has_no_legal_action_but_keeps_its_states_mask() {
+    let lab = Lab::new();
+    let mut cut_short = lab.session("ice:max_steps=1", None).unwrap();
+    let mut going_on = lab.session("ice", None).unwrap();
+    assert_eq!(cut_short.step(0).unwrap().status, Status::Truncated);
+    going_on.step(0).unwrap();
+    let legal: Vec<Action> = going_on.legal_actions().collect();
+    let mask: Vec<i8> = (0..4).map(|action| legal.contains(&action).into()).collect();
+    assert_eq!(cut_short.action_mask(), mask);
+    assert_eq!(cut_short.legal_actions().count(), 0);
 }
