@@ -1,5 +1,6 @@
 """The lab's agents, in a loop of your own."""
 
+import os
 import threading
 from typing import Any
 
@@ -18,7 +19,7 @@ class Agent(Named):
     def __init__(self, agent: Pathlike) -> None:
         self._name = name_of(agent, "an agent")
         self._lock = threading.Lock()
-        self._advisers: dict[str, _native.Adviser] = {}
+        self._advisers: dict[tuple[int, str], _native.Adviser] = {}
 
     def __repr__(self) -> str:
         return f"Agent({self._name!r})"
@@ -32,7 +33,9 @@ class Agent(Named):
         if not isinstance(inner, Env | GameEnv):
             kind = type(inner or env).__name__
             raise TypeError(f"an agent acts in an icelab.Env or GameEnv, and this is a {kind}")
+        # An adviser lives on a thread, which a forked process does not inherit.
+        key = (os.getpid(), inner._spec)
         with self._lock:
-            if inner._spec not in self._advisers:
-                self._advisers[inner._spec] = _native.Adviser(self._name, inner._spec)
-            return self._advisers[inner._spec].choose(inner._session)
+            if key not in self._advisers:
+                self._advisers[key] = _native.Adviser(self._name, inner._spec)
+            return self._advisers[key].choose(inner._session)

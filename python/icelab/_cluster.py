@@ -1,5 +1,6 @@
 """Trials on Ray. A trial's folder travels to a worker and back, so no disk is shared."""
 
+import math
 import os
 import tempfile
 from pathlib import Path
@@ -53,20 +54,32 @@ def _train(files: Files) -> Files | str:
         return _pack(folder)
 
 
-def train_on_ray(trials: list[dict[str, Any]]) -> None:
-    """Trains prepared trials, and sets the `status` and `error` of each."""
-    task = ray.remote(num_cpus=1, max_retries=RETRIES)(_train)
-    running: dict[Any, dict[str, Any]] = {}
+def train_on_ray(trials: list[dict[str, Any]], memory_mb: float) -> None:
+    """Trains prepared trials of `memory_mb` at most, and sets the `status` and `error` of each."""
+    if not trials:
+        return
+    # Ray does not count an out-of-memory kill against `max_retries`, and would retry it for ever.
+    task = ray.remote(num_cpus=1, memory=_request(memory_mb), max_retries=0)(_train)
+    running: dict[Any, tuple[dict[str, Any], int]] = {}
+
+    def begin(trial: dict[str, Any], retries: int) -> None:
+        running[task.remote(_pack(Path(trial["run"])))] = (trial, retries)
+
     try:
         for trial in trials:
-            running[task.remote(_pack(Path(trial["run"])))] = trial
+            begin(trial, RETRIES)
         while running:
             [ended], _ = ray.wait(list(running))
-            trial = running.pop(ended)
+            trial, retries = running.pop(ended)
             try:
                 outcome = ray.get(ended)
-            except ray.exceptions.RayError as error:
+            except (ray.exceptions.RayTaskError, ray.exceptions.TaskCancelledError) as error:
                 outcome = str(error)
+            except ray.exceptions.RayError as error:
+                if retries > 0:
+                    begin(trial, retries - 1)
+                    continue
+                outcome = f"its worker died {RETRIES + 1} times; the last: {error}"
             if isinstance(outcome, str):
                 trial.update(status="failed", error=outcome)
             else:
@@ -75,6 +88,16 @@ def train_on_ray(trials: list[dict[str, Any]]) -> None:
     finally:
         for reference in running:
             ray.cancel(reference, force=True)
+
+
+def _request(memory_mb: float) -> int:
+    """In bytes, and no more than the largest node has, since Ray would wait for a larger one."""
+    if not ray.is_initialized():
+        ray.init()
+    known = ray.nodes()  # type: ignore[no-untyped-call]
+    nodes = [node["Resources"] for node in known if node["Alive"]]
+    sizes = [node.get("memory", 0) for node in nodes if node.get("CPU", 0) >= 1]
+    return int(min(memory_mb * 2**20, max(sizes, default=math.inf)))
 
 
 def _store(files: Files, folder: Path) -> None:

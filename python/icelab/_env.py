@@ -6,27 +6,29 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from ._episode import RENDER_FPS, RENDER_MODES, Episode, Observation, next_seed
+from ._episode import RENDER_FPS, RENDER_MODES, Limited, Observation, next_seed
+from ._foreign import Foreign
 from ._settings import Named, Pathlike
 
 
-class Env(Episode, gymnasium.Env[Observation, int]):
+class Env(Limited, gymnasium.Env[Observation, int]):
     """Any environment, or a game against an `opponent`. `options` are the keys of its spec.
 
-    `info["action_mask"]` has a 1 for each legal action.
+    `info["action_mask"]` has a 1 for each legal action: after truncation too, for bootstrapping.
     """
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
 
     def __init__(
         self,
-        env: Pathlike,
+        env: Pathlike | Foreign,
         *,
         opponent: Pathlike | Named | None = None,
         render_mode: str | None = None,
+        max_episode_steps: int | None = None,
         **options: object,
     ) -> None:
-        self._open(env, options, opponent, render_mode, players=1)
+        self._open(env, options, opponent, render_mode, 1, max_episode_steps)
         self.observation_space, self.action_space = self._spaces()
 
     def reset(

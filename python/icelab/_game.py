@@ -7,7 +7,7 @@ from gymnasium import spaces
 from gymnasium.utils.seeding import np_random
 from pettingzoo import AECEnv
 
-from ._episode import RENDER_FPS, RENDER_MODES, Episode, Picture, next_seed
+from ._episode import RENDER_FPS, RENDER_MODES, Episode, Picture, limit_of, next_seed
 from ._settings import Pathlike
 
 
@@ -15,12 +15,18 @@ class GameEnv(Episode, AECEnv[str, dict[str, Any], int | None]):
     """Any game, between `player_0`, who is X, and `player_1`. `options` are the keys of its spec.
 
     An observation holds the board as `observation`, and an `action_mask`. An illegal move raises
-    ValueError and changes nothing.
+    ValueError and changes nothing. A game is truncated after `max_cycles` pairs of moves.
     """
 
     def __init__(
-        self, game: Pathlike, *, render_mode: str | None = None, **options: object
+        self,
+        game: Pathlike,
+        *,
+        render_mode: str | None = None,
+        max_cycles: int | None = None,
+        **options: object,
     ) -> None:
+        self.max_cycles = limit_of("max_cycles", max_cycles)
         self._open(game, options, None, render_mode, players=2)
         self.metadata = {
             "name": self._session.name,
@@ -52,6 +58,7 @@ class GameEnv(Episode, AECEnv[str, dict[str, Any], int | None]):
 
     def _begin(self) -> None:
         self._session.reset(next_seed(self._rng))
+        self._moves = 0
         self.agents = list(self.possible_agents)
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
@@ -71,16 +78,19 @@ class GameEnv(Episode, AECEnv[str, dict[str, Any], int | None]):
     def step(self, action: int | None) -> None:
         if not self.agents:
             raise ValueError("the game is over; call reset")
-        if self.terminations[self.agent_selection]:
+        if self.terminations[self.agent_selection] or self.truncations[self.agent_selection]:
             self._was_dead_step(action)
             return
-        _, is_over, _ = self._play(action)
+        _, is_over, is_truncated = self._play(action)
+        self._moves += 1
         self._show()
         if is_over:
             result = self._session.total_reward
             self.rewards = dict(zip(self.agents, [result, 0.0 - result], strict=True))
             self.terminations = dict.fromkeys(self.agents, True)
             self._accumulate_rewards()
+        elif is_truncated or (self.max_cycles and self._moves >= 2 * self.max_cycles):
+            self.truncations = dict.fromkeys(self.agents, True)
         self.agent_selection = self.agents[self._session.side]
 
     def render(self) -> Picture | None:

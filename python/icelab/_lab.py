@@ -2,23 +2,20 @@
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal, SupportsIndex, TypeAlias
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Any, Literal, TypeAlias
 
 from . import _native
+from ._environments import Environment, opened
+from ._foreign import Function, Interpreter
+from ._notes import warn
 from ._registry import CATALOG
 from ._results import Comparison, Evaluation, Pair, Progress, Solution
 from ._run import Run, trained
 from ._settings import Named, Pathlike, changes, count, listed, name_of, spec
-from ._tables import Environment, as_spec
 
 Config: TypeAlias = Pathlike | Mapping[str, Any]
-# From an observation and a mask of the legal actions, to an action.
-Function: TypeAlias = Callable[[Any, NDArray[np.int8]], SupportsIndex]
 Entrant: TypeAlias = Pathlike | Named | Function
 
 
@@ -33,8 +30,10 @@ def configured(
         source, text = None, "\n".join(changes(config))
     else:
         source, text = name_of(config, "a config"), ""
-    with nullcontext() if env is None else as_spec(env) as name:
-        yield source, text, name, changes(settings or {})
+    assignments = changes(settings or {})
+    has_opponent = any("train.opponent=" in each for each in [text, *assignments])
+    with opened(env, has_opponent) as (name, _):
+        yield source, text, name, assignments
 
 
 def _reporter(on_progress: Callable[[Progress], object] | None) -> Callable[[str], object] | None:
@@ -103,14 +102,19 @@ def _contest(
     seed: int,
     threads: int | None,
 ) -> Iterator[dict[str, Any]]:
-    with nullcontext() if env is None else as_spec(env) as name:
+    opponent = None if vs is None else entrants.enter(vs)
+    with opened(env, has_opponent=vs is not None) as (name, table):
+        functions = entrants.functions
+        if functions and name and table:
+            interpreter = Interpreter(table, name)
+            functions = {label: interpreter.wrap(label, each) for label, each in functions.items()}
         yield {
             "env": name,
-            "vs": None if vs is None else entrants.enter(vs),
+            "vs": opponent,
             "episodes": count("episodes", episodes),
             "seed": count("seed", seed),
             "threads": None if threads is None else count("threads", threads),
-            "functions": entrants.functions,
+            "functions": functions,
         }
 
 
@@ -128,7 +132,9 @@ def evaluate(
     name = entrants.enter(agent)
     with _contest(entrants, env, vs, episodes, seed, threads) as contest:
         told, returns = _native.evaluate(name, contest)
-    return Evaluation._told(told, returns=returns)
+    evaluation = Evaluation._told(told, returns=returns)
+    warn(evaluation.notes)
+    return evaluation
 
 
 def compare(
@@ -149,7 +155,10 @@ def compare(
         names = [entrants.enter(agent) for agent in listed(agents)]
     with _contest(entrants, env, vs, episodes, seed, threads) as contest:
         (text, table), returns = _native.compare(names, contest, chart)
-    data = json.loads(text)
+        data = json.loads(text)
+        # Its other notes say how to read its table, and are printed with that.
+        if data["notes"] and contest["env"]:
+            warn(_native.Session(contest["env"]).notes)
     each = zip(data["agents"], returns, strict=True)
     return Comparison._of(
         data,
@@ -161,8 +170,10 @@ def compare(
 
 def solve(env: Environment) -> Solution:
     """The exact optimum of an environment, or who wins a game."""
-    with as_spec(env) as name:
-        return Solution._told(_native.solve(name))
+    with opened(env) as (name, _):
+        solution = Solution._told(_native.solve(name_of(name, "an environment")))
+    warn(solution.notes)
+    return solution
 
 
 def plot(
@@ -175,5 +186,5 @@ def plot(
     title: str | None = None,
 ) -> Path:
     """Draws the learning curves of runs or sweeps into a PNG or an SVG."""
-    _native.plot(listed(runs), out, x, y, labels, title)
+    warn(_native.plot(listed(runs), out, x, y, labels, title))
     return Path(out)

@@ -11,6 +11,12 @@ from numpy.typing import NDArray
 Interval = tuple[float, float]
 
 
+def with_notes(text: str, data: dict[str, Any]) -> str:
+    """A result's text, and its notes as the command prints them."""
+    notes = [f"note: {note}" for note in data.get("notes", []) if text]
+    return "\n".join([text.rstrip(), *notes])
+
+
 @dataclass(frozen=True, eq=False)
 class _Result:
     json: dict[str, Any] = field(repr=False)
@@ -21,7 +27,9 @@ class _Result:
         values: dict[str, Any] = {each.name: data.get(each.name) for each in fields(cls)}
         if values.get("ci95"):
             values["ci95"] = tuple(values["ci95"])
-        values.update(given, json=data, _text=text.rstrip())
+        if "notes" in values:
+            values["notes"] = values["notes"] or []
+        values.update(given, json=data, _text=with_notes(text, data))
         return cls(**values)
 
     @classmethod
@@ -50,6 +58,7 @@ class Evaluation(_Result):
     score: float | None
     elo: float | None
     returns: NDArray[np.float64] = field(repr=False)
+    notes: list[str] = field(default_factory=list, repr=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +93,7 @@ class Solution(_Result):
     actions: list[str] | None
     value: int | None
     best_move: str | None
+    notes: list[str] = field(default_factory=list, repr=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,6 +125,7 @@ class Sweep(_Result):
 
     path: Path
     trials: list[Trial]
+    notes: list[str] = field(default_factory=list, repr=False)
 
     def __fspath__(self) -> str:
         return str(self.path)

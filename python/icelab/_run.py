@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
 from . import _native
+from ._notes import warn_of_training
+from ._results import with_notes
 from ._settings import Pathlike, name_of
 
 
@@ -33,6 +35,11 @@ class Run:
     def _repr_png_(self) -> bytes | None:
         picture = self.path / "curve.png"
         return picture.read_bytes() if picture.is_file() else None
+
+    @property
+    def notes(self) -> list[str]:
+        """What training had to say, if the run was trained just now."""
+        return list((self.report or {}).get("notes", []))
 
     @property
     def config(self) -> dict[str, Any]:
@@ -60,7 +67,9 @@ class Run:
 
 def trained(told: tuple[str, str]) -> Run:
     report = json.loads(told[0])
-    return Run(Path(report["run"]).absolute(), report, told[1].rstrip())
+    run = Run(Path(report["run"]).absolute(), report, with_notes(told[1], report))
+    warn_of_training(run.notes)
+    return run
 
 
 def load(run: Pathlike) -> Run:

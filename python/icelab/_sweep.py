@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from . import _native
+from ._environments import Environment
 from ._lab import Config, configured
+from ._notes import warn_of_training
 from ._results import Sweep, Trial
 from ._settings import Pathlike, count
-from ._tables import Environment
 
 
 def sweep(
@@ -33,11 +34,13 @@ def sweep(
             from ._cluster import train_on_ray
 
             report = json.loads(_native.sweep(recipe, out, threads, True)[0])
-            train_on_ray([trial for trial in report["trials"] if trial["status"] == "waiting"])
+            waiting = [trial for trial in report["trials"] if trial["status"] == "waiting"]
+            train_on_ray(waiting, memory_mb=report["memory_mb"] / report["at_once"])
             # Once all have finished, this draws the sweep's curves.
             report["notes"] = json.loads(_native.sweep(recipe, out, threads, True)[0])["notes"]
         else:
             report = json.loads(_native.sweep(recipe, out, threads, False)[0])
+    warn_of_training(report["notes"])
     trials = [Trial._of(trial, run=Path(trial["run"])) for trial in report["trials"]]
     return Sweep._of(
         report,

@@ -60,13 +60,12 @@ pub fn train(
         let mut options = TrainOptions::default();
         (options.out, options.threads) = (out, Some(threads));
         options.on_progress = Some(&report);
-        // Training stops through its progress, so that the lab can still save and plot.
         Ok(tell(&match resume {
             Some(run) => {
                 let changes: Vec<&str> = recipe.3.iter().map(String::as_str).collect();
-                Lab::new().resume(&run, &changes, &options)?
+                job.lab().resume(&run, &changes, &options)?
             }
-            None => Lab::new().train(&recipe.config()?, &options)?,
+            None => job.lab().train(&recipe.config()?, &options)?,
         }))
     })
 }
@@ -83,15 +82,13 @@ pub fn sweep(
         let (mut options, flow) = (SweepOptions::default(), |_, _| job.flow());
         (options.out, options.threads, options.prepare_only) = (out, threads, prepare_only);
         options.on_progress = Some(&flow);
-        Ok(tell(&Lab::new().sweep(&recipe.config()?, &options)?))
+        Ok(tell(&job.lab().sweep(&recipe.config()?, &options)?))
     })
 }
 
 #[pyfunction]
 pub fn train_trial(py: Python<'_>, run: PathBuf) -> PyResult<()> {
-    worker::run(py, Grace::BRIEF, move |job| {
-        Lab::new().train_trial(&run, &|_| job.flow()).map(drop)
-    })
+    worker::run(py, Grace::BRIEF, move |job| job.lab().train_trial(&run, &|_| job.flow()).map(drop))
 }
 
 /// Which episodes to play, and the agents that are Python functions.
@@ -173,6 +170,7 @@ pub fn solve(py: Python<'_>, env: String) -> PyResult<Told> {
     worker::run(py, Grace::BRIEF, move |job| Ok(tell(&job.lab().solve(&env)?)))
 }
 
+/// Gives its notes.
 #[pyfunction]
 pub fn plot(
     py: Python<'_>,
@@ -182,7 +180,7 @@ pub fn plot(
     y: Option<String>,
     labels: Vec<String>,
     title: Option<String>,
-) -> PyResult<()> {
+) -> PyResult<Vec<String>> {
     let mut options = PlotOptions::default();
     (options.out, options.y, options.labels, options.title) = (Some(out), y, labels, title);
     options.x = match x {
@@ -195,7 +193,7 @@ pub fn plot(
             )));
         }
     };
-    worker::run(py, Grace::BRIEF, move |job| job.lab().plot(&runs, &options).map(drop))
+    worker::run(py, Grace::BRIEF, move |job| Ok(job.lab().plot(&runs, &options)?.notes))
 }
 
 #[pyfunction]

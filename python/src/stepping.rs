@@ -1,14 +1,15 @@
 //! Episodes that Python steps: one at a time, or many together.
 
+use std::sync::{Arc, Mutex, PoisonError};
+
 use icelab::ndarray::{Array, Array2, Array3, IxDyn};
-use icelab::{Canvas, Env, Lab, Outputs, Status};
+use icelab::{Canvas, Env, Outputs, Status};
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyArray3, PyArrayDyn, PyReadonlyArray1};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use crate::errors::raise;
-use crate::worker::{self, Grace};
+use crate::worker::{self, Grace, Job, Runner};
 
 /// An array, or a plain number if it has no dimensions.
 pub fn observation<'py>(
@@ -51,6 +52,7 @@ pub struct Session {
     session: icelab::Session,
     shape: Vec<usize>,
     recipe: Recipe,
+    runner: Runner,
 }
 
 #[pymethods]
@@ -65,11 +67,15 @@ impl Session {
         actions: Vec<i64>,
     ) -> PyResult<Self> {
         let recipe = (env.clone(), opponent.clone(), seed, Vec::new());
-        let session =
-            worker::run(py, Grace::BRIEF, move |job| job.lab().session(&env, opponent.as_deref()))?;
-        let mut made = Self { shape: session.space().shape, session, recipe };
-        made.reset(py, seed);
-        actions.into_iter().try_for_each(|action| made.step(py, action).map(drop))?;
+        let mut made = worker::run(py, Grace::BRIEF, move |job| {
+            let session = job.lab().session(&env, opponent.as_deref())?;
+            let runner = Runner::against(opponent.as_deref(), job).unwrap_or(Runner::Attached);
+            Ok(Self { shape: session.space().shape, session, recipe, runner })
+        })?;
+        made.reset(py, seed)?;
+        for action in actions {
+            made.step(py, action)?;
+        }
         Ok(made)
     }
 
@@ -84,6 +90,11 @@ impl Session {
     #[getter]
     fn name(&self) -> &str {
         self.session.name()
+    }
+
+    #[getter]
+    fn notes(&self) -> Vec<String> {
+        self.session.notes().to_vec()
     }
 
     #[getter]
@@ -117,11 +128,14 @@ impl Session {
         self.session.total_reward()
     }
 
-    fn reset(&mut self, py: Python<'_>, seed: u64) {
-        (self.recipe.2, self.recipe.3) = (seed, Vec::new());
-        self.with_opponent_detached(py, |session| {
+    fn reset(&mut self, py: Python<'_>, seed: u64) -> PyResult<()> {
+        self.runner.run(py, &mut self.session, move |session| {
             session.reset(seed);
-        });
+            Ok(())
+        })?;
+        self.recipe.2 = seed;
+        self.recipe.3.clear();
+        Ok(())
     }
 
     /// Gives the reward, and whether the episode is terminated and whether truncated.
@@ -129,8 +143,7 @@ impl Session {
         let number = usize::try_from(action).map_err(|_| {
             PyValueError::new_err(format!("there is no action {action}: they are numbered from 0"))
         })?;
-        let step =
-            self.with_opponent_detached(py, |session| session.step(number)).map_err(raise)?;
+        let step = self.runner.run(py, &mut self.session, move |session| session.step(number))?;
         self.recipe.3.push(action);
         Ok((step.reward, step.status == Status::Terminated, step.status == Status::Truncated))
     }
@@ -144,9 +157,7 @@ impl Session {
     }
 
     fn mask<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<i8>> {
-        let mut mask = vec![0; self.session.action_count()];
-        self.session.legal_actions().for_each(|action| mask[action] = 1);
-        mask.into_pyarray(py)
+        self.session.action_mask().into_pyarray(py)
     }
 
     fn render<'py>(&self, py: Python<'py>, as_pixels: bool) -> PyResult<Bound<'py, PyAny>> {
@@ -154,33 +165,29 @@ impl Session {
     }
 }
 
-impl Session {
-    /// An opponent may think for long. Without one, letting go of the GIL costs more than the step.
-    fn with_opponent_detached<T: Send>(
-        &mut self,
-        py: Python<'_>,
-        work: impl FnOnce(&mut icelab::Session) -> T + Send,
-    ) -> T {
-        if self.recipe.1.is_some() {
-            py.detach(|| work(&mut self.session))
-        } else {
-            work(&mut self.session)
-        }
-    }
-}
-
 #[pyclass(module = "icelab._native")]
-pub struct Adviser(icelab::Adviser);
+pub struct Adviser {
+    /// Work that is left behind after Ctrl-C may still hold it.
+    adviser: Arc<Mutex<icelab::Adviser>>,
+    job: Job,
+}
 
 #[pymethods]
 impl Adviser {
     #[new]
     fn new(py: Python<'_>, agent: String, env: String) -> PyResult<Self> {
-        worker::run(py, Grace::BRIEF, move |job| job.lab().adviser(&agent, &env)).map(Self)
+        worker::run(py, Grace::BRIEF, move |job| {
+            let adviser = job.lab().adviser(&agent, &env)?;
+            Ok(Self { adviser: Arc::new(Mutex::new(adviser)), job: job.clone() })
+        })
     }
 
-    fn choose(&mut self, py: Python<'_>, session: &Session) -> PyResult<usize> {
-        py.detach(|| self.0.choose(&session.session)).map_err(raise)
+    fn choose(&self, py: Python<'_>, session: &Session) -> PyResult<usize> {
+        let adviser = Arc::clone(&self.adviser);
+        let session = session.session.clone();
+        worker::run_as(py, &self.job, Grace::BRIEF, move |_| {
+            adviser.lock().unwrap_or_else(PoisonError::into_inner).choose(&session)
+        })
     }
 }
 
@@ -194,11 +201,13 @@ type Stepped<'py> = (
 );
 
 #[pyclass(module = "icelab._native")]
+#[derive(Clone)]
 pub struct Batch {
     batch: icelab::Batch,
     /// That of all observations together.
     shape: Vec<usize>,
     action_count: usize,
+    runner: Runner,
 }
 
 #[pymethods]
@@ -206,18 +215,30 @@ impl Batch {
     /// `count` episodes of what `like` is one of.
     #[new]
     fn new(py: Python<'_>, like: &Session, count: usize) -> PyResult<Self> {
-        let (env, opponent, ..) = &like.recipe;
-        let batch =
-            py.detach(|| Lab::new().batch(env, opponent.as_deref(), count)).map_err(raise)?;
-        Ok(Self {
-            batch,
-            shape: [&[count], &*like.shape].concat(),
-            action_count: like.session.action_count(),
+        let (env, opponent, ..) = like.recipe.clone();
+        let shape = [&[count], &*like.shape].concat();
+        let action_count = like.session.action_count();
+        worker::run(py, Grace::BRIEF, move |job| {
+            let batch = job.lab().batch(&env, opponent.as_deref(), count)?;
+            let runner = Runner::against(opponent.as_deref(), job).unwrap_or(Runner::Detached);
+            Ok(Self { batch, shape, action_count, runner })
         })
     }
 
+    fn __deepcopy__(&self, _memo: &Bound<'_, PyAny>) -> Self {
+        self.clone()
+    }
+
     fn reset<'py>(&mut self, py: Python<'py>, seed: u64) -> PyResult<Stepped<'py>> {
-        self.collect(py, |batch, outputs| batch.reset(seed, outputs))
+        self.collect(py, move |batch, outputs| batch.reset(seed, outputs))
+    }
+
+    fn reset_some<'py>(
+        &mut self,
+        py: Python<'py>,
+        seeds: Vec<Option<u64>>,
+    ) -> PyResult<Stepped<'py>> {
+        self.collect(py, move |batch, outputs| batch.reset_some(&seeds, outputs))
     }
 
     fn step<'py>(
@@ -227,7 +248,7 @@ impl Batch {
     ) -> PyResult<Stepped<'py>> {
         // A copy, since another thread may write to the array once the GIL is free.
         let actions = actions.as_array().to_vec();
-        self.collect(py, |batch, outputs| batch.step(&actions, outputs))
+        self.collect(py, move |batch, outputs| batch.step(&actions, outputs))
     }
 
     fn render<'py>(&self, py: Python<'py>, as_pixels: bool) -> PyResult<Vec<Bound<'py, PyAny>>> {
@@ -240,21 +261,26 @@ impl Batch {
     fn collect<'py>(
         &mut self,
         py: Python<'py>,
-        work: impl FnOnce(&mut icelab::Batch, Outputs<'_>) -> icelab::Result<()> + Send,
+        work: impl FnOnce(&mut icelab::Batch, Outputs<'_>) -> icelab::Result<()> + Send + 'static,
     ) -> PyResult<Stepped<'py>> {
         let count = self.shape[0];
-        let (mut observations, mut masks) =
-            (vec![0; self.shape.iter().product()], vec![0; count * self.action_count]);
-        let (mut rewards, mut terminated, mut truncated) =
-            (vec![0.0; count], vec![false; count], vec![false; count]);
-        let outputs = Outputs {
-            observations: &mut observations,
-            masks: &mut masks,
-            rewards: &mut rewards,
-            terminated: &mut terminated,
-            truncated: &mut truncated,
-        };
-        py.detach(|| work(&mut self.batch, outputs)).map_err(raise)?;
+        let mut observations = vec![0; self.shape.iter().product()];
+        let mut masks = vec![0; count * self.action_count];
+        let mut rewards = vec![0.0; count];
+        let mut terminated = vec![false; count];
+        let mut truncated = vec![false; count];
+        let (observations, masks, rewards, terminated, truncated) =
+            self.runner.run(py, &mut self.batch, move |batch| {
+                let outputs = Outputs {
+                    observations: &mut observations,
+                    masks: &mut masks,
+                    rewards: &mut rewards,
+                    terminated: &mut terminated,
+                    truncated: &mut truncated,
+                };
+                work(batch, outputs)?;
+                Ok((observations, masks, rewards, terminated, truncated))
+            })?;
         let masks =
             Array2::from_shape_vec((count, self.action_count), masks).expect("a row for each");
         Ok((

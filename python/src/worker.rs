@@ -32,6 +32,11 @@ pub struct Job {
 }
 
 impl Job {
+    pub fn new() -> Self {
+        // One byte for each job, since work that is left behind may read it at any later time.
+        Self { is_stopped: Box::leak(Box::default()), raised: Arc::default() }
+    }
+
     pub fn lab(&self) -> Lab {
         Lab::new().stopped_by(self.is_stopped)
     }
@@ -59,11 +64,20 @@ impl Job {
 
 pub fn run<T: Send + 'static>(
     py: Python<'_>,
+    grace: Grace,
+    work: impl FnOnce(&Job) -> icelab::Result<T> + Send + 'static,
+) -> PyResult<T> {
+    run_as(py, &Job::new(), grace, work)
+}
+
+/// For what a job's lab made earlier, and which therefore heeds that job's request to stop.
+pub fn run_as<T: Send + 'static>(
+    py: Python<'_>,
+    job: &Job,
     Grace(grace): Grace,
     work: impl FnOnce(&Job) -> icelab::Result<T> + Send + 'static,
 ) -> PyResult<T> {
-    // One byte for each call, since work that is left behind may read it at any later time.
-    let job = Job { is_stopped: Box::leak(Box::default()), raised: Arc::default() };
+    job.is_stopped.store(false, Relaxed);
     let ((sender, mut receiver), shared) = (mpsc::channel(), job.clone());
     std::thread::Builder::new().spawn(move || drop(sender.send(work(&shared))))?;
     let mut interrupt: Option<(PyErr, Instant)> = None;
@@ -92,6 +106,45 @@ pub fn run<T: Send + 'static>(
         }
         if let Some(result) = ended {
             return job.raised.get().map_or(result, |error| Err(error.clone_ref(py)));
+        }
+    }
+}
+
+/// Where a step runs. Each way costs more than the one before, and is for longer steps.
+#[derive(Clone)]
+pub enum Runner {
+    /// With the GIL held.
+    Attached,
+    /// With the GIL released.
+    Detached,
+    /// On a thread, and on a copy, so that Ctrl-C stops a search and leaves the episode as it was.
+    Stoppable(Job),
+}
+
+impl Runner {
+    /// What an opponent needs, if there is one. `job` is the one whose lab made it.
+    pub fn against(opponent: Option<&str>, job: &Job) -> Option<Self> {
+        let kind = opponent?.split(':').next().unwrap_or_default().to_lowercase();
+        let searches = ["alphabeta", "mcts", "optimal"].contains(&&*kind.replace(['-', '_'], ""));
+        Some(if searches { Self::Stoppable(job.clone()) } else { Self::Detached })
+    }
+
+    pub fn run<S: Clone + Send + 'static, T: Send + 'static>(
+        &self,
+        py: Python<'_>,
+        state: &mut S,
+        work: impl FnOnce(&mut S) -> icelab::Result<T> + Send + 'static,
+    ) -> PyResult<T> {
+        match self {
+            Self::Attached => work(state).map_err(raise),
+            Self::Detached => py.detach(|| work(state)).map_err(raise),
+            Self::Stoppable(job) => {
+                let mut copy = state.clone();
+                let (result, changed) =
+                    run_as(py, job, Grace::BRIEF, move |_| Ok((work(&mut copy)?, copy)))?;
+                *state = changed;
+                Ok(result)
+            }
         }
     }
 }

@@ -39,7 +39,8 @@ def test_check_env_passes_and_whole_episodes_stay_in_their_space(key, options):
         observation, _, *ends, info = env.step(legal_actions(info["action_mask"], rng))
         assert observation in env.observation_space
         is_over = any(ends)
-    assert not env.action_masks().any()
+    terminated, _ = ends
+    assert env.action_masks().any() != terminated
 
 
 def test_the_shortest_route_leads_out_of_the_maze():
@@ -142,3 +143,94 @@ def test_neighbouring_seeds_share_no_episode():
     envs = gymnasium.make_vec("icelab/2048-v0", 32, size="6x6")
     first, second = ({board.tobytes() for board in envs.reset(seed=seed)[0]} for seed in (0, 1))
     assert len(first | second) > 58
+
+
+@pytest.mark.parametrize("name", ["ice", "2048", "taxi"])
+def test_at_a_time_out_the_mask_is_the_states_own(name):
+    for make, action in [(icelab.Env, 0), (icelab.VectorEnv, [0])]:
+        cut_short, going_on = make(name, max_steps=1), make(name)
+        for env in (cut_short, going_on):
+            env.reset(seed=0)
+        *_, truncated, info = cut_short.step(action)
+        assert truncated
+        assert info["action_mask"].any()
+        assert np.array_equal(info["action_mask"], going_on.step(action)[4]["action_mask"])
+
+
+@pytest.mark.parametrize(
+    ("options", "limit"),
+    [
+        ({}, 200),
+        ({"max_steps": 500}, 500),
+        ({"max_episode_steps": 7}, 7),
+        ({"max_episode_steps": -1}, 200),
+    ],
+)
+def test_the_spec_has_the_step_limit_and_makes_the_same_again(options, limit):
+    for make, action in [(gymnasium.make, 0), (gymnasium.make_vec, [0])]:
+        env = make(make("icelab/Taxi-v0", **options).spec)
+        assert env.spec.max_episode_steps == limit
+        env.reset(seed=0)
+        assert next(n for n in range(1, 999) if env.step(action)[3]) == limit
+
+
+@pytest.mark.parametrize("key", IDS)
+def test_vector_spaces_and_dtypes_are_those_of_gymnasiums_own(key):
+    ours = gymnasium.make_vec(key, 2)
+    theirs = gymnasium.make_vec(key, 2, vectorization_mode="sync")
+    assert ours.observation_space == theirs.observation_space
+    assert ours.action_space == theirs.action_space
+    assert ours.reset()[0].dtype == theirs.reset()[0].dtype == ours.observation_space.dtype
+    for a, b in zip(ours.step([0, 0])[:4], theirs.step([0, 0])[:4], strict=True):
+        assert (a.dtype, a.shape) == (b.dtype, b.shape)
+
+
+def test_an_ended_episodes_action_is_ignored_whatever_it_is():
+    envs = gymnasium.make_vec("icelab/Cliff-v0", 2, max_steps=1)
+    envs.reset()
+    envs.step([0, 0])
+    assert envs.step([-1, 99])[0].tolist() == [36, 36]
+    with pytest.raises(ValueError, match="no action 99"):
+        envs.step([0, 99])
+
+
+def test_reset_mask_and_lists_of_seeds_work_as_in_gymnasiums_own():
+    def trace(mode):
+        envs = gymnasium.make_vec("icelab/2048-v0", 3, mode, max_steps=4)
+        boards = [envs.reset(seed=[5, 6, 7])[0]]
+        for marked in [[True, False, False], [False, True, False]]:
+            boards += [envs.step([action] * 3)[0] for action in (0, 1)]
+            boards.append(envs.reset(seed=[1, 2, 3], options={"reset_mask": np.array(marked)})[0])
+        *_, truncated, _ = envs.step([2] * 3)
+        return np.array(boards).tolist(), truncated.tolist()
+
+    assert trace("vector_entry_point") == trace("sync")
+
+
+def test_episode_statistics_follow_a_reset_mask():
+    envs = gymnasium.make_vec("icelab/Cliff-v0", 2, max_steps=3)
+    envs = gymnasium.wrappers.vector.RecordEpisodeStatistics(envs)
+    envs.reset(seed=0)
+    envs.step([0, 0])
+    assert envs.reset(options={"reset_mask": np.array([True, False])})[0].tolist() == [36, 24]
+    ends = [envs.step([0, 0])[3].tolist() for _ in range(3)]
+    assert ends == [[False, False], [False, True], [True, False]]
+    assert list(envs.return_queue) == [-3, -3]
+
+
+def test_a_copy_of_a_vector_environment_goes_on_alike_and_apart():
+    envs = icelab.VectorEnv("2048", 3, max_steps=4)
+    envs.reset(seed=0)
+    twin = copy.deepcopy(envs)
+    boards = [[each.step([action] * 3)[0] for action in [1, 2, 3] * 3] for each in (envs, twin)]
+    assert np.array_equal(*boards)
+
+
+def test_a_searching_opponent_replies_alike_in_a_copy():
+    env = icelab.Env("connect-four", opponent="mcts:sims=20")
+    env.reset(seed=0)
+    env.step(0)
+    twins = [copy.deepcopy(env), pickle.loads(pickle.dumps(env))]
+    board = env.step(1)[0]
+    assert board.sum() >= 4
+    assert all(np.array_equal(twin.step(1)[0], board) for twin in twins)

@@ -128,12 +128,17 @@ def test_a_functions_exception_comes_back_as_it_is():
         "evaluate('alphabeta:depth=50', 'gomoku')",
         "evaluate(lambda _, mask: mask.argmax(), '2048', episodes=1e7)",
         "solve('2048:size=3x3')",
+        "train(env=ENDLESS, out='run', settings={'learner.alpha': 0.5})",
+        "sweep({'learner.kind': 'sarsa', 'sweep.seeds': 2}, env=ENDLESS, out='sweep')",
+        "Agent('alphabeta:depth=50').act(icelab.GameEnv('gomoku', moves='h8'))",
+        "VectorEnv('gomoku', 8, opponent='alphabeta:depth=50', moves='h8')",
     ],
 )
 def test_control_c_raises_keyboard_interrupt(call):
     script = f"""
 import os, signal, threading, icelab
 signal.signal(signal.SIGINT, signal.default_int_handler)
+ENDLESS = {{"P": {{"a": {{"x": [(1, "a", 1)]}}}}, "max_steps": 1e15}}
 threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
 icelab.{call}"""
     ended = subprocess.run(
@@ -143,6 +148,22 @@ icelab.{call}"""
     assert ended.stderr.endswith(b"KeyboardInterrupt\n")
     if "train" in call:
         assert icelab.load("run").policy["values"].any()
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="forks")
+def test_a_forked_process_can_do_what_its_parent_has_done():
+    script = """
+import os, shutil, signal, icelab
+agent = icelab.Agent("optimal")
+def work():
+    shutil.rmtree("cache", ignore_errors=True)
+    return icelab.solve("2048:size=3x2").optimal_return, agent.act(icelab.Env("ice"))
+before = work()
+if os.fork() == 0:
+    signal.alarm(60)
+    os._exit(work() != before)
+raise SystemExit(os.wait()[1] != 0)"""
+    subprocess.run([sys.executable, "-c", script], timeout=120, check=True)
 
 
 def test_the_docs_examples_run():
@@ -168,7 +189,8 @@ def test_a_run_outlasts_a_change_of_folder(monkeypatch):
     assert icelab.evaluate(icelab.Agent(run), "icelab/Ice-v0").mean_steps == 7
 
 
-@pytest.mark.parametrize(("limit", "steps"), [(50, 50), (500, 300)])
+@pytest.mark.filterwarnings("ignore:a time limit of 500")
+@pytest.mark.parametrize(("limit", "steps"), [(50, 50), (500, 300), (-1, 300)])
 def test_a_time_limit_only_shortens_and_does_so_everywhere(limit, steps):
     options = {"max_steps": 300, "max_episode_steps": limit}
     one = gymnasium.make("icelab/Taxi-v0", **options)

@@ -54,3 +54,25 @@ def test_in_fish_one_side_can_move_many_times_running():
             env.step(agent.act(env))
     assert all(movers.startswith("01010101") for movers in games)
     assert any(movers.endswith(("000", "111")) for movers in games)
+
+
+@pytest.mark.filterwarnings("ignore:Observation", "ignore:Action mask numpy array is all zeros")
+def test_max_cycles_truncates_after_so_many_moves_of_each_side():
+    env = pettingzoo.make("aec", "icelab/Gomoku-v0", max_cycles=3)
+    api_test(env, num_cycles=20)
+    env.reset(seed=0)
+    turns = []
+    for _ in env.agent_iter():
+        observation, reward, terminated, truncated, _ = env.last()
+        turns.append((reward, terminated, truncated, observation["action_mask"].any()))
+        env.step(None if truncated else observation["action_mask"].argmax())
+    assert turns[:7] == [(0, False, False, True)] * 6 + [(0, False, True, True)]
+    assert len(turns) == 8
+
+
+@pytest.mark.parametrize("max_cycles", [3, -1])
+def test_a_win_on_the_last_cycle_is_no_truncation(max_cycles):
+    env = icelab.GameEnv("tictactoe", max_cycles=max_cycles)
+    for action in [0, 3, 1, 4, 8, 5]:
+        env.step(action)
+    assert env.last()[1:4] == (-1, True, False)

@@ -2,6 +2,7 @@ import os
 import signal
 import threading
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -15,20 +16,44 @@ ray = pytest.importorskip("ray")
 pytestmark = pytest.mark.skipif(not Path("/proc").is_dir(), reason="finds workers in /proc")
 
 
-@pytest.fixture(scope="module")
-def cluster(tmp_path_factory):
-    """Two nodes on loopback, in a folder where no file of the sweep can be found."""
+@contextmanager
+def cluster_in(folder, count, **head):
+    """Nodes on loopback, in a folder where no file of the sweep can be found."""
     from ray.cluster_utils import Cluster
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.chdir(tmp_path_factory.mktemp("cluster"))
+        patch.chdir(folder)
+        # Without this file Ray asks the clouds' metadata servers where it is, even with no stats.
+        patch.setenv("HOME", str(folder))
+        (folder / "ray_bootstrap_config.yaml").write_text("{}")
         node = {"num_cpus": 1, "node_ip_address": "127.0.0.1", "object_store_memory": 100 << 20}
-        nodes = Cluster(initialize_head=True, head_node_args=node | {"include_dashboard": False})
-        nodes.add_node(**node)
-        ray.init(address=nodes.address, _node_ip_address="127.0.0.1")
+        head |= node | {"include_dashboard": False}
+        nodes = Cluster(initialize_head=True, head_node_args=head)
+        try:
+            for _ in range(count - 1):
+                nodes.add_node(**node)
+            ray.init(address=nodes.address, _node_ip_address="127.0.0.1")
+            yield nodes
+        finally:
+            ray.shutdown()
+            nodes.shutdown()
+
+
+def test_a_trial_that_is_always_killed_for_memory_fails(tmp_path_factory):
+    """It comes before the tests that share a cluster, since it needs one of its own."""
+    always = {"memory_usage_threshold": 0.0, "memory_monitor_refresh_ms": 50}
+    config = {"env.kind": "cliff", "learner.kind": "sarsa", "train.steps": 1e12, "sweep.seeds": 1}
+    with cluster_in(tmp_path_factory.mktemp("cluster"), 1, _system_config=always):
+        [trial] = icelab.sweep(config, ray=True).trials
+    assert trial.status == "failed"
+    assert "died 6 times" in trial.error
+    assert "memory" in trial.error
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    with cluster_in(tmp_path_factory.mktemp("cluster"), 2) as nodes:
         yield nodes
-        ray.shutdown()
-        nodes.shutdown()
 
 
 def kill_a_training_worker(cluster, killed):
@@ -95,3 +120,19 @@ def test_a_trial_that_fails_does_not_stop_the_rest(cluster):
     failed, trained = icelab.sweep({"env.kind": "2048"}, settings=settings, ray=True).trials
     assert (failed.status, trained.status) == ("failed", "trained")
     assert "max_memory_mb" in failed.error
+
+
+@pytest.mark.parametrize("megabytes", [300, 1 << 22])
+def test_ray_is_told_a_trials_memory_as_far_as_a_node_has_it(cluster, monkeypatch, megabytes):
+    asked, remote = [], ray.remote
+    monkeypatch.setattr(ray, "remote", lambda **options: asked.append(options) or remote(**options))
+    config = {
+        "env.kind": "2048",
+        "learner": {"kind": "q-learning", "max_memory_mb": megabytes},
+        "train.episodes": 2,
+        "eval.episodes": 0,
+        "sweep.seeds": 1,
+    }
+    assert icelab.sweep(config, ray=True).trials[0].status == "trained"
+    largest = max(node["Resources"]["memory"] for node in ray.nodes())
+    assert asked[0]["memory"] == pytest.approx(min(megabytes << 20, largest), rel=0.1)
