@@ -27,11 +27,14 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, lab: &Lab, output: Output) -> Done {
         let agents: Vec<&str> = self.agents.iter().map(String::as_str).collect();
-        let comparison = self.episodes.play(|options| {
+        let mut comparison = self.episodes.play(|options| {
             let mut options = options.clone();
             options.keep_going = self.keep_going;
             lab.compare(&agents, &options, self.out.as_deref())
         })?;
+        if output.json && self.format != Format::Text {
+            comparison.notes.push("--format has no effect with --json".to_owned());
+        }
         let text = if self.format == Format::Text {
             comparison.to_string()
         } else {

@@ -32,7 +32,10 @@ pub struct Episodes {
 
 impl Arguments {
     pub fn run(self, lab: &Lab, output: Output) -> Done {
-        output.result(&self.episodes.play(|options| lab.evaluate(&self.agent, options))?)
+        let evaluation = self.episodes.play(|options| lab.evaluate(&self.agent, options))?;
+        output.result(&evaluation)?;
+        output::notes(&evaluation.notes);
+        Ok(())
     }
 }
 
@@ -61,6 +64,7 @@ impl Episodes {
             seed: self.seed,
             threads: self.threads,
             on_progress: Some(&on_progress),
+            keeps_returns: false,
             ..EvalOptions::default()
         };
         play(&options)

@@ -1,28 +1,19 @@
 //! Judging one agent: whole episodes, no exploration, seeds that every agent shares.
 
-use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
-
 use ndarray::Array1;
 use serde::Serialize;
 
-use super::Lab;
-use super::compare::OverSeeds;
 use super::environment::Environment;
 use super::plan::MAX_EVAL_EPISODES;
-use super::record::{self, Forfeit, Record};
-use crate::agent::erased::Contestant;
-use crate::agent::play::{Played, Series};
+use super::record::{Forfeit, RESULT_BOUNDS, Record};
+use super::summary::Summary;
+use crate::agent::play::Played;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::machine;
-use crate::base::seed::Stream;
-use crate::stats::interval::Estimate;
+use crate::stats::interval::{bounded_interval, mean_interval, share_interval};
 use crate::view::number;
 
 const MAX_THREADS: usize = 1024;
-/// With more agents than this, a run is read again at its turn, so that a class's networks need
-/// not fit in memory together.
-const MAX_HELD: usize = 3;
 
 /// Called from any thread with an agent's label and the episodes that it has finished.
 pub type EvalProgress<'a> = &'a (dyn Fn(&str, u64) + Sync);
@@ -46,6 +37,8 @@ pub struct EvalOptions<'a> {
     pub keep_going: bool,
     /// Told of every finished episode.
     pub on_progress: Option<EvalProgress<'a>>,
+    /// Whether [`Evaluation::returns`] is wanted. Without it, memory does not grow with episodes.
+    pub(crate) keeps_returns: bool,
 }
 
 impl Default for EvalOptions<'_> {
@@ -58,7 +51,16 @@ impl Default for EvalOptions<'_> {
             threads: None,
             keep_going: false,
             on_progress: None,
+            keeps_returns: true,
         }
+    }
+}
+
+impl EvalOptions<'_> {
+    /// The threads to play on, if all counts are within their limits.
+    pub(super) fn checked_threads(&self) -> Result<usize> {
+        check_count("episodes", self.episodes, MAX_EVAL_EPISODES)?;
+        check_threads(self.threads.unwrap_or_else(all_cores))
     }
 }
 
@@ -70,13 +72,13 @@ pub struct Evaluation {
     pub env: String,
     /// The agent's label.
     pub agent: String,
-    /// How many episodes it played.
+    /// How many episodes it played; for a sweep's setting, all its runs together.
     pub episodes: u64,
     /// The seed that picked them.
     pub seed: u64,
     /// The mean undiscounted return.
     pub mean_return: f64,
-    /// Its 95% interval; absent if the episodes show no spread to estimate it from.
+    /// Its 95% interval; absent if the episodes show no spread, or are too few to bound it.
     pub ci95: Option<[f64; 2]>,
     /// The mean length of an episode.
     pub mean_steps: f64,
@@ -100,9 +102,27 @@ pub struct Evaluation {
     /// For a sweep's setting, its runs. The means and intervals above are then over those.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub seeds: Option<OverSeeds>,
+    /// What to bear in mind.
+    pub notes: Vec<String>,
     /// The return of each episode, in order; none for a sweep's setting.
     #[serde(skip)]
     pub returns: Array1<f64>,
+}
+
+/// How the runs of one setting did.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct OverSeeds {
+    /// Each run's mean return.
+    pub returns: Vec<f64>,
+    /// Each run's mean steps.
+    pub steps: Vec<f64>,
+    /// The mean of the middle half of the returns.
+    pub iqm: f64,
+    /// Its 95% interval; absent if there is no spread to estimate it from, or under five runs.
+    pub iqm_ci95: Option<[f64; 2]>,
+    /// The share of each run's episodes that hit the step limit.
+    pub truncated: Vec<f64>,
 }
 
 /// An agent that could not play.
@@ -137,123 +157,6 @@ pub(super) fn as_map<S: serde::Serializer>(
     serializer.collect_map(pairs.iter().map(|(name, share)| (name, share)))
 }
 
-impl Lab {
-    /// Evaluates an agent: a run folder or a spec such as `expectimax:depth=2`.
-    pub fn evaluate(&self, agent: &str, options: &EvalOptions<'_>) -> Result<Evaluation> {
-        let options = EvalOptions { keep_going: false, ..options.clone() };
-        let mut field = self.field(&[agent], &options)?;
-        Ok(field.play_each(&options)?.remove(0).0)
-    }
-
-    /// Reads all agents before any plays.
-    pub(super) fn field<'a>(
-        &'a self,
-        agents: &[&'a str],
-        options: &EvalOptions<'_>,
-    ) -> Result<Field<'a>> {
-        let threads = check_threads(options.threads.unwrap_or_else(all_cores))?;
-        check_count("episodes", options.episodes, MAX_EVAL_EPISODES)?;
-        let (mut failures, mut entrants, mut runs) = (Vec::new(), Vec::new(), Vec::new());
-        for &agent in agents {
-            match self.entrant(agent) {
-                Ok(entrant) => {
-                    runs.extend(entrant.kind.policy().map(|policy| policy.folder.clone()));
-                    let is_held = agents.len() <= MAX_HELD || entrant.kind.policy().is_none();
-                    entrants.push((agent, is_held.then_some(entrant)));
-                }
-                Err(error) => failures.push(Failure::kept(agent, error, options.keep_going)?),
-            }
-        }
-        if let Some(rival) =
-            options.vs.as_deref().filter(|_| runs.is_empty() && options.env.is_none())
-        {
-            runs.extend(self.entrant(rival)?.kind.policy().map(|policy| policy.folder.clone()));
-        }
-        let runs: Vec<&Path> = runs.iter().map(PathBuf::as_path).collect();
-        let environment =
-            self.environment_for(&runs, options.env.as_deref(), options.keep_going)?;
-        let mut seated = Vec::new();
-        for (agent, entrant) in entrants {
-            match entrant
-                .map(|entrant| Ok((environment.contestant(&entrant.kind)?, entrant.label)))
-                .transpose()
-            {
-                Ok(held) => seated.push((agent, held)),
-                Err(error) => failures.push(Failure::kept(agent, error, options.keep_going)?),
-            }
-        }
-        Ok(Field { environment, threads, seated, failures })
-    }
-}
-
-/// Some agents in the environment that they share.
-pub(super) struct Field<'a> {
-    pub environment: Environment<'a>,
-    threads: usize,
-    /// Each as it was given, and if it is held in memory, itself and its label.
-    pub seated: Vec<(&'a str, Option<(Contestant, String)>)>,
-    pub failures: Vec<Failure>,
-}
-
-impl Field<'_> {
-    /// Gives every agent the same episodes.
-    pub fn play_each(&mut self, options: &EvalOptions<'_>) -> Result<Vec<Outing>> {
-        let (rival, mut outings) = (self.environment.rival(options.vs.as_deref())?, Vec::new());
-        for (agent, held) in std::mem::take(&mut self.seated) {
-            let outing = held.map_or_else(|| self.environment.enter(agent), Ok).and_then(
-                |(contestant, label)| {
-                    let played = self.play(
-                        &contestant,
-                        rival.as_ref().map(|rival| &rival.0),
-                        &label,
-                        options,
-                    )?;
-                    let mut evaluation =
-                        Evaluation::of(&played, &self.environment, &label, options.seed);
-                    evaluation
-                        .record
-                        .iter_mut()
-                        .zip(&rival)
-                        .for_each(|(record, rival)| record.vs = Some(rival.1.clone()));
-                    Ok((evaluation, played))
-                },
-            );
-            match outing {
-                Ok(outing) => outings.push(outing),
-                Err(error) => self.failures.push(Failure::kept(agent, error, options.keep_going)?),
-            }
-        }
-        if outings.is_empty() { Err(Failure::of_all(&self.failures)) } else { Ok(outings) }
-    }
-
-    pub fn play(
-        &self,
-        agent: &Contestant,
-        rival: Option<&Contestant>,
-        label: &str,
-        options: &EvalOptions<'_>,
-    ) -> Result<Vec<Played>> {
-        let finished = AtomicU64::new(0);
-        let on_episode = || {
-            if let Some(report) = options.on_progress {
-                report(label, finished.fetch_add(1, Ordering::Relaxed) + 1);
-            }
-        };
-        self.environment.player(agent, rival).play(Series {
-            stream: Stream::EvaluationEpisode,
-            seed: options.seed,
-            first: 0,
-            episodes: options.episodes,
-            threads: self.threads,
-            deadline: self.environment.deadline(),
-            on_episode: &on_episode,
-        })
-    }
-}
-
-/// An agent's evaluation, and the episodes behind it.
-pub(super) type Outing = (Evaluation, Vec<Played>);
-
 pub(super) fn all_cores() -> usize {
     machine::cores().min(MAX_THREADS)
 }
@@ -270,14 +173,6 @@ fn check_count(what: &str, count: u64, most: u64) -> Result<()> {
         .fix(format!("ask for 1 to {}", number::count(most))))
 }
 
-pub(super) fn returns(played: &[Played]) -> Array1<f64> {
-    played.iter().map(|episode| episode.total_reward).collect()
-}
-
-pub(super) fn lengths(played: &[Played]) -> Array1<f64> {
-    played.iter().map(|episode| episode.steps as f64).collect()
-}
-
 impl Evaluation {
     pub(super) fn of(
         played: &[Played],
@@ -285,51 +180,64 @@ impl Evaluation {
         agent: &str,
         seed: u64,
     ) -> Self {
-        let names = environment.problem.metric_names();
-        let hits = |metric: usize| played.iter().filter(|episode| episode.has(metric)).count();
-        // Where the return only counts successes, an interval for shares holds even at 100%.
-        let is_return = |&metric: &usize| {
-            played.iter().all(|episode| {
-                episode.forfeit.is_none() && episode.total_reward == f64::from(episode.has(metric))
-            })
+        let mut summary = Summary::new(environment);
+        for episode in played {
+            summary.add(episode);
+        }
+        let returns = played.iter().map(|episode| episode.total_reward).collect();
+        Self { returns, ..Self::summing(&summary, environment, agent, seed) }
+    }
+
+    /// All but the `returns` of single episodes.
+    pub(super) fn summing(
+        summary: &Summary,
+        environment: &Environment<'_>,
+        agent: &str,
+        seed: u64,
+    ) -> Self {
+        let episodes = summary.episodes;
+        let returns = summary.returns.moments();
+        let steps = summary.steps.moments();
+        let games = summary.games.as_ref().filter(|_| episodes > 0);
+        let ci95 = match summary.successes() {
+            Some(successes) => Some(share_interval(successes, episodes)),
+            None if games.is_some() => Some(bounded_interval(&returns, RESULT_BOUNDS)),
+            None => mean_interval(&returns, returns.range),
         };
-        let score = match names
-            .iter()
-            .position(|name| name == "success" && !played.is_empty())
-            .filter(is_return)
-        {
-            Some(success) => Estimate::of_share(hits(success), played.len()),
-            None if environment.entry.is_game && !played.is_empty() => record::estimate(played),
-            None => Estimate::of_mean(returns(played).view()),
+        let shares = summary.hits.iter().map(|&hits| hits as f64 / episodes as f64);
+        let forfeits_by = |is_rival: bool| -> u64 {
+            let theirs = summary.forfeits.iter().filter(|forfeit| forfeit.by_rival == is_rival);
+            theirs.map(|forfeit| forfeit.count).sum()
         };
-        let steps = Estimate::of_mean(lengths(played).view());
-        let seconds: f64 = played.iter().map(|episode| f64::from(episode.thinking[0].0)).sum();
-        let moves: f64 = played.iter().map(|episode| f64::from(episode.thinking[0].1)).sum();
+        let forfeits = forfeits_by(false);
+        let mut notes = Vec::new();
+        if forfeits > 0 && games.is_none() && returns.range[0] <= 0.0 {
+            notes.push(format!(
+                "{agent} keeps its score so far when it forfeits: if steps have a cost, its return flatters it"
+            ));
+        }
+        if forfeits_by(true) > 0 {
+            let wins = number::counted(forfeits_by(true), "win");
+            notes.push(format!("{agent} owes {wins} to a rival that forfeited"));
+        }
         Self {
             env: environment.to_string(),
             agent: agent.to_owned(),
-            episodes: played.len() as u64,
+            episodes,
             seed,
-            mean_return: score.mean,
-            ci95: score.ci95,
+            mean_return: returns.mean,
+            ci95,
             mean_steps: steps.mean,
-            steps_ci95: steps.ci95,
-            truncated: played.iter().filter(|episode| episode.truncated).count() as u64,
-            metrics: names
-                .into_iter()
-                .enumerate()
-                .map(|(metric, name)| (name, hits(metric) as f64 / played.len() as f64))
-                .collect(),
-            seconds_per_move: seconds / moves.max(1.0),
-            forfeits: played
-                .iter()
-                .filter(|episode| episode.forfeit.as_ref().is_some_and(|forfeit| !forfeit.0))
-                .count() as u64,
-            forfeit_reasons: Forfeit::all_in(played),
-            record: (environment.entry.is_game && !played.is_empty())
-                .then(|| Record::of(played, &score)),
+            steps_ci95: mean_interval(&steps, steps.range),
+            truncated: summary.truncated,
+            metrics: environment.problem.metric_names().into_iter().zip(shares).collect(),
+            seconds_per_move: summary.seconds / summary.moves.max(1.0),
+            forfeits,
+            forfeit_reasons: summary.forfeits.clone(),
+            record: games.zip(ci95).map(|(games, ci95)| games.record(ci95)),
             seeds: None,
-            returns: returns(played),
+            notes,
+            returns: Array1::default(0),
         }
     }
 

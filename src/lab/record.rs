@@ -1,12 +1,14 @@
 //! What a series of games comes to, and why any were given up.
 
-use std::collections::HashSet;
-
-use ndarray::Array1;
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use crate::agent::play::Played;
-use crate::stats::interval::Estimate;
+
+/// The least and the most that a game returns.
+pub(super) const RESULT_BOUNDS: [f64; 2] = [-1.0, 1.0];
+/// Up to this many distinct games are counted exactly.
+pub(super) const MAX_LINES: usize = 1 << 20;
 
 /// An agent's games. A score counts 1 for a win and a half for a draw, and lies from 0 to 1.
 #[derive(Clone, Debug, Serialize)]
@@ -27,7 +29,7 @@ pub struct Record {
     pub draws: u64,
     /// The games that it lost.
     pub losses: u64,
-    /// How many of the games differ in their moves.
+    /// How many of the games differ in their moves. Beyond a million it is an estimate.
     pub distinct_games: u64,
     /// In a round robin, its rating. The mean of all is 0.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -51,82 +53,109 @@ pub struct Forfeit {
     pub by_rival: bool,
 }
 
-fn as_score(result: f64) -> f64 {
+pub(super) fn as_score(result: f64) -> f64 {
     ((result + 1.0) / 2.0).clamp(0.0, 1.0)
 }
 
-fn mean_result(played: &[Played]) -> f64 {
-    played.iter().map(|game| game.total_reward).sum::<f64>() / played.len() as f64
-}
-
 pub(super) fn score(played: &[Played]) -> f64 {
-    as_score(mean_result(played))
+    as_score(played.iter().map(|game| game.total_reward).sum::<f64>() / played.len() as f64)
 }
 
-/// The mean result. The two games of an opening are one sample, since they are far from independent.
-pub(super) fn estimate(played: &[Played]) -> Estimate {
-    let pairs: Array1<f64> = played.chunks(2).map(mean_result).collect();
-    let (mut estimate, mean) = (Estimate::of_mean(pairs.view()), mean_result(played));
-    // Results are bounded, so even pairs that all end alike have an interval. At least this share of
-    // all pairs end so (Clopper and Pearson), and the rest may end anyhow.
-    let alike = libm::pow(0.025, 1.0 / pairs.len() as f64);
-    let share = || Some([-1.0, 1.0].map(|end| alike * mean + (1.0 - alike) * end));
-    estimate.ci95 = estimate
-        .ci95
-        .or_else(share)
-        .map(|[low, high]| [low.min(mean).max(-1.0), high.max(mean).min(1.0)]);
-    estimate.mean = mean;
-    estimate
+/// Running totals of games, in which the agent has the two sides in turn.
+#[derive(Default)]
+pub(super) struct Games {
+    count: u64,
+    results_by_side: [f64; 2],
+    wins: u64,
+    draws: u64,
+    losses: u64,
+    lines: Distinct,
 }
 
-impl Record {
-    /// `played` alternate between the sides, and `result` is their [`estimate`].
-    pub(super) fn of(played: &[Played], result: &Estimate) -> Self {
-        let count =
-            |result: f64| played.iter().filter(|game| game.total_reward == result).count() as u64;
+impl Games {
+    pub fn add(&mut self, game: &Played) {
+        self.results_by_side[(self.count % 2) as usize] += game.total_reward;
+        self.count += 1;
+        self.wins += u64::from(game.total_reward == 1.0);
+        self.draws += u64::from(game.total_reward == 0.0);
+        self.losses += u64::from(game.total_reward == -1.0);
+        self.lines.add(game.line, MAX_LINES);
+    }
+
+    /// `ci95` is the interval of the mean result.
+    pub fn record(&self, ci95: [f64; 2]) -> Record {
         let with_side = |side: usize| {
-            let games: Vec<Played> = played.iter().skip(side).step_by(2).cloned().collect();
-            (!games.is_empty()).then(|| score(&games))
+            let games = (self.count + 1 - side as u64) / 2;
+            (games > 0).then(|| as_score(self.results_by_side[side] / games as f64))
         };
-        Self {
+        Record {
             vs: None,
-            score: score(played),
-            score_ci95: result.ci95.unwrap_or([-1.0, 1.0]).map(as_score),
+            score: as_score(self.results_by_side.iter().sum::<f64>() / self.count as f64),
+            score_ci95: ci95.map(as_score),
             score_by_side: [0, 1].map(with_side),
-            wins: count(1.0),
-            draws: count(0.0),
-            losses: count(-1.0),
-            distinct_games: played.iter().map(|game| game.line).collect::<HashSet<_>>().len()
-                as u64,
+            wins: self.wins,
+            draws: self.draws,
+            losses: self.losses,
+            distinct_games: self.lines.count().min(self.count),
             elo: None,
             elo_ci95: None,
         }
     }
 }
 
-impl Forfeit {
-    pub(super) fn all_in(played: &[Played]) -> Vec<Self> {
-        Self::merged((0..).zip(played).filter_map(|(first_episode, played)| {
-            let (by_rival, reason) = played.forfeit.as_deref()?.clone();
-            Some(Self { reason, count: 1, first_episode, by_rival })
-        }))
+/// Counts distinct hashes in bounded memory, by Wegman's adaptive sampling: whenever there are too
+/// many, it goes on with half of all possible hashes.
+#[derive(Default)]
+struct Distinct {
+    kept: FxHashSet<u64>,
+    halvings: u32,
+}
+
+impl Distinct {
+    fn add(&mut self, hash: u64, most: usize) {
+        if hash.leading_zeros() >= self.halvings {
+            self.kept.insert(hash);
+        }
+        while self.kept.len() > most {
+            self.halvings += 1;
+            self.kept.retain(|hash| hash.leading_zeros() >= self.halvings);
+        }
     }
 
-    /// One for each reason, the commonest first.
-    pub(super) fn merged(forfeits: impl Iterator<Item = Self>) -> Vec<Self> {
-        let mut all: Vec<Self> = Vec::new();
-        for forfeit in forfeits {
-            // What follows the colon is detail, of which the first stands for all.
-            let is_alike = |known: &&mut Self| {
-                known.by_rival == forfeit.by_rival
-                    && known.reason.split(": ").next() == forfeit.reason.split(": ").next()
-            };
-            match all.iter_mut().find(is_alike) {
-                Some(known) => known.count += forfeit.count,
-                None => all.push(forfeit),
-            }
+    fn count(&self) -> u64 {
+        (self.kept.len() as u64) << self.halvings
+    }
+}
+
+impl Forfeit {
+    /// Keeps one in `all` for each reason, the commonest first.
+    pub(super) fn add_to(self, all: &mut Vec<Self>) {
+        // What follows the colon is detail, of which the first stands for all.
+        let is_alike = |known: &&mut Self| {
+            known.by_rival == self.by_rival
+                && known.reason.split(": ").next() == self.reason.split(": ").next()
+        };
+        match all.iter_mut().find(is_alike) {
+            Some(known) => known.count += self.count,
+            None => all.push(self),
         }
-        all.sort_by_key(|forfeit| std::cmp::Reverse(forfeit.count));
-        all
+        all.sort_by_key(|forfeit| (std::cmp::Reverse(forfeit.count), forfeit.first_episode));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::seed::mix;
+
+    #[test]
+    fn distinct_games_are_counted_exactly_and_then_estimated() {
+        let mut distinct = Distinct::default();
+        for game in 0..60_000 {
+            distinct.add(mix(game / 2), 4000);
+            assert!(distinct.kept.len() <= 4000);
+            assert!(game >= 8000 || distinct.count() == game / 2 + 1);
+        }
+        assert!(distinct.count().abs_diff(30_000) < 1500, "{}", distinct.count());
     }
 }

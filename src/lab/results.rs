@@ -61,11 +61,13 @@ pub(super) fn results_table(agents: &[Evaluation]) -> Table {
     let metric_names = shown.iter().map(|&metric| agents[0].metrics[metric].0.as_str());
     let ending: &[&str] =
         if is_game { &["as X", "as O", "distinct games"] } else { &["timed out"] };
+    let has_forfeits = agents.iter().any(|agent| agent.forfeits > 0);
     table.push(
         ["agent", if is_game { "score" } else { "mean return" }, "95% interval", "mean steps"]
             .into_iter()
             .chain(metric_names)
             .chain(ending.iter().copied())
+            .chain(has_forfeits.then_some("forfeits"))
             .chain(["per move"]),
     );
     for agent in agents {
@@ -90,6 +92,7 @@ pub(super) fn results_table(agents: &[Evaluation]) -> Table {
                 .into_iter()
                 .chain(shares)
                 .chain(ending)
+                .chain(has_forfeits.then(|| number::count(agent.forfeits)))
                 .chain([number::duration(agent.seconds_per_move)]),
         );
     }
@@ -109,7 +112,7 @@ pub(super) fn write_results(f: &mut fmt::Formatter<'_>, agents: &[Evaluation]) -
     if agents.iter().any(|agent| agent.ci95.is_none()) {
         writeln!(
             f,
-            "\nn/a: every episode returned the same, so there is no spread to estimate from."
+            "\nn/a: every episode returned the same, or there are too few to bound the mean."
         )?;
     }
     if agents.iter().any(|agent| !agent.forfeit_reasons.is_empty()) {

@@ -2,9 +2,10 @@
 
 use ndarray::{Array1, Array2};
 
+use super::student::Z;
+
 /// Elo points to a unit of log-odds.
 const SCALE: f64 = 400.0 / std::f64::consts::LN_10;
-const Z: f64 = 1.959_963_984_540_054;
 const MAX_ROUNDS: usize = 200;
 
 /// Each entrant's rating and its 95% interval, with the mean rating at 0. `points[[a, b]]` is what

@@ -1,7 +1,12 @@
-//! Means, 95% intervals and paired verdicts.
+//! Means and their 95% confidence intervals.
 
 use ndarray::ArrayView1;
-use statrs::distribution::{ContinuousCDF, StudentsT};
+
+use super::moments::{Moments, hull};
+use super::student::{Student, Z};
+
+/// Fewer samples than this too often lie all on one side of the truth: four do so one time in eight.
+pub(crate) const FEW_SAMPLES: usize = 5;
 
 /// A mean and how sure it is.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -11,8 +16,6 @@ pub(crate) struct Estimate {
     pub ci95: Option<[f64; 2]>,
     /// How often luck alone would put the mean this far from 0.
     pub p_value: f64,
-    standard_error: f64,
-    samples: usize,
 }
 
 /// How the first of two agents stands against the second.
@@ -28,130 +31,107 @@ pub enum Verdict {
 }
 
 impl Estimate {
-    /// Student's t. Without spread, the sign test: six equal outcomes are luck under 5% of the time.
-    fn new(mean: f64, standard_error: f64, freedom: f64, samples: usize) -> Self {
-        if standard_error == 0.0 {
-            let p_value =
-                if mean == 0.0 { 1.0 } else { 0.5f64.powi(samples.clamp(1, 1000) as i32 - 1) };
-            return Self { mean, ci95: None, p_value, standard_error, samples };
+    /// Plain Student's t. Without spread, the sign test: six equal outcomes are luck under 5% of
+    /// the time.
+    fn new(student: Student, samples: usize) -> Self {
+        let mean = student.mean;
+        if student.variance == 0.0 || samples < 2 {
+            return Self { mean, ci95: None, p_value: sign_test(mean, samples) };
         }
-        let margin = t_quantile(freedom) * standard_error;
-        let t = (mean / standard_error).abs();
-        let p_value = if t.is_nan() { 1.0 } else { 2.0 * student(freedom).sf(t.min(1e100)) };
-        Self { mean, ci95: Some([mean - margin, mean + margin]), p_value, standard_error, samples }
+        let margin = student.margin();
+        Self { mean, ci95: Some([mean - margin, mean + margin]), p_value: student.p_value() }
     }
 
     pub fn of_mean(samples: ArrayView1<'_, f64>) -> Self {
-        let count = samples.len();
-        let first = samples.first().copied().unwrap_or(0.0);
-        if samples.iter().all(|&sample| sample == first) {
-            return Self::new(first, 0.0, 0.0, count);
-        }
-        Self::new(
-            samples.mean().unwrap_or(first),
-            samples.std(1.0) / (count as f64).sqrt(),
-            count as f64 - 1.0,
-            count,
-        )
+        Self::new(Student::of(&Moments::of(&samples.to_vec())), samples.len())
     }
 
-    /// An estimate again, from its interval.
-    pub fn from_interval(mean: f64, ci95: Option<[f64; 2]>, samples: usize) -> Self {
-        let freedom = samples as f64 - 1.0;
-        Self::new(
-            mean,
-            ci95.map_or(0.0, |[low, high]| (high - low) / 2.0 / t_quantile(freedom)),
-            freedom,
-            samples,
-        )
-    }
-
-    /// The mean of `a` less that of `b`, which are independent.
+    /// The mean of `a` less that of `b`, which are independent, by Welch's method.
     pub fn of_difference(a: &[f64], b: &[f64]) -> Self {
-        Self::of_mean(a.into()).less(&Self::of_mean(b.into()))
-    }
-
-    /// Welch's method. One sample shows no spread, and so decides nothing.
-    pub fn less(&self, other: &Self) -> Self {
-        let (mean, samples) = (self.mean - other.mean, self.samples.min(other.samples));
-        let error = if samples < 2 { 0.0 } else { self.standard_error.hypot(other.standard_error) };
-        let share = |one: &Self| (one.standard_error / error).powi(4) / (one.samples as f64 - 1.0);
-        Self::new(mean, error, 1.0 / (share(self) + share(other)), samples)
-    }
-
-    /// A share with Wilson's interval, which stays within 0 and 1 and never has zero width.
-    pub fn of_share(hits: usize, trials: usize) -> Self {
-        const Z: f64 = 1.959_963_984_540_054;
-        let (n, share) = (trials as f64, hits as f64 / trials as f64);
-        let centre = (hits as f64 + Z * Z / 2.0) / (n + Z * Z);
-        let margin = Z / (n + Z * Z) * (n * share * (1.0 - share) + Z * Z / 4.0).sqrt();
-        let ci95 = [(centre - margin).clamp(0.0, share), (centre + margin).clamp(share, 1.0)];
-        Self { ci95: Some(ci95), ..Self::from_interval(share, Some(ci95), trials) }
-    }
-
-    /// Reads this as a difference in which more is better.
-    pub fn verdict(&self) -> Verdict {
-        match self.p_value {
-            0.05.. => Verdict::Undecided,
-            _ if self.mean > 0.0 => Verdict::Better,
-            _ => Verdict::Worse,
-        }
+        let student = Student::of(&Moments::of(a)).less(Student::of(&Moments::of(b)));
+        Self::new(student, a.len().min(b.len()))
     }
 }
 
-impl Verdict {
-    pub(crate) fn reversed(self) -> Self {
-        match self {
-            Self::Better => Self::Worse,
-            Self::Worse => Self::Better,
-            Self::Undecided => Self::Undecided,
-        }
+fn sign_test(mean: f64, samples: usize) -> f64 {
+    if mean == 0.0 { 1.0 } else { 0.5f64.powi(samples.clamp(1, 1000) as i32 - 1) }
+}
+
+/// The interval of a mean, within values that are known to be `possible` because they were seen:
+/// among these samples, or among any others of the same thing.
+///
+/// There is none without spread, nor where it would have to stop at an extreme of very few samples.
+pub(crate) fn mean_interval(samples: &Moments, possible: [f64; 2]) -> Option<[f64; 2]> {
+    if samples.variance() == 0.0 {
+        return None;
     }
+    let [least, most] = hull(possible, samples.range);
+    let [low, high] = between(Student::ends(samples, None));
+    let stops_at_sample =
+        (low < least && least == samples.range[0]) || (high > most && most == samples.range[1]);
+    if stops_at_sample && samples.count < FEW_SAMPLES as u64 {
+        return None;
+    }
+    Some([low.max(least), high.min(most)])
 }
 
-fn student(freedom: f64) -> StudentsT {
-    // Its inverse loses accuracy far out, where the 97.5% point no longer moves in its fifth digit.
-    let freedom = if freedom >= 1.0 { freedom.min(50_000.0) } else { 1.0 };
-    StudentsT::new(0.0, 1.0, freedom).expect("the parameters are positive")
+/// The interval of a mean of samples that cannot leave `bounds`. Even equal samples have one.
+pub(crate) fn bounded_interval(samples: &Moments, bounds: [f64; 2]) -> [f64; 2] {
+    let [low, high] = between(Student::ends(samples, Some(bounds)));
+    [low.max(bounds[0]), high.min(bounds[1])]
 }
 
-/// The 97.5% point of Student's t.
-pub(super) fn t_quantile(freedom: f64) -> f64 {
-    student(freedom).inverse_cdf(0.975)
+pub(super) fn between([lower, upper]: [Student; 2]) -> [f64; 2] {
+    [lower.mean - lower.margin(), upper.mean + upper.margin()]
+}
+
+/// Wilson's interval for a share, which stays within 0 and 1 and never has zero width.
+pub(crate) fn share_interval(hits: u64, trials: u64) -> [f64; 2] {
+    let n = trials as f64;
+    let share = hits as f64 / n;
+    let centre = (hits as f64 + Z * Z / 2.0) / (n + Z * Z);
+    let margin = Z / (n + Z * Z) * (n * share * (1.0 - share) + Z * Z / 4.0).sqrt();
+    [(centre - margin).clamp(0.0, share), (centre + margin).clamp(share, 1.0)]
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use ndarray::{Array1, aview1};
 
+    #[track_caller]
     fn assert_near(found: [f64; 2], expected: [f64; 2]) {
         assert!((0..2).all(|end| (found[end] - expected[end]).abs() < 1e-4), "{found:?}");
     }
 
+    fn within_own_range(samples: &[f64]) -> Option<[f64; 2]> {
+        let moments = Moments::of(samples);
+        mean_interval(&moments, moments.range)
+    }
+
     #[test]
     fn intervals_match_the_textbook_values() {
-        let estimate = Estimate::of_mean(aview1(&[1.0, 2.0, 3.0, 4.0, 10.0]));
-        assert_near(estimate.ci95.unwrap(), [-0.38995, 8.38995]);
-        assert_near([t_quantile(1.0), t_quantile(30.0)], [12.7062, 2.04227]);
-        assert_near([t_quantile(999.0), t_quantile(10_000_000.0)], [1.96234, 1.95996]);
-        assert_near(Estimate::of_share(81, 263).ci95.unwrap(), [0.2553, 0.3662]);
+        // The variance of 1 to n is n (n + 1) / 12.
+        let many: Vec<f64> = (1..=1001).map(f64::from).collect();
+        let margin = 1.962_339 * (1002.0f64 / 12.0).sqrt();
+        assert_near(within_own_range(&many).unwrap(), [501.0 - margin, 501.0 + margin]);
+        assert_near(share_interval(81, 263), [0.2553, 0.3662]);
     }
 
     #[test]
     fn samples_without_spread_claim_no_certainty() {
-        assert_eq!(Estimate::of_mean(aview1(&[3.0])).ci95, None);
-        assert_eq!(Estimate::of_mean(aview1(&[0.1; 50])).ci95, None);
-        assert_near(Estimate::of_share(10, 10).ci95.unwrap(), [0.72247, 1.0]);
-        assert_near(Estimate::of_share(0, 1).ci95.unwrap(), [0.0, 0.79345]);
+        assert_eq!(within_own_range(&[3.0]), None);
+        assert_eq!(within_own_range(&[0.1; 50]), None);
+        assert_near(share_interval(10, 10), [0.72247, 1.0]);
+        assert_near(share_interval(0, 1), [0.0, 0.79345]);
+        assert_eq!(bounded_interval(&Moments::of(&[1.0]), [-1.0, 1.0]), [-1.0, 1.0]);
     }
 
     #[test]
-    fn equal_differences_need_six_pairs_for_a_verdict() {
-        let verdict = |value, n| Estimate::of_mean(Array1::from_elem(n, value).view()).verdict();
-        assert_eq!(verdict(1.0, 5), Verdict::Undecided);
-        assert_eq!(verdict(1.0, 6), Verdict::Better);
-        assert_eq!(verdict(-1.0, 6), Verdict::Worse);
-        assert_eq!(verdict(0.0, 1000), Verdict::Undecided);
+    fn an_interval_keeps_to_what_was_seen() {
+        let [low, high] = within_own_range(&[-13.0, -15.0, -13.0, -500.0, -17.0]).unwrap();
+        assert!(low > -500.0 && low < -381.0 && high == -13.0, "{low} {high}");
+        let few = [-13.0, -15.0, -500.0];
+        assert_eq!(within_own_range(&few), None);
+        assert_eq!(mean_interval(&Moments::of(&few), [-600.0, -1.0]), Some([-600.0, -1.0]));
     }
 }

@@ -1,17 +1,17 @@
 //! Many comparisons at once, of which some would look decided by luck alone.
 
-const LEVEL: f64 = 0.05;
-
-/// Holm's method (1979): which of these differences are real, with at most a 5% chance that any
-/// one of those is not.
-pub(crate) fn holm(p_values: &[f64]) -> Vec<bool> {
+/// Holm's method (1979): the p-values adjusted for their number. The chance that any of those under
+/// 5% is luck is then at most 5%.
+pub(crate) fn holm(p_values: &[f64]) -> Vec<f64> {
     let mut order: Vec<usize> = (0..p_values.len()).collect();
-    order.sort_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
-    let mut is_real = vec![false; order.len()];
-    let passes =
-        |&(rank, &index): &(usize, &usize)| p_values[index] * ((order.len() - rank) as f64) < LEVEL;
-    order.iter().enumerate().take_while(passes).for_each(|(_, &index)| is_real[index] = true);
-    is_real
+    order.sort_unstable_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
+    let mut adjusted = vec![1.0; order.len()];
+    let mut highest: f64 = 0.0;
+    for (rank, &index) in order.iter().enumerate() {
+        highest = highest.max(p_values[index] * (order.len() - rank) as f64);
+        adjusted[index] = highest.min(1.0);
+    }
+    adjusted
 }
 
 /// Numbers the tie groups of entrants in order of merit, from 1. A group ends at the first entrant
@@ -33,8 +33,8 @@ mod tests {
 
     #[test]
     fn holm_stops_at_the_first_that_fails() {
-        // 4 x 0.005 and 3 x 0.01 pass, 2 x 0.03 fails, and so 0.04 is not tried.
-        assert_eq!(holm(&[0.01, 0.04, 0.03, 0.005]), [true, false, false, true]);
+        // 4 x 0.005 and 3 x 0.01 pass, 2 x 0.03 fails, and so 0.04 fails with it.
+        assert_eq!(holm(&[0.01, 0.04, 0.03, 0.005]), [0.03, 0.06, 0.06, 0.02]);
     }
 
     #[test]

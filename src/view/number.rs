@@ -46,7 +46,11 @@ pub(crate) fn short(value: f64) -> String {
 /// A mean and its interval, to the places that the interval's width makes meaningful.
 pub(crate) fn with_interval(mean: f64, interval: Option<[f64; 2]>) -> (String, String) {
     let Some([low, high]) = interval else { return (short(mean), "n/a".to_owned()) };
-    let decimals = decimals_for(high - low, 2);
+    let mut decimals = decimals_for(high - low, 2);
+    // An interval that leaves out 0 must not be rounded to one that has it.
+    if low * high > 0.0 {
+        decimals = decimals.max(decimals_for(low.abs().min(high.abs()), 1));
+    }
     (fixed(mean, decimals), format!("[{}, {}]", fixed(low, decimals), fixed(high, decimals)))
 }
 
@@ -84,6 +88,7 @@ mod tests {
             with_interval(3.6624, Some([3.51, 3.82])),
             ("3.66".into(), "[3.51, 3.82]".into())
         );
+        assert_eq!(with_interval(5.0, Some([0.02, 9.98])).1, "[0.02, 9.98]");
         assert_eq!([percent(0.99999), percent(1.0), percent(1e-6)], ["99.9%", "100.0%", "0.1%"]);
         assert_eq!(
             [duration(4.2e-8), duration(0.0123), duration(75.0)],

@@ -19,3 +19,4 @@ mod stopping;
 mod sweeps;
 #[cfg(unix)]
 mod terminal;
+mod verdicts;

@@ -1,26 +1,35 @@
 //! Several agents on the same episodes, with a verdict for each pair and a ranking.
 
+mod pair;
 mod round_robin;
+mod runs;
 mod seeds;
 mod show;
+#[cfg(test)]
+mod simulations;
+mod tables;
 
+use std::cmp::Ordering;
 use std::path::Path;
 
-use ndarray::{Array1, Axis};
 use serde::Serialize;
 
 use super::Lab;
 use super::catalog::problem::Objective;
-use super::evaluate::{EvalOptions, Evaluation, Failure, Field, Outing, lengths, returns};
-use super::record::Record;
+use super::environment::Environment;
+pub use super::evaluate::OverSeeds;
+use super::evaluate::{EvalOptions, Evaluation, Failure};
+use super::field::{Outing, check_memory};
 use super::sweep::folder::is_sweep;
 use crate::base::error::{Error, Result};
-use crate::stats::interval::{Estimate, Verdict};
-use crate::stats::ranking::{holm, tie_groups};
+use crate::stats::interval::Verdict;
+use crate::stats::ranking::tie_groups;
 use crate::view::chart::{self, Picture};
-pub use seeds::OverSeeds;
+pub use pair::Pair;
+use pair::{Evidence, each_pair, judge, pair_index};
+use runs::Runs;
 
-/// With more agents than this there are too many verdicts to read, and some would be luck.
+/// With more agents than this there are too many verdicts to read.
 const MAX_UNRANKED: usize = 5;
 
 /// What a comparison found.
@@ -33,17 +42,24 @@ pub struct Comparison {
     pub agents: Vec<Evaluation>,
     /// Each agent against each later one.
     pub pairs: Vec<Pair>,
-    /// The agents from best to worst.
+    /// The agents from best to worst. Those that forfeited come after all that did not.
     pub ranking: Vec<Rank>,
     /// Whether verdicts are corrected for the number of pairs, as they are for sweeps and for more
-    /// than five agents.
+    /// than two agents.
     pub corrected: bool,
     /// Those that could not play, under [`EvalOptions::keep_going`].
     pub failures: Vec<Failure>,
     /// What to bear in mind.
     pub notes: Vec<String>,
+    runs: Runs,
     #[serde(skip)]
     objective: Objective,
+    /// Which episodes were played.
+    #[serde(skip)]
+    heading: String,
+    /// Each of the agents as it was given.
+    #[serde(skip)]
+    given: Vec<String>,
 }
 
 /// An agent's place.
@@ -56,36 +72,6 @@ pub struct Rank {
     pub index: usize,
     /// Its tie group, from 1: the agents that the first of the group does not beat.
     pub group: usize,
-}
-
-/// Agent `a` against agent `b`: paired by episode, or for a sweep's settings over training seeds.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Pair {
-    /// The first agent's label.
-    pub a: String,
-    /// The second agent's label.
-    pub b: String,
-    /// The mean return of `a` less that of `b`.
-    pub difference: f64,
-    /// Its 95% interval; absent if there is no spread to estimate it from.
-    pub ci95: Option<[f64; 2]>,
-    /// The mean steps of `a` less those of `b`.
-    pub steps_difference: f64,
-    /// Its 95% interval, absent likewise.
-    pub steps_ci95: Option<[f64; 2]>,
-    /// The verdict on `a`.
-    pub verdict: Verdict,
-    /// Whether the verdict went by steps, as in a maze where success does not decide.
-    pub by_steps: bool,
-    /// How often luck alone would give so large a difference.
-    pub p_value: f64,
-    /// Over training seeds, the chance that a run of `a` does better than one of `b`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub probability_of_improvement: Option<f64>,
-    /// In a round robin, the games of `a` against `b`.
-    #[serde(flatten)]
-    pub record: Option<Record>,
 }
 
 impl Lab {
@@ -103,103 +89,67 @@ impl Lab {
                 .fix("add one, such as `heuristic`"));
         }
         let picture = chart.map(Picture::at).transpose()?;
-        let comparison = if has_sweep {
+        let mut comparison = if has_sweep {
             self.compare_over_seeds(agents, options)?
         } else {
             self.compare_by_episode(agents, options)?
         };
-        picture.map_or(Ok(()), |picture| chart::write(&comparison.chart(), &picture))?;
+        if comparison.agents.iter().any(|agent| agent.forfeits > 0) {
+            let rule = "an agent that forfeited ranks below all that did not, whatever its score";
+            comparison.notes.push(rule.to_owned());
+        }
+        if let Some(picture) = picture {
+            chart::write(&comparison.chart(), &picture)?;
+        }
         Ok(comparison)
     }
 
     fn compare_by_episode(&self, agents: &[&str], options: &EvalOptions<'_>) -> Result<Comparison> {
         let mut field = self.field(agents, options)?;
-        if field.environment.entry.is_game && options.vs.is_none() {
-            return round_robin::play(field, options);
-        }
-        let (outings, Field { environment, failures, .. }) = (field.play_each(options)?, field);
-        let objective = environment.problem.objective();
-        let pair = |a: &Outing, b: &Outing| {
-            // The two games of an opening are one sample.
-            let estimate = |gaps: Array1<f64>| {
-                let sample = gaps.axis_chunks_iter(Axis(0), environment.entry.players());
-                Estimate::of_mean(
-                    sample.filter_map(|gaps| gaps.mean()).collect::<Array1<_>>().view(),
-                )
-            };
-            let differences = [returns, lengths].map(|of| estimate(of(&a.1) - of(&b.1)));
-            Pair::new(&a.0, &b.0, differences, objective)
+        check_room_for_pairs(field.seated.len())?;
+        let mut comparison = if field.environment.entry.is_game && options.vs.is_none() {
+            round_robin::play(&mut field, options)?
+        } else {
+            let outings = field.play_each(options, true)?;
+            if outings.is_empty() {
+                return Err(Failure::of_all(&field.failures));
+            }
+            Comparison::of(outings, &field.environment)?
         };
-        let pairs = each_pair(outings.len()).map(|(a, b)| pair(&outings[a], &outings[b])).collect();
-        let agents: Vec<Evaluation> = outings.into_iter().map(|outing| outing.0).collect();
-        let corrected = agents.len() > MAX_UNRANKED;
-        let has_costs = agents
-            .iter()
-            .any(|agent| agent.record.is_none() && agent.returns.iter().any(|&total| total < 0.0));
-        let spared = agents.iter().filter(|agent| has_costs && agent.forfeits > 0);
-        let notes = spared
-            .map(|agent| {
-                format!(
-                    "steps have a cost here, which {} saved by forfeiting: its return flatters it",
-                    agent.agent
-                )
-            })
-            .collect();
-        Ok(Comparison {
-            failures,
-            notes,
-            ..Comparison::ranked(environment.to_string(), agents, pairs, objective, corrected)
-        })
+        comparison.runs = self.runs_of(&field)?;
+        comparison.failures = field.failures;
+        Ok(comparison)
     }
 }
 
-fn each_pair(count: usize) -> impl Iterator<Item = (usize, usize)> {
-    (0..count).flat_map(move |a| (a + 1..count).map(move |b| (a, b)))
-}
-
-impl Pair {
-    fn new(
-        a: &Evaluation,
-        b: &Evaluation,
-        [score, steps]: [Estimate; 2],
-        objective: Objective,
-    ) -> Self {
-        let by_steps = objective == Objective::FewestSteps && score.verdict() == Verdict::Undecided;
-        Self {
-            a: a.agent.clone(),
-            b: b.agent.clone(),
-            difference: score.mean,
-            ci95: score.ci95,
-            steps_difference: steps.mean,
-            steps_ci95: steps.ci95,
-            verdict: if by_steps { steps.verdict().reversed() } else { score.verdict() },
-            by_steps,
-            p_value: if by_steps { steps.p_value } else { score.p_value },
-            probability_of_improvement: None,
-            record: None,
-        }
-    }
+fn check_room_for_pairs(agents: usize) -> Result<()> {
+    const LABELS: usize = 100;
+    let pairs = (agents * agents.saturating_sub(1) / 2) as u64;
+    let bytes = pairs * (size_of::<Evidence>() + size_of::<Pair>() + LABELS) as u64;
+    check_memory(bytes, "a verdict for each pair", "compare fewer agents or settings at once")
 }
 
 impl Comparison {
-    fn ranked(
-        env: String,
-        agents: Vec<Evaluation>,
-        mut pairs: Vec<Pair>,
-        objective: Objective,
-        corrected: bool,
-    ) -> Self {
-        if corrected {
-            let is_real = holm(&pairs.iter().map(|pair| pair.p_value).collect::<Vec<_>>());
-            pairs
-                .iter_mut()
-                .zip(is_real)
-                .filter(|(_, is_real)| !is_real)
-                .for_each(|(pair, _)| pair.verdict = Verdict::Undecided);
+    /// Of one agent or more that did not play each other.
+    fn of(outings: Vec<Outing>, environment: &Environment<'_>) -> Result<Self> {
+        let mut evidence = Vec::new();
+        for (a, b) in each_pair(outings.len()) {
+            environment.deadline().check()?;
+            evidence.push(Evidence::between(&outings[a], &outings[b], environment.entry.players()));
         }
+        let mut comparison = Self::ranked(outings, &evidence, environment);
+        comparison.notes.extend(comparison.agents.iter().flat_map(|agent| agent.notes.clone()));
+        Ok(comparison)
+    }
+
+    fn ranked(outings: Vec<Outing>, evidence: &[Evidence], environment: &Environment<'_>) -> Self {
+        let (given, agents): (Vec<String>, Vec<Evaluation>) =
+            outings.into_iter().map(|outing| (outing.given, outing.evaluation)).unzip();
+        let objective = environment.problem.objective();
+        let pairs = judge(&agents, evidence, objective);
         let count = agents.len();
         let mut order: Vec<usize> = (0..count).collect();
-        order.sort_by(|&a, &b| objective.order(agents[b].score(), agents[a].score()));
+        order.sort_by(|&a, &b| by_merit(&agents[a], &agents[b], environment));
         let beats = |a: usize, b: usize| {
             pairs[pair_index(count, a, b)].verdict
                 == if a < b { Verdict::Better } else { Verdict::Worse }
@@ -209,26 +159,39 @@ impl Comparison {
             index,
             group,
         };
-        let ranking = order.iter().zip(tie_groups(&order, beats)).map(rank).collect();
         Self {
-            env,
+            env: environment.to_string(),
+            ranking: order.iter().zip(tie_groups(&order, beats)).map(rank).collect(),
+            corrected: count > 2 || agents.iter().any(|agent| agent.seeds.is_some()),
+            heading: agents[0].heading(),
             agents,
             pairs,
-            ranking,
-            corrected,
             failures: Vec::new(),
-            notes: Vec::new(),
+            notes: environment.notes.clone(),
+            runs: Runs::default(),
             objective,
+            given,
         }
     }
 
     fn pair(&self, a: usize, b: usize) -> &Pair {
         &self.pairs[pair_index(self.agents.len(), a, b)]
     }
+
+    fn is_over_seeds(&self) -> bool {
+        self.agents.iter().any(|agent| agent.seeds.is_some())
+    }
+
+    /// Whether it shows tie groups, in place of a verdict for each pair.
+    fn is_ranking(&self) -> bool {
+        self.agents.len() > MAX_UNRANKED || self.is_over_seeds()
+    }
 }
 
-/// Where two agents, in either order, are among [`each_pair`].
-fn pair_index(count: usize, a: usize, b: usize) -> usize {
-    let (a, b) = (a.min(b), a.max(b));
-    a * (2 * count - a - 1) / 2 + b - a - 1
+/// The better first. Among those that forfeited, the score counts only where a forfeit is a loss.
+fn by_merit(a: &Evaluation, b: &Evaluation, environment: &Environment<'_>) -> Ordering {
+    let fault = |agent: &Evaluation| {
+        if environment.entry.is_game { agent.forfeits.min(1) } else { agent.forfeits }
+    };
+    fault(a).cmp(&fault(b)).then(environment.problem.objective().order(b.score(), a.score()))
 }

@@ -4,23 +4,29 @@ use std::fmt;
 
 use ndarray::Array2;
 
-use super::{Comparison, MAX_UNRANKED, Pair, each_pair};
+use super::pair::{Evidence, each_pair};
+use super::{Comparison, Pair};
 use crate::agent::play::Played;
 use crate::base::error::Result;
 use crate::base::text::printable;
-use crate::lab::catalog::problem::Objective;
-use crate::lab::evaluate::{EvalOptions, Evaluation, Failure, Field};
-use crate::lab::record::{self, Record};
+use crate::lab::environment::Environment;
+use crate::lab::evaluate::{EvalOptions, Failure};
+use crate::lab::field::{FEWER_EPISODES, Field, Outing, check_memory};
+use crate::lab::record::{Games, MAX_LINES, RESULT_BOUNDS, Record, as_score};
+use crate::lab::summary::Summary;
 use crate::stats::elo;
-use crate::stats::interval::{Estimate, Verdict};
+use crate::stats::interval::Verdict;
 use crate::view::number;
-use crate::view::table::{Format, Table};
 
-pub(super) fn play(mut field: Field<'_>, options: &EvalOptions<'_>) -> Result<Comparison> {
+pub(super) fn play(field: &mut Field<'_>, options: &EvalOptions<'_>) -> Result<Comparison> {
     let mut entered = Vec::new();
+    let mut names = Vec::new();
     for (agent, held) in std::mem::take(&mut field.seated) {
         match held.map_or_else(|| field.environment.enter(agent), Ok) {
-            Ok(contestant) => entered.push(contestant),
+            Ok((contestant, label)) => {
+                entered.push(contestant);
+                names.push((agent.to_owned(), label));
+            }
             Err(error) => field.failures.push(Failure::kept(agent, error, options.keep_going)?),
         }
     }
@@ -29,109 +35,126 @@ pub(super) fn play(mut field: Field<'_>, options: &EvalOptions<'_>) -> Result<Co
         return Err(Failure::of_all(&field.failures));
     }
     // Whole pairs, so that neither of two agents begins more often.
-    let options = EvalOptions { episodes: options.episodes.next_multiple_of(2), ..options.clone() };
-    let (mut games, mut points, mut matches) =
-        (vec![Vec::new(); count], Array2::zeros((count, count)), Vec::new());
+    let even = EvalOptions { episodes: options.episodes.next_multiple_of(2), ..options.clone() };
+    let games = even.episodes * (count as u64 - 1);
+    let each = 8 * games * u64::from(even.keeps_returns) + 16 * games.min(MAX_LINES as u64);
+    check_memory(each * count as u64 + 8 * even.episodes, "these games", FEWER_EPISODES)?;
+
+    let mut tournament = Tournament::new(&field.environment, count, even.keeps_returns);
     for (a, b) in each_pair(count) {
-        let label = format!("{} against {}", entered[a].1, entered[b].1);
-        let played = field.play(&entered[a].0, Some(&entered[b].0), &label, &options)?;
-        points[[a, b]] = record::score(&played) * played.len() as f64;
-        points[[b, a]] = played.len() as f64 - points[[a, b]];
-        let result = record::estimate(&played);
-        matches.push((result, Record::of(&played, &result)));
-        games[b].extend(played.chunks(2).flat_map(|pair| pair.iter().rev().map(Played::for_rival)));
-        games[a].extend(played);
+        let label = format!("{} against {}", names[a].1, names[b].1);
+        field.play_in_chunks(&entered[a], Some(&entered[b]), &label, &even, |games| {
+            tournament.add([a, b], games);
+        })?;
+        tournament.end_match();
     }
-    let rated = |(index, (elo, interval)): (usize, (f64, [f64; 2]))| {
-        let mut evaluation =
-            Evaluation::of(&games[index], &field.environment, &entered[index].1, options.seed);
-        evaluation.forfeit_reasons.retain(|forfeit| !forfeit.by_rival);
-        evaluation
-            .record
-            .iter_mut()
-            .for_each(|record| (record.elo, record.elo_ci95) = (Some(elo), Some(interval)));
-        evaluation
-    };
-    let agents: Vec<Evaluation> = (0..).zip(elo::ratings(&points)).map(rated).collect();
-    let pair = |((a, b), (mut difference, record)): ((usize, usize), (Estimate, Record))| {
-        // What one gains the other loses, so their returns differ by twice that.
-        (difference.mean, difference.ci95) =
-            (2.0 * difference.mean, difference.ci95.map(|ends| ends.map(|end| 2.0 * end)));
-        let no_steps = Estimate::of_mean([0.0][..].into());
-        Pair {
-            record: Some(record),
-            ..Pair::new(&agents[a], &agents[b], [difference, no_steps], Objective::Return)
+    let mut comparison = tournament.result(names, &field.environment, even.seed);
+    if even.episodes != options.episodes {
+        let played = number::count(even.episodes);
+        comparison.notes.push(format!("each pair played {played} games, so as to begin as often"));
+    }
+    Ok(comparison)
+}
+
+/// What is kept of the matches, which come in the order of [`each_pair`].
+pub(super) struct Tournament {
+    /// Of each agent's games.
+    summaries: Vec<Summary>,
+    returns: Option<Vec<Vec<f64>>>,
+    points: Array2<f64>,
+    /// The match under way, and the sum of the first agent's two results in each of its openings.
+    games: Games,
+    openings: Vec<f64>,
+    evidence: Vec<Evidence>,
+    records: Vec<Record>,
+}
+
+impl Tournament {
+    pub fn new(environment: &Environment<'_>, count: usize, keeps_returns: bool) -> Self {
+        Self {
+            summaries: (0..count).map(|_| Summary::new(environment)).collect(),
+            returns: keeps_returns.then(|| vec![Vec::new(); count]),
+            points: Array2::zeros((count, count)),
+            games: Games::default(),
+            openings: Vec::new(),
+            evidence: Vec::new(),
+            records: Vec::new(),
         }
-    };
-    let pairs = each_pair(count).zip(matches).map(pair).collect();
-    let comparison = Comparison::ranked(
-        field.environment.to_string(),
-        agents,
-        pairs,
-        Objective::Return,
-        count > MAX_UNRANKED,
-    );
-    Ok(Comparison { failures: field.failures, ..comparison })
+    }
+
+    /// Adds whole openings, as `a` played them.
+    pub fn add(&mut self, [a, b]: [usize; 2], games: &[Played]) {
+        for [first, second] in games.as_chunks::<2>().0 {
+            self.games.add(first);
+            self.games.add(second);
+            self.openings.push(first.total_reward + second.total_reward);
+            // For either agent, the game in which it began comes first.
+            let theirs = [second.for_rival(), first.for_rival()];
+            for (agent, rival, game) in
+                [(a, b, first), (a, b, second), (b, a, &theirs[0]), (b, a, &theirs[1])]
+            {
+                self.summaries[agent].add(game);
+                self.points[[agent, rival]] += as_score(game.total_reward);
+                if let Some(returns) = &mut self.returns {
+                    returns[agent].push(game.total_reward);
+                }
+            }
+        }
+    }
+
+    pub fn end_match(&mut self) {
+        self.evidence.push(Evidence::of_match(&self.openings));
+        // Its interval waits for the verdict.
+        self.records.push(std::mem::take(&mut self.games).record(RESULT_BOUNDS));
+        self.openings.clear();
+    }
+
+    /// `names` has each agent as it was given, and its label.
+    pub fn result(
+        mut self,
+        names: Vec<(String, String)>,
+        environment: &Environment<'_>,
+        seed: u64,
+    ) -> Comparison {
+        let ratings = elo::ratings(&self.points);
+        let mut outings = Vec::new();
+        for (index, (given, label)) in names.into_iter().enumerate() {
+            let mut outing = Outing::new(&self.summaries[index], environment, &label, seed);
+            let evaluation = &mut outing.evaluation;
+            evaluation.forfeit_reasons.retain(|forfeit| !forfeit.by_rival);
+            if let Some(returns) = &mut self.returns {
+                evaluation.returns = std::mem::take(&mut returns[index]).into();
+            }
+            if let Some(record) = &mut evaluation.record {
+                record.elo = Some(ratings[index].0);
+                record.elo_ci95 = Some(ratings[index].1);
+            }
+            outings.push(Outing { given, ..outing });
+        }
+        let mut comparison = Comparison::ranked(outings, &self.evidence, environment);
+        let result_interval =
+            |pair: &Pair| pair.ci95.map_or(RESULT_BOUNDS, |ends| ends.map(|end| end / 2.0));
+        for (pair, record) in comparison.pairs.iter_mut().zip(self.records) {
+            pair.record =
+                Some(Record { score_ci95: result_interval(pair).map(as_score), ..record });
+        }
+        // Where there is one match, each agent's games are that match.
+        if let [pair] = &comparison.pairs[..] {
+            let [low, high] = result_interval(pair);
+            for (agent, ends) in comparison.agents.iter_mut().zip([[low, high], [-high, -low]]) {
+                agent.ci95 = Some(ends);
+                if let Some(record) = &mut agent.record {
+                    record.score_ci95 = ends.map(as_score);
+                }
+            }
+        }
+        comparison
+    }
 }
 
 impl Comparison {
     pub(super) fn is_round_robin(&self) -> bool {
         self.pairs.iter().any(|pair| pair.record.is_some())
-    }
-
-    /// A row for each agent, best first, with its score against each of them.
-    pub(super) fn cross_table(&self, format: Format) -> Table {
-        let (is_plain, mut table) = (format == Format::Csv, Table::new(2));
-        let heading: &[&str] = if is_plain {
-            &["rank", "agent", "elo", "elo_ci95_low", "elo_ci95_high", "score"]
-        } else {
-            &["", "agent", "Elo", "95% interval", "score"]
-        };
-        let places = (1..=self.agents.len())
-            .map(|place| format!("vs{}{place}", if is_plain { '_' } else { ' ' }));
-        let ending: &[&str] =
-            if is_plain { &["seconds_per_move", "forfeits", "error"] } else { &["per move"] };
-        let words = |words: &[&str]| words.iter().map(|&word| word.to_owned()).collect::<Vec<_>>();
-        table.push(words(heading).into_iter().chain(places).chain(words(ending)));
-        let share = |share: f64| if is_plain { share.to_string() } else { number::percent(share) };
-        for (place, rank) in self.ranking.iter().enumerate() {
-            let agent = &self.agents[rank.index];
-            let Some(&Record { score, elo: Some(elo), elo_ci95: Some([low, high]), .. }) =
-                agent.record.as_ref()
-            else {
-                continue;
-            };
-            let mut row = vec![(place + 1).to_string(), agent.agent.clone()];
-            if is_plain {
-                row.extend([elo, low, high].map(|rating| rating.to_string()));
-            } else {
-                let [elo, low, high] =
-                    [elo, low, high].map(|rating| number::fixed(rating, 0).replace(',', ""));
-                row.extend([elo, format!("[{low}, {high}]")]);
-            }
-            row.push(share(score));
-            row.extend(self.ranking.iter().map(|other| {
-                let record = (other.index != rank.index)
-                    .then(|| self.pair(rank.index, other.index).record.as_ref())
-                    .flatten();
-                record
-                    .map(|record| {
-                        share(if rank.index < other.index {
-                            record.score
-                        } else {
-                            1.0 - record.score
-                        })
-                    })
-                    .unwrap_or_default()
-            }));
-            if is_plain {
-                row.extend([agent.seconds_per_move.to_string(), agent.forfeits.to_string()]);
-            } else {
-                row.push(number::duration(agent.seconds_per_move));
-            }
-            table.push(row);
-        }
-        table
     }
 
     pub(super) fn write_round_robin(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -143,8 +166,8 @@ impl Comparison {
             printable(&self.env),
             number::counted(each, "game")
         )?;
-        writeln!(f, "{}", self.table(Format::Text))?;
-        if self.corrected {
+        writeln!(f, "{}", self.cross_table())?;
+        if self.is_ranking() {
             let distinct: u64 = self
                 .pairs
                 .iter()
@@ -158,7 +181,7 @@ impl Comparison {
                 number::count(each * self.pairs.len() as u64)
             )?;
         } else {
-            self.pairs.iter().try_for_each(|pair| writeln!(f, "{pair}"))?;
+            self.write_pairs(f)?;
         }
         self.agents.iter().try_for_each(|agent| agent.write_forfeits(f))
     }
@@ -169,27 +192,21 @@ impl Pair {
     pub(super) fn write_match(&self, f: &mut fmt::Formatter<'_>, record: &Record) -> fmt::Result {
         let &Record { score, score_ci95: [low, high], wins, draws, losses, distinct_games, .. } =
             record;
-        let (a, b, (score, interval), [wins, losses]) = match self.verdict {
-            Verdict::Worse => (
-                &self.b,
-                &self.a,
-                number::share_with_interval(1.0 - score, [1.0 - high, 1.0 - low]),
-                [losses, wins],
-            ),
-            _ => {
-                (&self.a, &self.b, number::share_with_interval(score, [low, high]), [wins, losses])
-            }
+        let (score, mut interval, wins, losses) = match self.verdict {
+            Verdict::Worse => (1.0 - score, [1.0 - high, 1.0 - low], losses, wins),
+            _ => (score, [low, high], wins, losses),
         };
-        let verdict = if self.verdict == Verdict::Undecided {
-            format!("{a} and {b} cannot be told apart")
-        } else {
-            format!("{a} is better than {b}")
-        };
+        // An interval that leaves out an even score must not be rounded to one.
+        if interval[0] > 0.5 {
+            interval[0] = interval[0].max(0.501);
+        }
+        let (score, interval) = number::share_with_interval(score, interval);
+        let rule = if self.by_forfeits { ", which forfeited" } else { "" };
         let distinct = number::counted(distinct_games, "distinct game");
         write!(
             f,
-            "{}:\n  {score} {interval}; won {wins}, drew {draws}, lost {losses}; {distinct}",
-            printable(&verdict)
+            "{}{rule}:\n  {score} {interval}; won {wins}, drew {draws}, lost {losses}; {distinct}",
+            self.verdict_in_words()
         )
     }
 }

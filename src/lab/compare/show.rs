@@ -1,4 +1,4 @@
-//! A comparison as text, as a table for other programs, and as a chart.
+//! A comparison as text, and as a chart.
 
 use std::fmt;
 
@@ -6,138 +6,23 @@ use super::{Comparison, Pair};
 use crate::base::text::printable;
 use crate::lab::catalog::problem::Objective;
 use crate::lab::evaluate::Evaluation;
-use crate::lab::results::{results_table, write_results};
+use crate::lab::results::write_results;
 use crate::stats::interval::Verdict;
 use crate::view::chart::Page;
 use crate::view::chart::bars::{Bar, BarChart, BarPanel};
 use crate::view::number;
-use crate::view::table::{Format, Table};
 
 impl Comparison {
-    /// A row for each agent, best first. CSV has plain numbers, in full.
-    pub(crate) fn table(&self, format: Format) -> String {
-        let mut table = match format {
-            _ if self.is_round_robin() => self.cross_table(format),
-            Format::Csv => self.plain_table(),
-            _ if self.corrected => self.ranking_table(),
-            _ => results_table(&self.agents),
-        };
-        for failure in self.failures.iter().filter(|_| format != Format::Text) {
-            table.push_failure(
-                usize::from(self.corrected || self.is_round_robin() || format == Format::Csv),
-                &failure.agent,
-                &failure.error,
-            );
-        }
-        table.render(format)
-    }
-
-    fn is_over_seeds(&self) -> bool {
-        self.agents.iter().any(|agent| agent.seeds.is_some())
-    }
-
-    /// The chance that a run of the best agent does better than one of the agent at `index`.
-    fn chance_of_best_over(&self, index: usize) -> Option<f64> {
-        let best = Some(self.ranking[0].index).filter(|&best| best != index)?;
-        self.pair(best, index)
-            .probability_of_improvement
-            .map(|chance| if best < index { chance } else { 1.0 - chance })
-    }
-
-    fn ranking_table(&self) -> Table {
-        let (is_maze, is_over_seeds) =
-            (self.objective == Objective::FewestSteps, self.is_over_seeds());
-        let shown = [
-            true,
-            true,
-            is_over_seeds,
-            true,
-            true,
-            is_maze,
-            is_over_seeds,
-            is_over_seeds,
-            is_over_seeds,
-        ];
-        let mut table = Table::new(2);
-        let mut push = |cells: [String; 9]| {
-            table.push(
-                cells
-                    .into_iter()
-                    .zip(shown)
-                    .filter_map(|(cell, is_shown)| is_shown.then_some(cell)),
-            )
-        };
-        push(
-            [
-                "group",
-                "agent",
-                "seeds",
-                "mean return",
-                "95% interval",
-                "mean steps",
-                "IQM",
-                "95% interval",
-                "P(1st better)",
-            ]
-            .map(String::from),
-        );
-        for rank in &self.ranking {
-            let agent = &self.agents[rank.index];
-            let (mean, interval) = number::with_interval(agent.mean_return, agent.ci95);
-            let seeds = agent.seeds.as_ref();
-            let (iqm, iqm_interval) = seeds
-                .map(|seeds| number::with_interval(seeds.iqm, seeds.iqm_ci95))
-                .unwrap_or_default();
-            let count = seeds.map(|seeds| seeds.returns.len().to_string()).unwrap_or_default();
-            let chance =
-                self.chance_of_best_over(rank.index).map(number::percent).unwrap_or_default();
-            push([
-                rank.group.to_string(),
-                agent.agent.clone(),
-                count,
-                mean,
-                interval,
-                number::short(agent.mean_steps),
-                iqm,
-                iqm_interval,
-                chance,
-            ]);
-        }
-        table
-    }
-
-    fn plain_table(&self) -> Table {
-        let metrics = || self.agents[0].metrics.iter().map(|metric| metric.0.as_str());
-        let columns = "group agent episodes mean_return ci95_low ci95_high mean_steps truncated seeds iqm iqm_ci95_low iqm_ci95_high p_first_better forfeits";
-        let mut table = Table::new(2);
-        table.push(columns.split(' ').chain(metrics()).chain(["error"]));
-        for rank in &self.ranking {
-            let agent = &self.agents[rank.index];
-            let seeds = agent.seeds.as_ref();
-            let ends =
-                |interval: Option<[f64; 2]>| interval.map_or([None; 2], |ends| ends.map(Some));
-            let numbers = [Some(agent.episodes as f64), Some(agent.mean_return)]
-                .into_iter()
-                .chain(ends(agent.ci95))
-                .chain([Some(agent.mean_steps), Some(agent.truncated as f64)])
-                .chain([
-                    seeds.map(|seeds| seeds.returns.len() as f64),
-                    seeds.map(|seeds| seeds.iqm),
-                ])
-                .chain(ends(seeds.and_then(|seeds| seeds.iqm_ci95)))
-                .chain([self.chance_of_best_over(rank.index), Some(agent.forfeits as f64)])
-                .chain(metrics().map(|name| agent.metric(name)));
-            let numbers =
-                numbers.map(|number| number.map(|number| number.to_string()).unwrap_or_default());
-            table.push([rank.group.to_string(), agent.agent.clone()].into_iter().chain(numbers));
-        }
-        table
-    }
-
     pub(super) fn chart(&self) -> BarChart {
+        // A bar cannot show that a forfeit ranks last, so it is drawn only where all forfeited.
+        let (mut drawn, mut left_out): (Vec<&Evaluation>, Vec<&Evaluation>) =
+            self.agents.iter().partition(|agent| agent.forfeits == 0);
+        if drawn.is_empty() {
+            drawn.append(&mut left_out);
+        }
         let panel = |x_label: &str, bar: fn(&Evaluation) -> Bar| BarPanel {
             x_label: x_label.to_owned(),
-            bars: self.agents.iter().map(bar).collect(),
+            bars: drawn.iter().copied().map(bar).collect(),
         };
         let mut panels = vec![panel("Mean return", |agent| Bar {
             mean: agent.mean_return,
@@ -158,33 +43,89 @@ impl Comparison {
                 interval: agent.steps_ci95,
             }));
         }
-        let episodes = number::counted(
-            self.agents[0].episodes,
-            if self.is_round_robin() { "game" } else { "episode" },
-        );
-        let page = Page {
-            title: format!("Agents on {}", self.env.split(':').next().unwrap_or_default()),
-            subtitle: format!(
-                "{}  ·  {episodes} each, on the same seeds  ·  95% intervals{}",
-                self.env,
-                if self.is_over_seeds() { " over training seeds" } else { "" }
-            ),
-            size: (1600, (2.0 * BarChart::height_for(self.agents.len())).min(8000.0) as u32),
+        let played = if self.is_round_robin() {
+            let games = number::counted(self.agents[0].episodes, "game");
+            format!("{}: {games} each, on the same seeds", self.env)
+        } else {
+            self.heading.clone()
         };
-        BarChart {
-            page,
-            labels: self.agents.iter().map(|agent| agent.agent.clone()).collect(),
-            panels,
+        let mut title = format!("Agents on {}", self.env.split(':').next().unwrap_or_default());
+        if !left_out.is_empty() {
+            let names: Vec<&str> = left_out.iter().map(|agent| agent.agent.as_str()).collect();
+            title += &format!(", without those that forfeited: {}", names.join(", "));
         }
+        let over = if self.is_over_seeds() { " over training seeds" } else { "" };
+        let page = Page {
+            title,
+            subtitle: format!("{played}  ·  95% intervals{over}"),
+            size: (1600, (2.0 * BarChart::height_for(drawn.len())).min(8000.0) as u32),
+        };
+        let label = |agent: &&Evaluation| match agent.forfeits {
+            0 => agent.agent.clone(),
+            forfeits => format!("{} ({})", agent.agent, number::counted(forfeits, "forfeit")),
+        };
+        BarChart { page, labels: drawn.iter().map(label).collect(), panels }
+    }
+
+    pub(super) fn write_pairs(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for pair in &self.pairs {
+            writeln!(f, "{pair}")?;
+        }
+        let own = "A verdict goes by the pair's own interval, not by the table's";
+        match self.pairs.len() {
+            0 => Ok(()),
+            1 => writeln!(f, "\n{own}."),
+            pairs => writeln!(f, "\n{own}, and allows for\nthere being {pairs} pairs."),
+        }
+    }
+
+    fn write_ranking(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}\n\n{}", self.heading, self.ranking_table())?;
+        for agent in &self.agents {
+            agent.write_forfeits(f)?;
+        }
+        writeln!(
+            f,
+            "A group holds those that its first does not beat, at 95% over all pairs together."
+        )?;
+        writeln!(
+            f,
+            "Each interval is for one agent alone, so their overlap does not give the groups."
+        )?;
+        if self.is_over_seeds() {
+            writeln!(
+                f,
+                "Intervals are over training seeds. IQM is the mean of their middle half."
+            )?;
+        }
+        Ok(())
+    }
+}
+
+impl Pair {
+    /// The winner first.
+    pub(super) fn verdict_in_words(&self) -> String {
+        let Self { a, b, .. } = self;
+        printable(&match self.verdict {
+            Verdict::Better => format!("{a} is better than {b}"),
+            Verdict::Worse => format!("{b} is better than {a}"),
+            Verdict::Undecided => format!("{a} and {b} cannot be told apart"),
+        })
     }
 }
 
 /// The verdict in a sentence, the winner first.
 impl fmt::Display for Pair {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (a, b) = (printable(&self.a), printable(&self.b));
         if let Some(record) = &self.record {
             return self.write_match(f, record);
+        }
+        let verdict = self.verdict_in_words();
+        if self.by_forfeits {
+            return match self.verdict {
+                Verdict::Undecided => write!(f, "{verdict}: both forfeited"),
+                _ => write!(f, "{verdict}, which forfeited more often"),
+            };
         }
         let (gap, interval) = if self.by_steps {
             (self.steps_difference, self.steps_ci95)
@@ -198,21 +139,25 @@ impl fmt::Display for Pair {
             (gap, interval)
         };
         let (size, range) = number::with_interval(shown.0, shown.1);
-        let range = if interval.is_some() { range } else { "in every episode".to_owned() };
+        let range = match (interval, self.probability_of_improvement) {
+            (Some(_), _) => range,
+            (None, Some(_)) => "with no spread to go by".to_owned(),
+            (None, None) => "in every episode".to_owned(),
+        };
         let measure = if self.by_steps { "steps" } else { "return" };
-        let (winner, loser) = if self.verdict == Verdict::Worse { (&b, &a) } else { (&a, &b) };
+        let is_same =
+            [self.ci95, self.steps_ci95][..=usize::from(self.by_steps)].iter().all(Option::is_none);
         match self.verdict {
-            Verdict::Undecided if interval.is_none() && gap == 0.0 => {
+            Verdict::Undecided if is_same && gap == 0.0 && self.difference == 0.0 => {
+                let [a, b] = [&self.a, &self.b].map(|label| printable(label));
                 write!(f, "{a} and {b} did the same in every episode")
             }
-            Verdict::Undecided => write!(
-                f,
-                "{a} and {b} cannot be told apart: {measure} {size} {range}; try more episodes"
-            ),
-            _ if self.by_steps => {
-                write!(f, "{winner} is better than {loser}: {size} fewer steps {range}")
+            Verdict::Undecided => {
+                let more = self.probability_of_improvement.map_or("episodes", |_| "seeds");
+                write!(f, "{verdict}: {measure} {size} {range}; try more {more}")
             }
-            _ => write!(f, "{winner} is better than {loser}: {size} more return {range}"),
+            _ if self.by_steps => write!(f, "{verdict}: {size} fewer steps {range}"),
+            _ => write!(f, "{verdict}: {size} more return {range}"),
         }
     }
 }
@@ -221,26 +166,22 @@ impl fmt::Display for Comparison {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.is_round_robin() {
             self.write_round_robin(f)?;
-        } else if self.corrected {
-            writeln!(f, "{}\n\n{}", self.agents[0].heading(), self.table(Format::Text))?;
-            self.agents.iter().try_for_each(|agent| agent.write_forfeits(f))?;
-            writeln!(
-                f,
-                "A group holds those that its first does not beat, at 95% over all pairs together."
-            )?;
-            if self.is_over_seeds() {
-                writeln!(
-                    f,
-                    "Intervals are over training seeds. IQM is the mean of their middle half."
-                )?;
-            }
+        } else if self.is_ranking() {
+            self.write_ranking(f)?;
         } else {
             write_results(f, &self.agents)?;
             writeln!(f)?;
-            self.pairs.iter().try_for_each(|pair| writeln!(f, "{pair}"))?;
+            self.write_pairs(f)?;
         }
-        self.failures.iter().try_for_each(|failure| {
-            writeln!(f, "{} could not play: {}", printable(&failure.agent), failure.error)
-        })
+        for run in &self.runs.0 {
+            let marks = run.hand_in.marks();
+            if !marks.is_empty() {
+                writeln!(f, "{}", printable(&format!("{}: {marks}", run.agent)))?;
+            }
+        }
+        for failure in &self.failures {
+            writeln!(f, "{} could not play: {}", printable(&failure.agent), failure.error)?;
+        }
+        Ok(())
     }
 }
