@@ -6,6 +6,7 @@ pub(crate) mod error;
 pub(crate) mod files;
 pub(crate) mod machine;
 pub(crate) mod names;
+pub(crate) mod notes;
 pub(crate) mod seed;
 pub(crate) mod settings;
 pub(crate) mod sheet;

@@ -1,5 +1,8 @@
 //! Matching the names that people type against the names that exist.
 
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
 use super::error::Error;
 
 /// Whether two names are the same but for letter case and `_` against `-`.
@@ -7,8 +10,37 @@ pub(crate) fn same(a: &str, b: &str) -> bool {
     folded(a) == folded(b)
 }
 
-fn folded(name: &str) -> String {
+/// One spelling for all the names that are the [`same`].
+pub(crate) fn folded(name: &str) -> String {
     name.trim().to_lowercase().replace(['_', ' '], "-")
+}
+
+/// What is left of a name without all that a hand or a spreadsheet may change by accident: case,
+/// accents, width, spacing, quotes, a full stop, and the way that a number is written.
+pub(crate) fn outline(name: &str) -> String {
+    let is_filler = |c: char| {
+        c.is_whitespace() || "_\"\u{ad}\u{200b}\u{200e}\u{200f}\u{2060}\u{feff}".contains(c)
+    };
+    let mut outline = String::new();
+    let mut previous = ' ';
+    for c in name.nfkd().filter(|&c| !is_combining_mark(c)).flat_map(char::to_lowercase) {
+        // `1 11` is not `11 1`, and `-1` is not `1`.
+        if c.is_numeric() && is_filler(previous) && outline.ends_with(char::is_numeric) {
+            outline.push(' ');
+        }
+        if c.is_alphabetic() && previous == '-' && outline.len() > 1 {
+            outline.pop();
+        }
+        if !is_filler(c) {
+            outline.push(if c == '’' { '\'' } else { c });
+        }
+        previous = c;
+    }
+    let outline = outline.strip_suffix('.').filter(|rest| !rest.contains('.')).unwrap_or(&outline);
+    match outline.parse::<f64>() {
+        Ok(number) if number.abs() < 1e15 => number.to_string(),
+        _ => outline.to_owned(),
+    }
 }
 
 /// The known name that `name` is most likely a slip for.
@@ -45,5 +77,21 @@ mod tests {
         assert_eq!(nearest("qlearn", &known), Some("q-learning"));
         assert_eq!(nearest("zzz", &known), None);
         assert!(same("Q_Learning", "q-learning"));
+    }
+
+    #[test]
+    fn slips_share_an_outline_and_other_names_do_not() {
+        for (a, b) in [
+            ("Home", "home."),
+            ("café", "ｃａｆｅ"),
+            ("at home", "at-home"),
+            ("(0, 1)", "(0,1)"),
+            ("1.50", "1.5"),
+        ] {
+            assert_eq!(outline(a), outline(b));
+        }
+        for (a, b) in [("1 11", "11 1"), ("-1", "1"), ("a+", "a-"), ("s", "s'"), ("-x", "x")] {
+            assert_ne!(outline(a), outline(b));
+        }
     }
 }

@@ -3,7 +3,13 @@
 use std::fs;
 use std::path::Path;
 
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
+
 use super::error::{Error, Place, Result};
+
+/// How much of a file, from its first byte beyond ASCII, the slow detector is shown.
+const DETECTION_SAMPLE: usize = 1 << 20;
 
 /// Text that knows where it came from, so that errors can point into it.
 #[derive(Clone, Debug)]
@@ -18,16 +24,26 @@ impl Text {
         Self { content: content.into(), start: Place::line(source, 1) }
     }
 
-    /// Reads UTF-8, UTF-16 or Latin-1, with any line ends.
+    /// Reads UTF-8, UTF-16 with a byte-order mark, or a legacy code page, with any line ends.
     pub fn read(path: &Path) -> Result<Self> {
         let bytes = fs::read(path).map_err(|error| Error::reading(path, &error))?;
-        let content = decode(&bytes);
-        if content.contains('\0') {
-            return Err(Error::input("this is not a text file")
+        let sample = bytes.len().min(Encoding::ascii_valid_up_to(&bytes) + DETECTION_SAMPLE);
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        detector.feed(&bytes[..sample], sample == bytes.len());
+        // A Western domain makes Windows-1252 the guess where a few letters prove nothing.
+        let (content, _, is_damaged) =
+            detector.guess(Some(b"fr"), Utf8Detection::Allow).decode(&bytes);
+        if is_damaged || content.contains('\0') {
+            return Err(Error::input("this is not a text file, or it mixes encodings")
                 .fix("save it as plain text in UTF-8")
                 .at(Place::whole(path.display())));
         }
-        Ok(Self::new(path.display(), content))
+        let content = content
+            .trim_start_matches('\u{feff}')
+            .replace("\r\n", "\n")
+            .replace('\r', "\n")
+            .replace('\u{a0}', " ");
+        Ok(Self::new(path.display(), without_fence(content)))
     }
 
     /// The place of a line and column, both counted from 0.
@@ -38,31 +54,18 @@ impl Text {
             column: column.map(|column| column + 1),
         }
     }
-
-    /// The place of the line that holds a byte offset.
-    pub fn place_of_byte(&self, offset: usize) -> Place {
-        let before = self.content.bytes().take(offset);
-        self.place(before.filter(|&byte| byte == b'\n').count(), None)
-    }
 }
 
-fn decode(bytes: &[u8]) -> String {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-        String::from_utf16_lossy(&units)
-    };
-    let text = match bytes {
-        [0xff, 0xfe, ..] => utf16(bytes, u16::from_le_bytes),
-        [0xfe, 0xff, ..] => utf16(bytes, u16::from_be_bytes),
-        _ => match std::str::from_utf8(bytes) {
-            Ok(text) => text.to_owned(),
-            Err(_) => bytes.iter().copied().map(char::from).collect(),
-        },
-    };
-    text.trim_start_matches('\u{feff}')
-        .replace("\r\n", "\n")
-        .replace('\r', "\n")
-        .replace('\u{a0}', " ")
+/// Blanks the lines of backticks around text that was copied from Markdown.
+fn without_fence(content: String) -> String {
+    if let Some((above, fenced)) = content.split_once("```")
+        && above.trim().is_empty()
+        && let Some(fenced) = fenced.trim_end().strip_suffix("```")
+        && let Some((_language, inner)) = fenced.split_once('\n')
+    {
+        return format!("{above}\n{inner}");
+    }
+    content
 }
 
 /// Spells out control characters, so that a name cannot send escapes to a terminal.
@@ -108,24 +111,51 @@ pub(crate) fn quoted_for_csv(text: &str) -> String {
 mod tests {
     use super::*;
 
+    fn read(bytes: &[u8]) -> Result<String> {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(file.path(), bytes).unwrap();
+        Ok(Text::read(file.path())?.content)
+    }
+
     #[test]
     fn every_encoding_and_line_end_reads_alike() {
         let units = || "\u{feff}é\r\nb".encode_utf16();
         let little: Vec<u8> = units().flat_map(u16::to_le_bytes).collect();
         let big: Vec<u8> = units().flat_map(u16::to_be_bytes).collect();
         for bytes in [&little[..], &big, "\u{feff}é\nb".as_bytes(), b"\xe9\rb"] {
-            assert_eq!(decode(bytes), "é\nb");
+            assert_eq!(read(bytes).unwrap(), "é\nb");
         }
     }
 
-    proptest::proptest! {
-        #![proptest_config(crate::testing::seeded(1000))]
-
-        #[test]
-        fn any_bytes_decode_to_plain_line_ends(mark in 0usize..3, bytes: Vec<u8>) {
-            let mark: &[u8] = [&[][..], &[0xff, 0xfe], &[0xfe, 0xff]][mark];
-            assert!(!decode(&[mark, &bytes].concat()).contains('\r'));
+    #[test]
+    fn short_western_text_reads_as_windows_1252() {
+        let marks =
+            "€£¥§°±²µ·½×÷«»¿¡‘’“”–—…•™©\u{a0}".chars().chain('À'..='ÿ').chain("ŒœŠšŽž".chars());
+        let mut wrong = Vec::new();
+        for mark in marks {
+            for pattern in
+                ["_", "a,_5\n", "caf_,go\n", "_tat,go\n", "ho_me,1\n", "S _ E\n", "1_000"]
+            {
+                let text = pattern.replace('_', &mark.to_string());
+                let read = read(&encoding_rs::WINDOWS_1252.encode(&text).0).unwrap();
+                if read != text.replace('\u{a0}', " ") {
+                    wrong.push((text, read));
+                }
+            }
         }
+        assert_eq!(wrong, []);
+    }
+
+    #[test]
+    fn what_is_not_text_is_refused() {
+        for bytes in [&b"PK\x03\x04\0\0"[..], b"\xef\xbb\xbfcaf\xe9", b"\xff\xfea\0b"] {
+            assert!(read(bytes).unwrap_err().to_string().contains("not a text file"));
+        }
+    }
+
+    #[test]
+    fn a_markdown_fence_is_dropped_and_lines_keep_their_numbers() {
+        assert_eq!(read(b"\n```csv\na,b\n```\n").unwrap(), "\n\na,b\n");
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! One-player environments: the traits, and a module per environment.
 
 pub(crate) mod capability;
+mod cells;
 pub(crate) mod finite;
 pub(crate) mod grid;
 pub(crate) mod ice;
@@ -13,3 +14,5 @@ pub(crate) mod twenty48;
 
 #[cfg(test)]
 pub(crate) mod conformance;
+#[cfg(test)]
+mod reading_tests;

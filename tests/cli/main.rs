@@ -11,6 +11,7 @@ mod networks;
 mod pictures;
 mod piped;
 mod programs;
+mod reading;
 mod released;
 mod resuming;
 mod runs;

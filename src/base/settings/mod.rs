@@ -15,6 +15,10 @@ pub(crate) use spec::Spec;
 
 use super::error::{Error, Place, Result};
 use super::names;
+use super::notes::Notes;
+
+/// The one table whose keys are not names but a map's characters, so that `o` is not `O`.
+pub(crate) const LEGEND: &str = "legend";
 
 /// A key that a table of settings accepts, as `icelab list` shows it.
 #[derive(Clone, Copy, Debug, serde::Serialize)]
@@ -53,7 +57,7 @@ struct Origin {
 enum Item {
     Value {
         value: toml::Value,
-        /// An argument as typed, for keys that want text: `007` is not `7`.
+        /// An argument or a float as typed: `007` is not `7`, and `10.000` may not be `10`.
         typed: Option<String>,
         /// Whether the text starts on the line below its key, as after `"""`.
         starts_below: bool,
@@ -82,12 +86,25 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// One spelling for all the ways to write a key of this table.
+    fn folded(&self, key: &str) -> String {
+        let is_legend = self.path.rsplit('.').next().is_some_and(|name| names::same(name, LEGEND));
+        if is_legend { key.to_owned() } else { names::folded(key) }
+    }
+
+    fn position(&self, key: &str) -> Option<usize> {
+        let key = self.folded(key);
+        self.entries.iter().position(|entry| self.folded(&entry.key) == key)
+    }
+
     fn entry(&self, key: &str) -> Option<&Entry> {
-        self.entries.iter().find(|entry| names::same(&entry.key, key))
+        self.position(key).map(|position| &self.entries[position])
     }
 
     fn insert(&mut self, entry: Entry) {
-        self.entries.retain(|old| !names::same(&old.key, &entry.key));
+        if let Some(position) = self.position(&entry.key) {
+            self.entries.remove(position);
+        }
         self.entries.push(entry);
     }
 
@@ -146,12 +163,22 @@ impl Settings {
 
     /// Drops the keys of `others` that were written for a `kind` which a later layer replaced.
     pub(crate) fn drop_keys_of_replaced_kind(&mut self, keys: &[Key], others: &[Key]) {
-        let kind = self.layer("kind");
-        self.entries.retain(|entry| {
-            Some(entry.origin.layer) >= kind
-                || is_among(&entry.key, keys)
-                || !is_among(&entry.key, others)
-        });
+        self.drop_outdated("kind", |key| !is_among(key, keys) && is_among(key, others));
+    }
+
+    /// Drops the keys that `belong` to a value of `cause` which a later layer replaced.
+    pub(crate) fn drop_outdated(&mut self, cause: &str, belong: impl Fn(&str) -> bool) {
+        let latest = self.layer(cause);
+        let is_outdated =
+            |entry: &mut Entry| Some(entry.origin.layer) < latest && belong(&entry.key);
+        for entry in self.entries.extract_if(.., is_outdated).collect::<Vec<_>>() {
+            if entry.origin.layer > Layer::Default {
+                let key = self.full_name(&entry.key);
+                let cause = self.full_name(cause);
+                let place = entry.origin.place;
+                self.note(format!("{place}: `{key}` is not used, since `{cause}` is set anew"));
+            }
+        }
     }
 
     /// Which of two keys that exclude each other is in force: the one from the later layer.
@@ -163,15 +190,6 @@ impl Settings {
                 .fix("remove one of the two")),
             (first, second) => Ok(Some(if first > second { a } else { b })),
         }
-    }
-
-    /// Drops any of `keys` that comes from an earlier layer than one of `later`.
-    pub(crate) fn drop_older_than(&mut self, later: &[&str], keys: &[&str]) {
-        let latest = later.iter().filter_map(|key| self.layer(key)).max();
-        self.entries.retain(|entry| {
-            Some(entry.origin.layer) >= latest
-                || !keys.iter().any(|key| names::same(key, &entry.key))
-        });
     }
 
     /// Drops every key that is not among `keys`.
@@ -199,6 +217,11 @@ impl Settings {
     /// Tells the user of something that was read but has no effect, or may not mean what they think.
     pub(crate) fn note(&mut self, note: impl Into<String>) {
         self.notes.push(note.into());
+    }
+
+    /// Passes on what the reader of a file has to say.
+    pub(crate) fn note_all(&mut self, notes: Notes) {
+        self.notes.extend(notes.into_lines());
     }
 
     /// The notes so far.

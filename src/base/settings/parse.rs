@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashSet;
 use serde::Deserialize;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
 
+use super::spec::split_outside_quotes;
 use super::{Entry, Item, Layer, Origin, Settings};
 use crate::base::error::{Error, Place, Result};
 use crate::base::text::Text;
@@ -17,7 +19,12 @@ impl Settings {
     pub(crate) fn parse(text: &Text, layer: Layer, folder: &Path) -> Result<Self> {
         let document = DeTable::parse(&text.content).map_err(|error| syntax_error(text, &error))?;
         let mut root = Self { place: Place::whole(&text.start.source), ..Self::default() };
-        root.take_in(document.into_inner(), text, layer, folder)?;
+        let line_ends: Vec<usize> = text.content.match_indices('\n').map(|(at, _)| at).collect();
+        let origin_of = |offset: usize| {
+            let place = text.place(line_ends.partition_point(|&end| end < offset), None);
+            Origin { layer, place, folder: folder.to_owned() }
+        };
+        root.take_in(document.into_inner(), text, &origin_of)?;
         Ok(root)
     }
 
@@ -29,28 +36,28 @@ impl Settings {
         &mut self,
         table: DeTable<'_>,
         text: &Text,
-        layer: Layer,
-        folder: &Path,
+        origin_of: &dyn Fn(usize) -> Origin,
     ) -> Result<()> {
+        let mut seen = FxHashSet::default();
         for (key, value) in table {
-            let place = text.place_of_byte(key.span().start);
+            let origin = origin_of(key.span().start);
             let key = key.into_inner().into_owned();
-            if self.entry(&key).is_some() {
-                return Err(given_twice(&self.full_name(&key)).at(place));
+            if !seen.insert(self.folded(&key)) {
+                return Err(given_twice(&self.full_name(&key)).at(origin.place));
             }
             let item = if let DeValue::Table(inner) = value.get_ref() {
-                let mut child = self.child(&key, place.clone());
+                let mut child = self.child(&key, origin.place.clone());
                 child.whole = !self.path.is_empty();
-                child.take_in(inner.clone(), text, layer, folder)?;
+                child.take_in(inner.clone(), text, origin_of)?;
                 Item::Table(child)
             } else {
                 let source = text.content.get(value.span()).unwrap_or_default();
                 let starts_below = source.starts_with("\"\"\"\n") || source.starts_with("'''\n");
                 let value = toml::Value::deserialize(ValueDeserializer::from(value))
-                    .map_err(|error| syntax_error(text, &error).at(place.clone()))?;
-                Item::Value { value, typed: None, starts_below }
+                    .map_err(|error| syntax_error(text, &error).at(origin.place.clone()))?;
+                let typed = value.is_float().then(|| source.to_owned());
+                Item::Value { value, typed, starts_below }
             };
-            let origin = Origin { layer, place, folder: folder.to_owned() };
             self.entries.push(Entry { key, item, origin });
         }
         Ok(())
@@ -64,7 +71,7 @@ impl Settings {
                 .at(place.clone())
         };
         let (key, typed) = assignment.split_once('=').ok_or_else(malformed)?;
-        let parts: Vec<&str> = key.split('.').map(str::trim).collect();
+        let parts: Vec<&str> = split_outside_quotes(key, '.').into_iter().map(unquoted).collect();
         if parts.len() > MAX_KEY_PARTS || parts.contains(&"") {
             return Err(malformed());
         }
@@ -107,6 +114,12 @@ impl Settings {
         };
         self.insert(Entry { key: key.to_owned(), item, origin: origin.clone() });
     }
+}
+
+fn unquoted(key: &str) -> &str {
+    let key = key.trim();
+    let within = |quote| key.strip_prefix(quote)?.strip_suffix(quote);
+    within('"').or(within('\'')).unwrap_or(key)
 }
 
 pub(super) fn given_twice(key: &str) -> Error {

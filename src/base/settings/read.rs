@@ -7,13 +7,15 @@ use std::path::PathBuf;
 use serde::de::DeserializeOwned;
 use toml::Value;
 
-use super::{Entry, Item, Settings};
+use super::{Entry, Item, LEGEND, Settings};
 use crate::base::error::{Error, Result};
 use crate::base::names;
 use crate::base::text::Text;
 
 /// The largest count that TOML can hold.
 const MAX_COUNT: u64 = i64::MAX as u64;
+/// Above 2^53 a float may already have lost digits.
+const MAX_EXACT_FLOAT: f64 = 9.007e15;
 
 impl Settings {
     /// A `true` or `false`.
@@ -38,11 +40,36 @@ impl Settings {
 
     /// A whole number within `range`. It may be written as `1e6`.
     pub fn count(&mut self, key: &str, default: u64, range: RangeInclusive<u64>) -> Result<u64> {
+        self.check_count(key, *range.end())?;
         let expected = describe("a whole number", &range, u64::MAX, u64::MAX);
         let in_range = |value: &Value| as_count(value).filter(|count| range.contains(count));
         let count = self.convert(key, &expected, in_range)?.unwrap_or(default).min(MAX_COUNT);
         self.record(key, count as i64);
         Ok(count)
+    }
+
+    /// Refuses the floats that look like a count in range, so that its range is no reason to give.
+    fn check_count(&self, key: &str, highest: u64) -> Result<()> {
+        let Some(Entry { item: Item::Value { value, typed, .. }, .. }) = self.entry(key) else {
+            return Ok(());
+        };
+        let Some(number) = as_number(value).filter(|_| !value.is_integer()) else { return Ok(()) };
+        let typed = typed.as_deref().or(value.as_str()).unwrap_or_default();
+        if typed.ends_with(".000") && (1.0..1000.0).contains(&number) {
+            return Err(self
+                .error(key, format!("is {typed}, which may be {number} or {number}000"))
+                .fix("write it without the point"));
+        }
+        if number > MAX_EXACT_FLOAT && (number <= highest as f64 || highest == u64::MAX) {
+            return Err(if number < MAX_COUNT as f64 {
+                self.error(key, format!("is {number:e}, which is too large to be exact as a float"))
+                    .fix(format!("write it in digits, as {number}, or give at most 9e15"))
+            } else {
+                self.error(key, format!("is {number:e}, which is too large"))
+                    .fix(format!("give at most {MAX_COUNT}"))
+            });
+        }
+        Ok(())
     }
 
     /// One of `choices`, by name. The first is the default.
@@ -134,12 +161,39 @@ impl Settings {
         let missing = self.error(key, format!("names no file: `{}`", path.display()));
         let rule = "a path is relative to its config file, or in an argument to the working folder";
         Err(missing.fix(match built_in {
+            _ if path.to_string_lossy().contains(char::is_control) => {
+                "a backslash in double quotes is an escape: write the path with forward slashes"
+                    .to_owned()
+            }
+            _ if path.is_dir() => "it is a folder: name a file in it".to_owned(),
             [] => rule.to_owned(),
             _ => format!(
                 "{}. Or give a file: {rule}",
                 names::suggestion(&self.text(key)?.unwrap_or_default(), built_in)
             ),
         }))
+    }
+
+    /// The characters under [`LEGEND`], each with one of `choices`. They are not recorded.
+    pub(crate) fn legend<T: Clone>(&self, choices: &[(&str, T)]) -> Result<Vec<(char, T)>> {
+        let example = format!("write {LEGEND} = {{ X = \"{}\" }}", choices[0].0);
+        let mut table = self.child(LEGEND, self.place(LEGEND));
+        if self.is_table(LEGEND) {
+            table = self.table(LEGEND)?;
+        } else if let Some(text) = self.text(LEGEND).map_err(|error| error.fix(&example))? {
+            // As a shell leaves it, without its quotes.
+            let list = text.strip_prefix('{').and_then(|list| list.strip_suffix('}'));
+            let list = list.ok_or_else(|| self.error(LEGEND, "must be a table").fix(&example))?;
+            table.set_list(list, &self.place(LEGEND))?;
+        }
+        let mut legend = Vec::new();
+        for key in table.keys() {
+            let Ok(symbol) = key.parse() else {
+                return Err(table.error(key, "is not one character").fix(example));
+            };
+            legend.push((symbol, table.find(key, table.text(key)?.as_deref(), choices)?.1));
+        }
+        Ok(legend)
     }
 
     /// An array, if given; `expected` describes its shape. It is not recorded.
@@ -188,8 +242,7 @@ fn as_count(value: &Value) -> Option<u64> {
     if let Value::Integer(count) = value {
         return u64::try_from(*count).ok();
     }
-    // Above 2^53 a float may already have lost digits.
-    let exact = |number: &f64| number.fract() == 0.0 && (0.0..=9.007e15).contains(number);
+    let exact = |number: &f64| number.fract() == 0.0 && (0.0..=MAX_EXACT_FLOAT).contains(number);
     as_number(value).filter(exact).map(|number| number as u64)
 }
 

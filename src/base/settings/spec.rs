@@ -2,7 +2,7 @@
 
 use super::Settings;
 use super::parse::given_twice;
-use crate::base::error::{Place, Result};
+use crate::base::error::{Error, Place, Result};
 
 pub(crate) struct Spec {
     /// A built-in name or a path.
@@ -18,22 +18,16 @@ impl Spec {
         let is_drive = |at: usize| at == 1 && text[2..].starts_with(['\\', '/']);
         let colon = text.match_indices(':').map(|(at, _)| at).find(|&at| !is_drive(at));
         let (name, list) = colon.map_or((text, ""), |at| (&text[..at], &text[at + 1..]));
-        for assignment in split_assignments(list) {
-            let key = assignment.split('=').next().unwrap_or_default();
-            if settings.entry(key).is_some() {
-                return Err(given_twice(key).at(place));
-            }
-            settings.set(assignment, &place)?;
-        }
+        settings.set_list(list, &place)?;
         Ok(Self { name: name.to_owned(), settings })
     }
 }
 
-/// Splits at the commas that are outside quotes and brackets.
-fn split_assignments(list: &str) -> Vec<&str> {
+/// Splits at each `separator` that is outside quotes and brackets.
+pub(super) fn split_outside_quotes(list: &str, separator: char) -> Vec<&str> {
     let mut pieces = Vec::new();
     let (mut start, mut depth, mut quote, mut escaped, mut previous) =
-        (0, 0usize, None, false, ',');
+        (0, 0usize, None, false, separator);
     for (at, c) in list.char_indices() {
         match (quote, c) {
             (Some(_), _) if escaped => escaped = false,
@@ -41,10 +35,12 @@ fn split_assignments(list: &str) -> Vec<&str> {
             (Some(open), _) if open == c => quote = None,
             (Some(_), _) => {}
             // Anywhere else a quote mark is plain text, as in label=Bob's.
-            (None, '"' | '\'') if depth > 0 || previous == '=' => quote = Some(c),
+            (None, '"' | '\'') if depth > 0 || ['=', separator].contains(&previous) => {
+                quote = Some(c)
+            }
             (None, '[' | '{') => depth += 1,
             (None, ']' | '}') => depth = depth.saturating_sub(1),
-            (None, ',') if depth == 0 => {
+            (None, _) if c == separator && depth == 0 => {
                 pieces.push(&list[start..at]);
                 start = at + 1;
             }
@@ -55,7 +51,6 @@ fn split_assignments(list: &str) -> Vec<&str> {
         }
     }
     pieces.push(&list[start..]);
-    pieces.retain(|piece| !piece.trim().is_empty());
     pieces
 }
 
@@ -63,9 +58,48 @@ impl Settings {
     /// Settings from `key=value,key=value`, so that constructors check what configs check.
     pub(crate) fn from_spec_list(list: &str) -> Result<Self> {
         let mut settings = Self::default();
-        split_assignments(list)
-            .into_iter()
-            .try_for_each(|assignment| settings.set(assignment, &Place::default()))?;
+        settings.set_list(list, &Place::default())?;
         Ok(settings)
     }
+
+    /// Applies each of `key=value,key=value`.
+    pub(super) fn set_list(&mut self, list: &str, place: &Place) -> Result<()> {
+        let mut keys = Vec::new();
+        let mut previous = None;
+        for piece in split_outside_quotes(list, ',') {
+            if piece.trim().is_empty() {
+                continue;
+            }
+            match (piece.split_once('='), previous) {
+                (None, Some((key, value))) => {
+                    return Err(after_a_comma(key, value, piece).at(place.clone()));
+                }
+                (Some((key, value)), _) => {
+                    if keys.contains(&key) || self.entry(key).is_some() {
+                        return Err(given_twice(key).at(place.clone()));
+                    }
+                    keys.push(key);
+                    previous = Some((key, value));
+                }
+                (None, None) => {}
+            }
+            self.set(piece, place)?;
+        }
+        Ok(())
+    }
+}
+
+/// The error for a `piece` with no `=`, which is likelier the rest of the value before it.
+fn after_a_comma(key: &str, value: &str, piece: &str) -> Error {
+    let is_number = format!("{value}.{piece}").parse::<f64>().is_ok();
+    let fix = if is_number {
+        "write numbers with a decimal point and no commas, as in 0.5 or 10000".to_owned()
+    } else {
+        format!(
+            "write key=value. Or put the whole value in quotes that the shell passes on: \
+             '{key}=\"{value},{piece}\"'"
+        )
+    };
+    Error::input(format!("a comma ends the value of `{key}`, and `{piece}` is not a setting"))
+        .fix(fix)
 }

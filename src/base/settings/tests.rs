@@ -61,6 +61,15 @@ fn a_spec_keeps_commas_in_quotes_and_text_as_typed() {
     assert!(Spec::parse("road:view=1,view=2").is_err());
 }
 
+#[test]
+fn a_key_that_goes_with_a_replaced_value_is_noted() {
+    let mut settings = file("file = 'a'\nstart = 'low'\nsteps = 1");
+    set(&mut settings, "file=b");
+    settings.drop_outdated("file", |key| key == "start");
+    assert_eq!(settings.keys().collect::<Vec<_>>(), ["steps", "file"]);
+    assert_eq!(settings.take_notes(), ["a.toml:2: `start` is not used, since `file` is set anew"]);
+}
+
 proptest::proptest! {
     #![proptest_config(crate::testing::seeded(2000))]
 

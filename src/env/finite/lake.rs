@@ -4,14 +4,17 @@ use super::walk::{EAST, Grid, NORTH, SOUTH, WEST, slips};
 use super::{Finite, Scenery, Transition};
 use crate::base::canvas::{Canvas, Style, window};
 use crate::base::error::{Error, Result};
+use crate::base::notes::Notes;
 use crate::base::settings::{Key, Settings};
 use crate::base::text::Text;
+use crate::env::cells::Alphabet;
 use crate::env::layout::{self, Source};
 
 pub(crate) const KEYS: &[Key] = &[
     Key::new("map", "4x4 (the default), 8x8, or a file"),
     layout::INLINE,
     layout::NAME,
+    layout::LEGEND,
     Key::new("slippery", "whether a step goes to either side two times in three; default true"),
 ];
 
@@ -24,7 +27,9 @@ const MAPS: [(&str, &str); 2] = [
 const MAX_SIDE: usize = 1024;
 /// No screen shows more cells a side.
 const MAX_SHOWN: usize = 128;
-const LEGEND: &str = "write S for a start, F or . for ice, H for a hole and G for a goal";
+const LETTERS: &str = "write S for a start, F or . for ice, H for a hole and G for a goal";
+const TILES: [(&str, u8); 5] =
+    [("ice", b'F'), ("frozen", b'F'), ("hole", b'H'), ("start", b'S'), ("goal", b'G')];
 
 const ICE: Style = Style::new([135, 175, 215], [215, 255, 255]);
 const HOLE: Style = Style::new([135, 175, 255], [0, 0, 135]);
@@ -35,13 +40,16 @@ impl Finite {
     /// The frozen lake, as Gymnasium's FrozenLake-v1. `map` is `4x4`, `8x8`, or rows of letters.
     pub fn frozen_lake(map: &str, slippery: bool) -> Result<Self> {
         let layout = MAPS.iter().find(|known| known.0 == map).map_or(map, |known| known.1);
-        Ok(Lake::parse(&Text::new("the layout", layout))?.rules(slippery))
+        let lake = Lake::parse(&Text::new("the layout", layout), &[], &mut Notes::default())?;
+        Ok(lake.rules(slippery))
     }
 }
 
 pub(crate) fn from_settings(settings: &mut Settings) -> Result<Finite> {
     let Source { name, text, .. } = Source::read(settings, ["map", "layout"], &MAPS, &[])?;
-    let lake = Lake::parse(&text)?;
+    let mut notes = Notes::default();
+    let lake = Lake::parse(&text, &settings.legend(&TILES)?, &mut notes)?;
+    settings.note_all(notes);
     let rows = lake.letters.chunks(lake.grid.width).map(String::from_utf8_lossy);
     settings.record("name", name);
     settings.record("layout", rows.map(|row| row + "\n").collect::<String>());
@@ -54,51 +62,27 @@ struct Lake {
 }
 
 impl Lake {
-    /// Also reads a list of rows as Python prints it.
-    fn parse(text: &Text) -> Result<Self> {
-        let (mut letters, mut width, mut height) = (Vec::new(), 0, 0);
-        for (line_index, line) in text.content.lines().enumerate() {
-            let line = line.split(['#', '/']).next().unwrap_or_default();
-            // A comma between quoted words parts rows; between single letters, cells.
-            let is_list = line.split(['"', '\'']).skip(1).step_by(2).any(|word| word.len() > 1);
-            let mut offset = 0;
-            for row in line.split_inclusive(|c| is_list && c == ',') {
-                let before = letters.len();
-                for symbol in row.chars() {
-                    match symbol.to_ascii_uppercase() {
-                        letter @ ('S' | 'F' | 'H' | 'G') => letters.push(letter as u8),
-                        '.' => letters.push(b'F'),
-                        mark if mark.is_whitespace() || ",;\"'[]".contains(mark) => {}
-                        _ => {
-                            return Err(Error::input(format!("unknown map character `{symbol}`"))
-                                .fix(LEGEND)
-                                .at(text.place(line_index, Some(offset))));
-                        }
-                    }
-                    offset += 1;
-                }
-                let cells = letters.len() - before;
-                width = if height == 0 { cells } else { width };
-                height += usize::from(cells > 0);
-                let fault = if cells > 0 && cells != width {
-                    layout::ragged(cells, width)
-                } else if width.max(height) > MAX_SIDE {
-                    layout::too_large(MAX_SIDE)
-                } else {
-                    continue;
-                };
-                return Err(fault.at(text.place(line_index, None)));
-            }
-        }
-        let lake = Self { grid: Grid { width, height }, letters };
-        lake.check().map_err(|error| error.at(text.place(0, None)))?;
+    fn parse(text: &Text, legend: &[(char, u8)], notes: &mut Notes) -> Result<Self> {
+        let usual = |symbol: char| match symbol.to_ascii_uppercase() {
+            letter @ ('S' | 'F' | 'H' | 'G') => Some(letter as u8),
+            '.' => Some(b'F'),
+            _ => None,
+        };
+        let alphabet = Alphabet { usual, legend, help: LETTERS, max_side: MAX_SIDE };
+        let mut letters = Vec::new();
+        let extent = alphabet.read(text, notes, |_, letter| {
+            letters.push(letter);
+            Ok(())
+        })?;
+        let lake = Self { grid: Grid { width: extent.width, height: extent.height }, letters };
+        lake.check().map_err(|error| error.at(extent.place))?;
         Ok(lake)
     }
 
     fn check(&self) -> Result<()> {
         for (letter, what) in [(b'S', "start"), (b'G', "goal")] {
             if !self.letters.contains(&letter) {
-                return Err(Error::input(format!("the map has no {what}")).fix(LEGEND));
+                return Err(Error::input(format!("the map has no {what}")).fix(LETTERS));
             }
         }
         let distances = self.distances();

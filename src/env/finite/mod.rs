@@ -10,7 +10,7 @@ use ndarray::Array2;
 use rand::Rng as _;
 
 use super::capability::{Gridded, Keyed, Listable, MAX_GRID_SIDE, Square};
-use super::observed::{Observed, Space, read_numbers};
+use super::observed::{Observed, Space, no_such_position, read_numbers};
 use super::rules::{Action, Move, Outcome, Rules};
 use crate::base::canvas::Canvas;
 use crate::base::error::Result;
@@ -40,6 +40,11 @@ trait Scenery: Send + Sync {
     fn step_limit(&self) -> u64;
 
     fn draw(&self, state: usize) -> Canvas;
+
+    /// By state, the number that programs see. Empty if that is its index.
+    fn observations(&self) -> Vec<i32> {
+        Vec::new()
+    }
 
     /// By state, a rule of thumb for what it will still earn. Empty if there is none.
     fn promise(&self) -> Vec<f64> {
@@ -117,6 +122,9 @@ pub struct Finite {
     /// A list for each state and action, empty where the action is not legal.
     moves: Lotteries,
     promise: Vec<f64>,
+    observations: Vec<i32>,
+    /// The largest number that programs can see.
+    highest: i32,
     scenery: Box<dyn Scenery>,
 }
 
@@ -128,6 +136,7 @@ impl Finite {
         mut transitions: impl FnMut(&S, usize, Action) -> Vec<Transition>,
     ) -> Self {
         let actions = scenery.action_names();
+        let observations = scenery.observations();
         let start =
             |(probability, next)| Transition { probability, next, reward: 0.0, ended: false };
         let pairs = 0..scenery.state_count() * actions.len();
@@ -137,6 +146,8 @@ impl Finite {
                 pairs.map(|pair| transitions(&scenery, pair / actions.len(), pair % actions.len())),
             ),
             promise: scenery.promise(),
+            highest: observations.iter().copied().max().unwrap_or(scenery.state_count() as i32 - 1),
+            observations,
             actions,
             scenery: Box::new(scenery),
         }
@@ -246,15 +257,20 @@ impl Gridded for Finite {
 
 impl Observed for Finite {
     fn space(&self) -> Space {
-        Space { shape: Vec::new(), highest: vec![self.scenery.state_count() as i32 - 1] }
+        Space { shape: Vec::new(), highest: vec![self.highest] }
     }
 
     fn observe(&self, &state: &usize, _: bool, values: &mut [i32]) {
-        values[0] = state as i32;
+        values[0] = self.observations.get(state).copied().unwrap_or(state as i32);
     }
 
     fn read_position(&self, text: &str) -> Result<(usize, Option<f64>)> {
-        Ok((read_numbers(text, &self.space())?[0], None))
+        let number = read_numbers(text, &self.space())?[0];
+        if self.observations.is_empty() {
+            return Ok((number, None));
+        }
+        let state = self.observations.iter().position(|&seen| seen as usize == number);
+        Ok((state.ok_or_else(|| no_such_position(text))?, None))
     }
 }
 

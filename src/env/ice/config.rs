@@ -3,9 +3,11 @@
 use super::Ice;
 use super::generate::generate;
 use super::map::{MAX_SIDE, Map};
+use super::read::{MARKS, read};
 use super::rink::Rink;
 use crate::base::error::{Error, Place, Result};
 use crate::base::names;
+use crate::base::notes::Notes;
 use crate::base::settings::{Key, Settings};
 use crate::base::text::Text;
 use crate::env::layout::{self, Source};
@@ -14,6 +16,7 @@ pub(crate) const KEYS: &[Key] = &[
     Key::new("map", "classic (the default), pond, detour, glacier, random, or a file"),
     layout::INLINE,
     layout::NAME,
+    layout::LEGEND,
     Key::new(
         "penguin",
         "whether the penguin must be fetched first; default: if a map of yours has a P",
@@ -36,7 +39,8 @@ const MAPS: [(&str, &str); 4] = [
 impl Ice {
     /// The ice slider on a map in the letter form. It has a penguin if the map has a `P`.
     pub fn from_layout(layout: &str) -> Result<Self> {
-        let (map, start) = Map::parse(&Text::new("the layout", layout), None)?;
+        let (map, start) =
+            read(&Text::new("the layout", layout), &[], None, &mut Notes::default())?;
         Self::checked(map, start)
     }
 
@@ -76,9 +80,10 @@ impl Ice {
 }
 
 fn random_map(settings: &mut Settings) -> Result<(String, Map, Place)> {
-    if settings.layer("start").is_some() {
-        return Err(settings.error("start", "does not apply to a random map").fix("remove it"));
+    if let Some(key) = ["start", "legend"].into_iter().find(|key| settings.layer(key).is_some()) {
+        return Err(settings.error(key, "does not apply to a random map").fix("remove it"));
     }
+    layout::note_unused_name(settings, "map");
     // Read from a copy, since the resolved config holds the map itself and not its recipe.
     let mut recipe = settings.clone();
     let (width, height) = recipe.size("size", (12, 12), 5..=MAX_SIDE)?;
@@ -98,9 +103,18 @@ fn written_map(settings: &mut Settings) -> Result<(String, Map, Place)> {
             .error(key, "applies only to a random map")
             .fix("remove it, or set map = \"random\""));
     }
-    let Source { name, text, is_built_in } =
+    let Source { key, name, text, is_built_in } =
         Source::read(settings, ["map", "layout"], &MAPS, &["random"])?;
-    let (mut map, start) = Map::parse(&text, settings.array("start", "[row, column]")?)?;
+    settings.drop_outdated(key, |key| RANDOM_KEYS.iter().any(|known| names::same(known, key)));
+    let start: Option<Vec<usize>> = settings.array("start", "[row, column]")?;
+    let start = match start.as_deref() {
+        None => None,
+        Some(&[row, column]) => Some((row, column)),
+        Some(_) => return Err(settings.error("start", "must be [row, column]")),
+    };
+    let mut notes = Notes::default();
+    let (mut map, start) = read(&text, &settings.legend(&MARKS)?, start, &mut notes)?;
+    settings.note_all(notes);
     if !settings.flag("penguin", !is_built_in && map.penguin.is_some())? {
         map.penguin = None;
     } else if map.penguin.is_none() {

@@ -5,6 +5,7 @@ mod draw;
 mod generate;
 mod heuristic;
 mod map;
+mod read;
 mod rink;
 
 pub(crate) use config::KEYS;

@@ -62,11 +62,29 @@ impl Chain {
         let lanes = rows[0].len();
         if let Some(table) = table {
             if rows != STANDARD_ROWS {
-                settings.record("rows", rows);
+                settings.record("rows", rows.clone());
             }
             settings.record("table", table);
         }
-        Ok(Self { lanes, free_row, closed, probabilities, samplers })
+        let chain = Self { lanes, free_row, closed, probabilities, samplers };
+        let unreachable: Vec<&str> = chain.unreachable().map(|row| rows[row].as_str()).collect();
+        if !unreachable.is_empty() {
+            let place = settings.place("table");
+            let rows = unreachable.join(", ");
+            settings.note(format!("{place}: by this `table` these rows never come: {rows}"));
+        }
+        Ok(chain)
+    }
+
+    fn unreachable(&self) -> impl Iterator<Item = usize> {
+        let mut comes = vec![false; self.len()];
+        let mut frontier = vec![self.free_row];
+        while let Some(row) = frontier.pop() {
+            if !std::mem::replace(&mut comes[row], true) {
+                frontier.extend(self.successors(row).map(|(next, _)| next));
+            }
+        }
+        (0..self.len()).filter(move |&row| !comes[row])
     }
 
     pub fn len(&self) -> usize {

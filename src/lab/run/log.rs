@@ -5,15 +5,20 @@ use std::path::Path;
 use ndarray::{Array2, ArrayView1};
 
 use super::journal::COLUMNS;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Place, Result};
 use crate::base::names;
-use crate::base::sheet::Sheet;
+use crate::base::notes::Notes;
+use crate::base::sheet::{COMMENTED_ROW, Sheet};
 use crate::base::text::Text;
 
 /// A log's numbers, by row and column. A cell that holds no number is NaN.
 pub(in crate::lab) struct Log {
-    sheet: Sheet,
+    headers: Vec<String>,
+    header_place: Place,
+    /// Where each row is written.
+    places: Vec<Place>,
     values: Array2<f64>,
+    notes: Vec<String>,
 }
 
 impl Log {
@@ -23,32 +28,79 @@ impl Log {
     }
 
     pub fn parse(text: Text) -> Result<Self> {
-        let mut sheet = Sheet::parse(&text, &["episodes", "steps"], &COLUMNS.join(","))?;
-        // A run that is still going may be in the middle of a row.
-        if !text.content.ends_with('\n') {
-            sheet.rows.pop_if(|last| last.1.len() < sheet.headers.len());
+        let is_header = |cells: &[&str]| {
+            COLUMNS[..2].iter().all(|name| cells.iter().any(|cell| names::same(cell, name)))
+        };
+        let sheet = Sheet::find(&text, is_header);
+        let sheet = sheet.ok_or_else(|| Sheet::no_header(&text, &COLUMNS))?;
+        let (headers, columns, unnamed) = columns_by_name(&sheet.headers);
+        if headers.is_empty() {
+            return Err(Sheet::no_header(&text, &COLUMNS));
         }
-        let shape = (sheet.rows.len(), sheet.headers.len());
-        let values = Array2::from_shape_fn(shape, |(row, column)| {
-            let cell = sheet.rows[row].1.get(column).unwrap_or_default();
-            sheet.numeral(cell).parse().unwrap_or(f64::NAN)
-        });
-        Ok(Self { sheet, values })
+        let mut notes = Notes::default();
+        let mark = sheet.decimal_mark(&columns.concat(), &mut notes)?;
+        // A run that is still going may be in the middle of a row.
+        let open_line = text.content.matches('\n').count();
+        let mut places = Vec::new();
+        let mut values: Vec<f64> = Vec::new();
+        sheet.each_record(&mut notes, |record, notes| {
+            let place = text.place(record.line, None);
+            let is_short = record.cells.len() < sheet.headers.len();
+            if record.has_hash {
+                if !is_short {
+                    notes.add(place, COMMENTED_ROW);
+                }
+                return Ok(());
+            }
+            if is_short && record.line == open_line {
+                notes.add(place, "the last row is cut short, and is left out");
+                return Ok(());
+            }
+            for twins in &columns {
+                let cell = record.agreed(twins, &sheet.headers).map_err(|e| e.at(place.clone()))?;
+                values.push(mark.numeral(cell).parse().unwrap_or(f64::NAN));
+            }
+            if unnamed.iter().any(|&column| !record.cell(column).is_empty()) {
+                notes.add(place.clone(), "a cell under an empty heading is not used");
+            }
+            let mut latest = values.rchunks(columns.len());
+            if latest.next() == latest.next() {
+                notes.add(place.clone(), "this row repeats the one above");
+            }
+            places.push(place);
+            Ok(())
+        })?;
+        let values = Array2::from_shape_vec((places.len(), columns.len()), values)
+            .expect("each row has a value for each column");
+        for (name, column) in headers.iter().zip(values.columns()) {
+            if !column.is_empty() && column.iter().all(|value| value.is_nan()) {
+                let note = format!("the column `{name}` holds no numbers, and is not used");
+                notes.add(sheet.header_place(), note);
+            }
+        }
+        let notes = notes.into_lines();
+        Ok(Self { headers, header_place: sheet.header_place(), places, values, notes })
+    }
+
+    /// What the file holds that is not used, or may be a slip.
+    #[cfg_attr(not(test), allow(dead_code))]
+    pub fn notes(&self) -> &[String] {
+        &self.notes
     }
 
     pub fn is_empty(&self) -> bool {
-        self.sheet.rows.is_empty()
+        self.places.is_empty()
     }
 
     pub fn column_names(&self) -> impl Iterator<Item = &str> {
-        self.sheet.headers.iter()
+        self.headers.iter().map(String::as_str)
     }
 
     /// A column that holds nothing but numbers.
     pub fn column(&self, name: &str) -> Result<ArrayView1<'_, f64>> {
-        let Some(index) = self.sheet.column(&[name]) else {
+        let Some(index) = self.column_names().position(|header| names::same(header, name)) else {
             let known: Vec<&str> = self.column_names().collect();
-            return Err(names::unknown("column", name, &known).at(self.sheet.header_place.clone()));
+            return Err(names::unknown("column", name, &known).at(self.header_place.clone()));
         };
         let column = self.values.column(index);
         match column.iter().position(|value| !value.is_finite() || value.abs() > 1e100) {
@@ -75,8 +127,26 @@ impl Log {
     }
 
     fn fault(&self, row: usize, cause: String, fix: &str) -> Error {
-        Error::input(cause).fix(fix).at(self.sheet.rows[row].0.clone())
+        Error::input(cause).fix(fix).at(self.places[row].clone())
     }
+}
+
+/// Each name, the columns that go by it, and the columns that have none.
+fn columns_by_name(all: &[String]) -> (Vec<String>, Vec<Vec<usize>>, Vec<usize>) {
+    let mut headers: Vec<String> = Vec::new();
+    let mut columns: Vec<Vec<usize>> = Vec::new();
+    let mut unnamed = Vec::new();
+    for (column, header) in all.iter().enumerate() {
+        if header.is_empty() {
+            unnamed.push(column);
+        } else if let Some(twin) = headers.iter().position(|known| names::same(known, header)) {
+            columns[twin].push(column);
+        } else {
+            headers.push(header.clone());
+            columns.push(vec![column]);
+        }
+    }
+    (headers, columns, unnamed)
 }
 
 #[cfg(test)]
@@ -107,6 +177,32 @@ mod tests {
             if let Ok(returns) = returns(&text) {
                 assert!(returns.iter().all(|value| value.is_finite()));
             }
+        }
+    }
+
+    #[test]
+    fn what_a_log_does_not_use_is_noted_or_refused() {
+        let said = |csv: &str| match Log::parse(Text::new("curve.csv", csv)) {
+            Ok(log) => log.notes().join("\n"),
+            Err(error) => format!("refused: {error}"),
+        };
+        assert_eq!(said("# a run\nepisodes,steps,y\n1,5,0\n# later\n2,9,0\n"), "");
+        for (csv, words) in [
+            ("My run\nepisodes,steps,y\n1,5,0\n", "curve.csv:1: this line is above the header"),
+            (
+                "episodes,steps,y\n#1,5,0\n#2,9,0\n",
+                "curve.csv:2 (and 1 more): this line looks like",
+            ),
+            ("episodes,steps,y\n1,5,0\n2,9", "curve.csv:3: the last row is cut short"),
+            ("episodes,steps,y\n1,5,0\n1,5,0\n", "curve.csv:3: this row repeats"),
+            ("episodes,steps,\n1,5,0\n", "curve.csv:2: a cell under an empty heading"),
+            ("episodes,steps,by\n1,5,me\n", "curve.csv:1: the column `by` holds no numbers"),
+            ("episodes;steps;y\n1;5;1.250\n", "curve.csv:2: the point in `1.250`"),
+            ("episodes,steps,y,Y\n1,5,0,0\n2,9,0,7\n", "refused: curve.csv:3: two columns"),
+            ("1,5,0\nepisodes,steps,y\n2,9,0\n", "refused: curve.csv:1: this row stands above"),
+            ("episodes,steps,y\n1,5,\"0\n2,9,0\n", "refused: curve.csv:2: a quote mark"),
+        ] {
+            assert!(said(csv).starts_with(words), "{}", said(csv));
         }
     }
 

@@ -1,18 +1,25 @@
 //! Any finite problem, from a table with a row for each way that an action can turn out.
 
-mod read;
+mod columns;
+mod csv;
+mod json;
+mod rows;
+mod slips;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
 use super::{Finite, Scenery, Transition};
 use crate::base::canvas::{Canvas, Style};
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Place, Result};
 use crate::base::names;
+use crate::base::notes::Notes;
 use crate::base::settings::{Key, Settings};
-use crate::base::text::quoted_for_csv;
+use crate::base::sheet::Sheet;
 use crate::env::layout::{self, Source};
-use read::Row;
+use columns::HEADER;
+use json::Beside;
+use rows::{Names, Row, Rows};
 
 pub(crate) const KEYS: &[Key] = &[
     Key::new("file", "a CSV or JSON transition table; default: robot, a built-in example"),
@@ -27,76 +34,158 @@ const BUILT_IN: [(&str, &str); 1] = [("robot", include_str!("robot.csv"))];
 const MAX_PAIRS: usize = 1 << 26;
 /// Thirds written as 0.333 are no slip.
 const SUM_TOLERANCE: f64 = 2e-3;
+const USUAL_STEP_LIMIT: u64 = 100;
 const STATE: Style = Style::new([255, 255, 255], [0, 95, 175]).bold();
 
-/// Names and their numbers: in numeric order if all are whole numbers, else as they first appear.
+/// Names in the order that a Q-table has them: numeric if all are whole numbers, else as they
+/// first appear.
 struct Numbered {
     names: Vec<String>,
-    numbers: FxHashMap<String, usize>,
+    /// By id, the position in `names`.
+    indices: Vec<usize>,
 }
 
 impl Numbered {
-    fn new<'a>(mentions: impl Iterator<Item = &'a String>) -> Self {
-        let mut seen = FxHashSet::default();
-        let mut names: Vec<String> = mentions.filter(|&name| seen.insert(name)).cloned().collect();
-        if names.iter().all(|name| name.parse::<i64>().is_ok()) {
-            names.sort_by_cached_key(|name| name.parse::<i64>().ok());
+    fn new(names: &Names, mentions: impl Iterator<Item = usize>) -> Self {
+        let mut seen = vec![false; names.len()];
+        let mut ids: Vec<usize> =
+            mentions.filter(|&id| !std::mem::replace(&mut seen[id], true)).collect();
+        if are_numbers(names) {
+            ids.sort_by_cached_key(|&id| names.spelled[id].parse::<i64>().ok());
         }
-        Self { numbers: names.iter().cloned().zip(0..).collect(), names }
+        let mut indices = vec![0; ids.len()];
+        for (index, &id) in ids.iter().enumerate() {
+            indices[id] = index;
+        }
+        Self { names: ids.iter().map(|&id| names.spelled[id].clone()).collect(), indices }
     }
 }
 
-struct Names {
+fn are_numbers(names: &Names) -> bool {
+    names.spelled.iter().all(|name| name.parse::<i64>().is_ok())
+}
+
+struct Table {
     states: Numbered,
     actions: Numbered,
+    observations: Vec<i32>,
+    step_limit: u64,
 }
 
 pub(crate) fn from_settings(settings: &mut Settings) -> Result<Finite> {
-    let Source { name, text, .. } =
+    let Source { name, text, key, .. } =
         Source::read(settings, ["file", "transitions"], &BUILT_IN, &[])?;
     // These name the states of one table, and go with it when another replaces it.
-    settings.drop_older_than(&["file", "transitions"], &["start", "terminal"]);
-    let read::Written { mut rows, start } = read::read(&text)?;
-    end_at_terminal_states(&mut rows, settings)?;
-    check_next_states(&rows)?;
-    let names = Names {
-        states: Numbered::new(
-            rows.iter().map(|row| &row.state).chain(rows.iter().map(|r| &r.next)),
-        ),
-        actions: Numbered::new(rows.iter().map(|row| &row.action)),
-    };
-    let (states, actions) = (names.states.names.len(), names.actions.names.len());
-    if states.saturating_mul(actions) > MAX_PAIRS {
-        return Err(Error::input(format!("{states} states by {actions} actions is too large"))
-            .fix(format!("keep it to {MAX_PAIRS} pairs, by using the same actions in every state"))
-            .at(text.place(0, None)));
-    }
-    let mut lists = group(&rows, &names)?;
-    let starts = match settings.array::<Value>("start", "a state or a list")? {
-        Some(given) => read_starts(&given, &rows).map_err(|e| e.at(settings.place("start")))?,
-        None => read_starts(&start.unwrap_or_else(|| rows[0].state.clone().into()), &rows)
-            .map_err(|error| error.at(text.place(0, None)))?,
-    };
-    let recorded = |(state, weight): &(String, f64)| vec![state.clone().into(), (*weight).into()];
-    settings.record("name", name);
-    settings.record("transitions", to_csv(&rows));
-    match &starts[..] {
-        [(state, _)] => settings.record("start", state.clone()),
-        _ => {
-            settings.record("start", starts.iter().map(recorded).collect::<Vec<Vec<toml::Value>>>())
+    settings.drop_outdated(key, |key| names::same(key, "start") || names::same(key, "terminal"));
+    // A run's config is taken letter for letter: its policy may hold two forms of a name apart.
+    let is_recorded = key == "transitions"
+        && ["name", "start"].iter().all(|key| settings.layer(key).is_some())
+        && text.content.starts_with(&(HEADER.join(",") + "\n"));
+    let mut rows = Rows::new(&text, is_recorded);
+    let mut notes = Notes::default();
+    let beside = read(&mut rows, &mut notes)?;
+    let mut given = |key: &str| given(key, settings, &beside, &text.place(0, None), &mut notes);
+    let terminal = given("terminal")?;
+    let start = given("start")?;
+    let step_limit = match given("max_steps")? {
+        Some((limit, place)) if settings.layer("max_steps").is_none() => {
+            read_step_limit(&limit).map_err(|error| error.at(place))?
         }
+        _ => USUAL_STEP_LIMIT,
+    };
+
+    if let Some((terminal, place)) = terminal {
+        end_at(&terminal, &mut rows).map_err(|error| error.at(place))?;
     }
+    check_next_states(&rows)?;
+    let mentions = rows.all.iter().map(|row| row.state).chain(rows.all.iter().map(|row| row.next));
+    let states = Numbered::new(&rows.states, mentions);
+    let actions = Numbered::new(&rows.actions, rows.all.iter().map(|row| row.action));
+    check_size(&rows)?;
+    let mut lists = group(&rows, &states, &actions)?;
+    let starts = match &start {
+        Some((start, place)) => {
+            read_starts(start, &rows, place, &mut notes).map_err(|error| error.at(place.clone()))?
+        }
+        None => vec![(rows.all[0].state, 1.0)],
+    };
+    slips::note_twins(&rows, &mut notes);
+    slips::note_blank_rewards(&rows, &mut notes);
+    slips::note_dead_ends(
+        &rows,
+        &starts,
+        start.is_none() || !are_numbers(&rows.states),
+        &mut notes,
+    );
+    let observations = observations(&rows, &states);
+    note_renumbered_actions(&rows, &actions, &mut notes);
+
+    settings.note_all(notes);
+    settings.record("name", name);
+    settings.record("transitions", rows.to_csv());
+    settings.record("start", recorded_starts(&starts, &rows.states));
     let starts: Vec<(f64, usize)> =
-        starts.iter().map(|(state, weight)| (*weight, names.states.numbers[state])).collect();
-    Ok(Finite::new(names, starts, |_, state, action| {
+        starts.iter().map(|&(state, weight)| (weight, states.indices[state])).collect();
+    let table = Table { states, actions, observations, step_limit };
+    Ok(Finite::new(table, starts, |_, state, action| {
         lists.remove(&(state, action)).unwrap_or_default()
     }))
 }
 
-fn unknown_state(state: &str, what: &str, rows: &[Row], otherwise: &str) -> Error {
-    let known: FxHashSet<&str> = rows.iter().map(|row| row.state.as_str()).collect();
-    let mut known: Vec<&str> = known.into_iter().collect();
-    known.sort_unstable();
+/// Reads either form.
+fn read(rows: &mut Rows<'_>, notes: &mut Notes) -> Result<Beside> {
+    let text = rows.text;
+    let is_code = |line: &&str| !line.is_empty() && !line.starts_with(['#', '/']);
+    let first_line = text.content.lines().map(str::trim).find(is_code).unwrap_or_default();
+    let json = first_line.starts_with(['{', '[']).then(|| json::parse(text));
+    let mut beside = Beside::new();
+    if let Some(Ok(whole)) = &json {
+        beside = json::read(whole, rows, notes)?;
+    } else if let Some(sheet) = Sheet::find(text, columns::is_header) {
+        // A title may begin with a bracket too.
+        csv::read(&sheet, rows, notes)?;
+    } else {
+        json.transpose()?;
+        return Err(Sheet::no_header(text, &HEADER));
+    }
+    if rows.all.is_empty() {
+        return Err(Error::input("the table has no rows")
+            .fix("add a row for each way that an action can turn out")
+            .at(text.place(0, None)));
+    }
+    Ok(beside)
+}
+
+/// The value of a key, and where it is written. The settings win over the table's file.
+fn given(
+    key: &str,
+    settings: &Settings,
+    beside: &Beside,
+    file: &Place,
+    notes: &mut Notes,
+) -> Result<Option<(Value, Place)>> {
+    let Some(value) = settings.array::<Value>(key, "a state or a list")? else {
+        return Ok(beside.get(key).map(|value| (value.clone(), file.clone())));
+    };
+    if beside.get(key).is_some_and(|own| *own != value) {
+        notes.add(file.clone(), format!("its `{key}` is not used, since the settings give one"));
+    }
+    Ok(Some((value, settings.place(key))))
+}
+
+fn read_step_limit(limit: &Value) -> Result<u64> {
+    let steps = json::cell(limit).parse::<f64>().ok();
+    match steps.filter(|steps| steps.fract() == 0.0 && (1.0..=9e15).contains(steps)) {
+        Some(steps) => Ok(steps as u64),
+        None => Err(Error::input(format!("`max_steps` is {limit}"))
+            .fix("give a whole number from 1 to 9e15")),
+    }
+}
+
+fn unknown_state(state: &str, what: &str, rows: &Rows<'_>, otherwise: &str) -> Error {
+    let playable =
+        rows.states.spelled.iter().zip(rows.playable()).filter(|(_, has_rows)| *has_rows);
+    let known: Vec<&str> = playable.map(|(name, _)| name.as_str()).collect();
     let guess = names::nearest(state, &known).filter(|_| state.parse::<i64>().is_err());
     Error::input(format!("unknown state `{state}`: {what}")).fix(match guess {
         Some(guess) => format!("did you mean `{guess}`? Otherwise {otherwise}"),
@@ -104,91 +193,159 @@ fn unknown_state(state: &str, what: &str, rows: &[Row], otherwise: &str) -> Erro
     })
 }
 
-fn end_at_terminal_states(rows: &mut [Row], settings: &Settings) -> Result<()> {
-    let given = settings.array::<Value>("terminal", "a state or a list")?;
-    let given = given.map_or(Vec::new(), |one| one.as_array().cloned().unwrap_or(vec![one]));
-    let terminal: Vec<String> = given.iter().map(read::json_text).map(read::name).collect();
-    let reached: FxHashSet<&String> = rows.iter().map(|row| &row.next).collect();
-    if let Some(state) = terminal.iter().find(|state| !reached.contains(state)) {
-        return Err(unknown_state(state, "no row leads to it", rows, "remove it from `terminal`")
-            .at(settings.place("terminal")));
+/// Ends the episode in each row that leads to one of the states in `terminal`.
+fn end_at(terminal: &Value, rows: &mut Rows<'_>) -> Result<()> {
+    let reached: FxHashSet<usize> = rows.all.iter().map(|row| row.next).collect();
+    let mut ends = FxHashSet::default();
+    for name in terminal.as_array().map_or(std::slice::from_ref(terminal), Vec::as_slice) {
+        let name = json::cell(name);
+        let Some(state) = rows.states.find(&name).filter(|state| reached.contains(state)) else {
+            return Err(unknown_state(
+                &name,
+                "no row leads to it",
+                rows,
+                "remove it from `terminal`",
+            ));
+        };
+        ends.insert(state);
     }
-    let terminal: FxHashSet<String> = terminal.into_iter().collect();
-    rows.iter_mut().for_each(|row| row.ended |= terminal.contains(&row.next));
+    for row in &mut rows.all {
+        row.ended |= ends.contains(&row.next);
+    }
     Ok(())
 }
 
-fn check_next_states(rows: &[Row]) -> Result<()> {
-    let playable: FxHashSet<&String> = rows.iter().map(|row| &row.state).collect();
-    let stray = |row: &&Row| !row.ended && row.probability > 0.0 && !playable.contains(&row.next);
-    rows.iter().find(stray).map_or(Ok(()), |row| {
-        let fix = "give it rows of its own, or set `terminal` to true in this row";
-        Err(unknown_state(&row.next, "no row starts from it", rows, fix).at(row.place.clone()))
-    })
+fn check_next_states(rows: &Rows<'_>) -> Result<()> {
+    let playable = rows.playable();
+    let is_stray = |row: &&Row| !row.ended && row.probability > 0.0 && !playable[row.next];
+    let Some(row) = rows.all.iter().find(is_stray) else { return Ok(()) };
+    let fix = "give it rows of its own, or set `terminal` to true in this row";
+    Err(unknown_state(&rows.states.spelled[row.next], "no row starts from it", rows, fix)
+        .at(rows.place(row)))
 }
 
-/// The transitions of each state and action.
-fn group(rows: &[Row], names: &Names) -> Result<FxHashMap<(usize, usize), Vec<Transition>>> {
-    let pair = |row: &Row| (names.states.numbers[&row.state], names.actions.numbers[&row.action]);
-    let mut lists: FxHashMap<_, (f64, Vec<Transition>)> = FxHashMap::default();
-    for row @ &Row { probability, reward, ended, .. } in rows {
-        let (sum, list) = lists.entry(pair(row)).or_default();
-        *sum += probability;
-        list.push(Transition { probability, next: names.states.numbers[&row.next], reward, ended });
+fn check_size(rows: &Rows<'_>) -> Result<()> {
+    let states = rows.states.len();
+    let actions = rows.actions.len();
+    if states.saturating_mul(actions) > MAX_PAIRS {
+        return Err(Error::input(format!("{states} states by {actions} actions is too large"))
+            .fix(format!("keep it to {MAX_PAIRS} pairs, by using the same actions in every state"))
+            .at(rows.text.place(0, None)));
     }
-    for row in rows {
-        let (sum, list) = &lists[&pair(row)];
+    Ok(())
+}
+
+type Lists = FxHashMap<(usize, usize), Vec<Transition>>;
+
+/// The transitions of each state and action.
+fn group(rows: &Rows<'_>, states: &Numbered, actions: &Numbered) -> Result<Lists> {
+    let pair = |row: &Row| (states.indices[row.state], actions.indices[row.action]);
+    let mut lists = Lists::default();
+    let mut first_rows = Vec::new();
+    for row in &rows.all {
+        let list = lists.entry(pair(row)).or_default();
+        if list.is_empty() {
+            first_rows.push(row);
+        }
+        list.push(Transition {
+            probability: row.probability,
+            next: states.indices[row.next],
+            reward: row.reward.unwrap_or(0.0),
+            ended: row.ended,
+        });
+    }
+    for row in first_rows {
+        let list = &lists[&pair(row)];
+        let sum: f64 = list.iter().map(|transition| transition.probability).sum();
         if (sum - 1.0).abs() > SUM_TOLERANCE {
-            let Row { state, action, .. } = row;
             let cause = format!(
-                "the probabilities of action `{action}` in state `{state}` sum to {}, not 1",
-                *sum as f32
+                "the probabilities of action `{}` in state `{}` sum to {}, not 1",
+                rows.actions.spelled[row.action], rows.states.spelled[row.state], sum as f32
             );
             let fix = match list.len() {
                 1 => "this is its only row: add the rest, or set its probability to 1".to_owned(),
                 count => format!("check its {count} rows, of which this is the first"),
             };
-            return Err(Error::input(cause).fix(fix).at(row.place.clone()));
+            return Err(Error::input(cause).fix(fix).at(rows.place(row)));
         }
     }
-    Ok(lists.into_iter().map(|(pair, (_, list))| (pair, list)).collect())
+    Ok(lists)
 }
 
-fn read_starts(given: &Value, rows: &[Row]) -> Result<Vec<(String, f64)>> {
-    let playable: FxHashSet<&String> = rows.iter().map(|row| &row.state).collect();
-    let misshapen = || {
-        Error::input("`start` cannot be read")
-            .fix("give a state, a list of states, or [state, weight] pairs with weights above 0")
-    };
-    let start = |item: &Value| {
-        let (state, weight) = match item.as_array().map(Vec::as_slice) {
-            None => (item, Some(1.0)),
-            Some([state, weight]) => (state, weight.as_f64().filter(|w| *w > 0.0 && *w < 1e100)),
-            Some(_) => return Err(misshapen()),
+/// States and their weights.
+fn read_starts(
+    given: &Value,
+    rows: &Rows<'_>,
+    place: &Place,
+    notes: &mut Notes,
+) -> Result<Vec<(usize, f64)>> {
+    const FORMS: &str = "a state, a list of states, or [state, weight] pairs with weights above 0";
+    let misshapen = || Error::input("`start` cannot be read").fix(format!("give {FORMS}"));
+    let playable = rows.playable();
+    let mut seen = FxHashSet::default();
+    let mut starts = Vec::new();
+    for item in given.as_array().map_or(std::slice::from_ref(given), Vec::as_slice) {
+        let (name, weight) = match item.as_array().map(Vec::as_slice) {
+            None if !item.is_object() => (item, Some(1.0)),
+            Some([name, weight]) => (name, weight.as_f64().filter(|w| *w > 0.0 && *w < 1e100)),
+            _ => return Err(misshapen()),
         };
-        let state = read::name(read::json_text(state));
-        if !playable.contains(&state) {
-            return Err(unknown_state(&state, "no row starts from it", rows, "change `start`"));
+        let name = json::cell(name);
+        let Some(state) = rows.states.find(&name).filter(|&state| playable[state]) else {
+            let fix = format!("change `start`, which is {FORMS}");
+            return Err(unknown_state(&name, "no row starts from it", rows, &fix));
+        };
+        if !seen.insert(state) {
+            let note =
+                "`start` names a state twice, so it counts twice; it lists states, not chances";
+            notes.add(place.clone(), note);
         }
-        Ok((state, weight.ok_or_else(misshapen)?))
+        starts.push((state, weight.ok_or_else(misshapen)?));
+    }
+    if starts.is_empty() { Err(misshapen()) } else { Ok(starts) }
+}
+
+fn recorded_starts(starts: &[(usize, f64)], states: &Names) -> toml::Value {
+    let name = |state: usize| toml::Value::from(states.spelled[state].as_str());
+    if let [(state, _)] = starts {
+        return name(*state);
+    }
+    let pairs = starts.iter().map(|&(state, weight)| vec![name(state), weight.into()]);
+    pairs.collect::<Vec<_>>().into()
+}
+
+/// What programs see of each state: its own number, if every state with rows has one. Ends such
+/// as `-1` or `goal` are then numbered after the rest.
+fn observations(rows: &Rows<'_>, states: &Numbered) -> Vec<i32> {
+    let limit = i32::MAX - states.names.len() as i32;
+    let number = |name: &String| name.parse().ok().filter(|number| (0..limit).contains(number));
+    let mut playable = rows.states.spelled.iter().zip(rows.playable());
+    if playable.any(|(name, has_rows)| has_rows && number(name).is_none()) {
+        return Vec::new();
+    }
+    let mut highest = states.names.iter().filter_map(number).max().unwrap_or(0);
+    let mut spare = || {
+        highest += 1;
+        highest
     };
-    match given.as_array() {
-        Some(list) if list.is_empty() => Err(misshapen()),
-        Some(list) => list.iter().map(start).collect(),
-        None => Ok(vec![start(given)?]),
+    states.names.iter().map(|name| number(name).unwrap_or_else(&mut spare)).collect()
+}
+
+fn note_renumbered_actions(rows: &Rows<'_>, actions: &Numbered, notes: &mut Notes) {
+    let first: i64 = actions.names[0].parse().unwrap_or(0);
+    let mut numbered = actions.names.iter().zip(0..);
+    // Counting from 1, or from -1, is a choice; a gap is not.
+    if are_numbers(&rows.actions)
+        && let Some((name, index)) =
+            numbered.find(|(name, index)| **name != first.saturating_add(*index).to_string())
+    {
+        let note =
+            format!("the actions' numbers have a gap: to a program, `{name}` is action {index}");
+        notes.add(rows.text.place(0, None), note);
     }
 }
 
-/// One spelling for each table, for a run's config.
-fn to_csv(rows: &[Row]) -> String {
-    let line = |Row { state, action, next, probability, reward, ended, .. }: &Row| {
-        let names = [state, action, next].map(|name| quoted_for_csv(name)).join(",");
-        format!("{names},{probability},{reward},{ended}\n")
-    };
-    read::header().join(",") + "\n" + &rows.iter().map(line).collect::<String>()
-}
-
-impl Scenery for Names {
+impl Scenery for Table {
     fn action_names(&self) -> Vec<String> {
         self.actions.names.clone()
     }
@@ -197,8 +354,12 @@ impl Scenery for Names {
         self.states.names.len()
     }
 
+    fn observations(&self) -> Vec<i32> {
+        self.observations.clone()
+    }
+
     fn step_limit(&self) -> u64 {
-        100
+        self.step_limit
     }
 
     fn draw(&self, state: usize) -> Canvas {

@@ -1,0 +1,422 @@
+//! The cells of a map as people write them: plain, spaced, saved by a spreadsheet, or pasted from
+//! a program in Python, NumPy, C or Java.
+
+use super::layout::{self, ragged};
+use crate::base::error::{Error, Place, Result};
+use crate::base::notes::Notes;
+use crate::base::sheet::COMMENTED_ROW;
+use crate::base::text::Text;
+
+/// A single row of so many cells is likelier a map that has lost its line ends.
+const SUSPECT_WIDTH: usize = 9;
+
+/// The characters of one kind of map.
+pub(super) struct Alphabet<'a, T> {
+    /// What a character means, unless the legend says otherwise.
+    pub usual: fn(char) -> Option<T>,
+    pub legend: &'a [(char, T)],
+    /// The usual meanings in words, as a fix.
+    pub help: &'static str,
+    pub max_side: usize,
+}
+
+/// One character that stands for a tile. All count from 0.
+#[derive(Clone, Copy)]
+pub(super) struct Cell {
+    pub symbol: char,
+    pub row: usize,
+    pub column: usize,
+    line: usize,
+    offset: usize,
+}
+
+impl Cell {
+    pub fn place(&self, text: &Text) -> Place {
+        text.place(self.line, Some(self.offset))
+    }
+}
+
+/// Where a map begins, and its size.
+pub(super) struct Extent {
+    pub place: Place,
+    pub width: usize,
+    pub height: usize,
+}
+
+impl<T: Copy> Alphabet<'_, T> {
+    /// Visits every cell, row by row.
+    pub fn read(
+        &self,
+        text: &Text,
+        notes: &mut Notes,
+        visit: impl FnMut(Cell, T) -> Result<()>,
+    ) -> Result<Extent> {
+        let mut reader = Reader {
+            alphabet: self,
+            text,
+            notes,
+            visit,
+            row: Row::default(),
+            depth: 0,
+            shape: Shape::default(),
+            comments: Vec::new(),
+            is_used: vec![false; self.legend.len()],
+        };
+        // The bytes that are left of a declaration, which may span lines.
+        let mut skip = None;
+        let mut rest = text.content.as_str();
+        for (index, line) in text.content.split_inclusive('\n').enumerate() {
+            if skip.is_none() && !self.is_blank_or_comment(line) {
+                skip = Some(if self.own('=').is_some() { 0 } else { declaration(rest) });
+            }
+            reader.read_line(index, line.trim_end_matches(['\n', '\r']), skip.unwrap_or(0))?;
+            skip = skip.map(|bytes| bytes.saturating_sub(line.len()));
+            rest = &rest[line.len()..];
+        }
+        reader.finish()
+    }
+
+    pub fn unknown(&self, symbol: char) -> Error {
+        let key =
+            if symbol.is_ascii_alphanumeric() { symbol.into() } else { format!("'{symbol}'") };
+        Error::input(format!("unknown map character `{symbol}`")).fix(format!(
+            "{}; or say what it is, as in env.legend = {{ {key} = \"ice\" }}",
+            self.help
+        ))
+    }
+
+    #[inline]
+    fn own(&self, symbol: char) -> Option<usize> {
+        self.legend.iter().position(|entry| entry.0 == symbol)
+    }
+
+    fn is_tile(&self, symbol: char) -> bool {
+        self.own(symbol).is_some() || (self.usual)(symbol).is_some()
+    }
+
+    fn is_blank_or_comment(&self, line: &str) -> bool {
+        let line = line.trim();
+        line.is_empty() || self.begins_comment(line, 0)
+    }
+
+    /// Whether the rest of a line, from the byte `at`, is a comment.
+    fn begins_comment(&self, line: &str, at: usize) -> bool {
+        let (before, rest) = line.split_at(at);
+        if rest.starts_with('#') && self.is_tile('#') {
+            // Then only a space and a word, alone or after code, show that it is no tile.
+            let is_letter =
+                |c: char| c.is_alphabetic() && self.own(c).is_none() && !"SEFP".contains(c);
+            let is_word = |token: &str| token.len() > 1 && token.contains(is_letter);
+            let before = before.trim_end_matches(is_separator);
+            return (before.is_empty() || before.ends_with(|c| is_closing(c) || is_quote(c)))
+                && rest.starts_with("# ")
+                && rest.split(is_separator).any(is_word);
+        }
+        let Some(marker) = rest.chars().next().filter(|&c| c == '#' || c == '/') else {
+            return false;
+        };
+        let is_set_off = before.is_empty() || before.ends_with(is_separator);
+        match marker {
+            _ if self.own(marker).is_some() => false,
+            '/' if rest.starts_with("//") && is_set_off => true,
+            '/' if self.is_tile('#') => rest.starts_with("//"),
+            _ => !self.is_row_with_markers(line),
+        }
+    }
+
+    /// Whether a line would be a row, and hold a tile, if `#` and `/` were tiles too.
+    fn is_row_with_markers(&self, line: &str) -> bool {
+        let is_filler = |c: char| is_separator(c) || is_quote(c) || "[]{}".contains(c);
+        let words = || line.split(is_filler).filter(|word| !word.is_empty());
+        let is_even = words().count() == 1 || words().all(|word| word.chars().count() == 1);
+        let is_attached = |word: &str| word.trim_start_matches(['#', '/']).contains(['#', '/']);
+        (is_even || words().any(is_attached))
+            && line.contains(|c| self.is_tile(c))
+            && words().flat_map(str::chars).all(|c| self.is_tile(c) || c == '#' || c == '/')
+    }
+
+    /// Whether a comment may be a row that is commented out, or was never meant as a comment.
+    fn is_like_a_row(&self, comment: &str, width: usize) -> bool {
+        let symbols = || comment.chars().filter(|&c| !is_decoration(c));
+        let count = symbols().count();
+        let tiles = symbols().filter(|&c| self.is_tile(c) || c == '#' || c == '/').count();
+        let has_tile = symbols().any(|c| self.is_tile(c));
+        if tiles == count {
+            count == width || has_tile && count > 2
+        } else {
+            let words = comment.split(is_decoration).filter(|word| !word.is_empty()).count();
+            let is_even = words == 1 || words == count;
+            is_even && count == width
+                || (width..=width + 2).contains(&count) && 3 * tiles > 2 * count
+        }
+    }
+}
+
+/// The row that is being read.
+#[derive(Default)]
+struct Row {
+    cells: usize,
+    /// The offset of the latest cell, if it is on this line.
+    previous: Option<usize>,
+    /// The first cell that touches the one before it.
+    touching: Option<Cell>,
+    is_spaced: bool,
+    is_quoted: bool,
+    /// The commas, semicolons and tabs since the latest cell.
+    delimiters: usize,
+    is_delimited: bool,
+    /// Each cell that comes after empty ones, and how many those are.
+    gaps: Vec<(usize, usize)>,
+    line: usize,
+}
+
+/// What the rows so far have in common.
+#[derive(Default)]
+struct Shape {
+    width: usize,
+    height: usize,
+    first_line: usize,
+    gaps: Option<Vec<(usize, usize)>>,
+    /// The rows that follow a blank line, and the line of the first.
+    after_blanks: usize,
+    first_after_blank: usize,
+    is_after_blank: bool,
+}
+
+struct Reader<'a, T, V> {
+    alphabet: &'a Alphabet<'a, T>,
+    text: &'a Text,
+    notes: &'a mut Notes,
+    visit: V,
+    row: Row,
+    /// How many brackets are open.
+    depth: usize,
+    shape: Shape,
+    comments: Vec<(usize, &'a str)>,
+    /// For each character of the legend.
+    is_used: Vec<bool>,
+}
+
+impl<'a, T: Copy, V: FnMut(Cell, T) -> Result<()>> Reader<'a, T, V> {
+    /// Reads a line from the byte `skip`.
+    fn read_line(&mut self, index: usize, line: &'a str, mut skip: usize) -> Result<()> {
+        let alphabet = self.alphabet;
+        if line.chars().all(|c| is_separator(c) && alphabet.own(c).is_none()) {
+            self.shape.is_after_blank = self.shape.height > 0;
+            return Ok(());
+        }
+        // Within quotes, how many cells the row had before them.
+        let mut quoted: Option<usize> = None;
+        self.row.previous = None;
+        for (offset, (at, symbol)) in line.char_indices().enumerate() {
+            if at < skip {
+                continue;
+            }
+            let rest = &line[at..];
+            let own = alphabet.own(symbol);
+            let cell = Cell { symbol, row: self.shape.height, column: 0, line: index, offset };
+            let may_comment = quoted.is_none() && (symbol == '/' || symbol == '#');
+            if may_comment && own.is_none() && rest.starts_with("/*") && rest.contains("*/") {
+                skip = at + rest.find("*/").unwrap_or(0) + 2;
+                self.comments.push((index, &line[at..skip]));
+            } else if may_comment && alphabet.begins_comment(line, at) {
+                self.comments.push((index, rest));
+                break;
+            } else if symbol == 'b' && quoted.is_none() && rest[1..].starts_with(is_quote) {
+                // Python's mark of bytes.
+            } else if symbol == 'd' && self.shape.height > 0 && rest.starts_with("dtype=") {
+                break;
+            } else if let Some(own) = own.filter(|_| self.is_in_content(symbol, quoted)) {
+                self.is_used[own] = true;
+                self.add(cell, alphabet.legend[own].1, quoted.is_some())?;
+            } else if let Some(tile) = (alphabet.usual)(symbol) {
+                self.add(cell, tile, quoted.is_some())?;
+            } else if is_quote(symbol) {
+                match quoted.take() {
+                    None if rest.get(1..2) == Some(" ") && rest[2..].starts_with(is_quote) => {
+                        return Err(alphabet.unknown(' ').at(cell.place(self.text)));
+                    }
+                    None => quoted = Some(self.row.cells),
+                    // One letter in quotes is a cell, and a word a row.
+                    Some(before) if self.row.cells > before + 1 => self.end_row()?,
+                    Some(_) => {}
+                }
+            } else if symbol == ';' && self.depth > 0 {
+                // As in MATLAB.
+                self.end_row()?;
+            } else if is_separator(symbol) {
+                self.row.delimiters += usize::from(",;\t".contains(symbol));
+            } else if quoted.is_none() && (is_closing(symbol) || "[{(".contains(symbol)) {
+                self.bracket(symbol)?;
+            } else {
+                return Err(alphabet.unknown(symbol).at(cell.place(self.text)));
+            }
+        }
+        // NumPy and JSON wrap a long row within its brackets.
+        if self.depth < 2 { self.end_row() } else { Ok(()) }
+    }
+
+    /// In code, a space or a comma of the legend is a tile only within quotes.
+    #[inline]
+    fn is_in_content(&self, symbol: char, quoted: Option<usize>) -> bool {
+        self.depth == 0 || quoted.is_some() || !is_separator(symbol)
+    }
+
+    fn bracket(&mut self, symbol: char) -> Result<()> {
+        if !is_closing(symbol) {
+            self.depth += usize::from(symbol != '(');
+            self.row.delimiters = 0;
+            return Ok(());
+        }
+        // But `[S][F]` draws two cells.
+        if self.depth > 1 || self.row.is_delimited || self.row.touching.is_some() {
+            self.end_row()?;
+        }
+        self.depth = self.depth.saturating_sub(usize::from(symbol != ')'));
+        Ok(())
+    }
+
+    #[inline]
+    fn add(&mut self, cell: Cell, tile: T, is_quoted: bool) -> Result<()> {
+        let row = &mut self.row;
+        let cell = Cell { column: row.cells, ..cell };
+        if cell.row.max(cell.column) >= self.alphabet.max_side {
+            return Err(layout::too_large(self.alphabet.max_side).at(cell.place(self.text)));
+        }
+        if row.cells == 0 {
+            row.line = cell.line;
+            row.is_quoted = is_quoted;
+        } else if row.is_quoted && !is_quoted && cell.symbol == '.' && self.depth > 0 {
+            return Err(Error::input("NumPy has left cells out here")
+                .fix("print the map whole, as `tolist()` gives it")
+                .at(cell.place(self.text)));
+        } else if row.previous.is_some_and(|previous| previous + 1 == cell.offset) {
+            row.touching.get_or_insert(cell);
+        } else {
+            row.is_spaced = true;
+            row.is_delimited |= row.delimiters > 0;
+        }
+        // Otherwise spaces that stand for ice would be dropped without a word.
+        if let Some(touching) = row.touching.filter(|_| row.is_spaced) {
+            return Err(Error::input("this row has spaces or commas between some cells but not all")
+                .fix(format!(
+                    "{}, with a row on each line. If spaces are ice, set env.legend = {{ ' ' = \"ice\" }}",
+                    self.alphabet.help
+                ))
+                .at(touching.place(self.text)));
+        }
+        let empty = row.delimiters.saturating_sub(usize::from(row.cells > 0));
+        if empty > 0 && self.depth == 0 {
+            row.gaps.push((row.cells, empty));
+        }
+        row.delimiters = 0;
+        row.previous = Some(cell.offset);
+        row.cells += 1;
+        (self.visit)(cell, tile)
+    }
+
+    fn end_row(&mut self) -> Result<()> {
+        let row = std::mem::take(&mut self.row);
+        let shape = &mut self.shape;
+        if row.cells == 0 {
+            return Ok(());
+        }
+        let place = || self.text.place(row.line, None);
+        if shape.height == 0 {
+            shape.width = row.cells;
+            shape.first_line = row.line;
+        }
+        // A spreadsheet's empty cells move those after them, unless they are whole columns.
+        let has_gap_within = row.gaps.iter().any(|gap| gap.0 > 0);
+        if row.is_delimited && *shape.gaps.get_or_insert_with(|| row.gaps.clone()) != row.gaps {
+            return Err(Error::input("this row or one above it has an empty cell")
+                .fix(format!("fill every cell: {}", self.alphabet.help))
+                .at(place()));
+        } else if has_gap_within {
+            self.notes.add(place(), "empty cells are left out of the map");
+        }
+        if row.cells != shape.width {
+            return Err(ragged(row.cells, shape.width).at(place()));
+        }
+        if std::mem::take(&mut shape.is_after_blank) {
+            if shape.after_blanks == 0 {
+                shape.first_after_blank = row.line;
+            }
+            shape.after_blanks += 1;
+        }
+        shape.height += 1;
+        Ok(())
+    }
+
+    fn finish(mut self) -> Result<Extent> {
+        self.end_row()?;
+        let Shape { width, height, after_blanks, .. } = self.shape;
+        let place = self.text.place(self.shape.first_line, None);
+        if after_blanks > 0 && after_blanks + 1 < height {
+            let note = "this row follows a blank line, and is joined to the rows above";
+            self.notes.add(self.text.place(self.shape.first_after_blank, None), note);
+        }
+        if height == 1 && width >= SUSPECT_WIDTH {
+            self.notes.add(place.clone(), "this map is one long row; put each row on its own line");
+        }
+        for &(line, comment) in &self.comments {
+            let walls = comment.replace(is_separator, "");
+            if line > self.shape.first_line && width > 1 && walls == "#".repeat(width) {
+                return Err(self.alphabet.unknown('#').at(self.text.place(line, None)));
+            }
+            if self.alphabet.is_like_a_row(comment, width) {
+                self.notes.add(self.text.place(line, None), COMMENTED_ROW);
+            }
+        }
+        for ((symbol, _), is_used) in self.alphabet.legend.iter().zip(self.is_used) {
+            if !is_used {
+                self.notes
+                    .add(place.clone(), format!("the legend's `{symbol}` is not on this map"));
+            }
+        }
+        Ok(Extent { place, width, height })
+    }
+}
+
+/// The length of what a program writes before a literal, such as `int map[4][5] = ` or
+/// `lake = np.array(`; 0 if there is none.
+fn declaration(code: &str) -> usize {
+    let first_line = code.lines().next().unwrap_or_default();
+    let mut rest = code.trim_start();
+    if let Some(at) = first_line.find(['=', ':']) {
+        let name = first_line[..at].trim();
+        // `maze: list[str] = ` has both marks.
+        let at = first_line.find('=').filter(|&at| !first_line[..at].contains('(')).unwrap_or(at);
+        let is_name = |c: char| c.is_alphanumeric() || " \t_[]<>:*&.\"'".contains(c);
+        if name.contains(char::is_alphabetic) && name.chars().all(is_name) {
+            rest = code[at + 1..].trim_start();
+        }
+    }
+    if let Some(at) = rest.strip_prefix("new ").and_then(|_| rest.find('{')) {
+        rest = &rest[at..];
+    }
+    let after_name = rest.trim_start_matches(|c: char| c.is_ascii_lowercase() || "_.!".contains(c));
+    if rest.starts_with(char::is_alphabetic) && after_name.starts_with('(') {
+        rest = after_name[1..].trim_start();
+    }
+    let is_literal = rest.starts_with(|c| "[{(".contains(c) || is_quote(c));
+    let skipped = &code[..code.len() - rest.len()];
+    // Indentation alone is no declaration: a space may be a tile.
+    if is_literal && !skipped.trim().is_empty() { skipped.len() } else { 0 }
+}
+
+fn is_separator(c: char) -> bool {
+    c.is_whitespace() || c == ',' || c == ';'
+}
+
+fn is_quote(c: char) -> bool {
+    matches!(c, '"' | '\'' | '“' | '”' | '‘' | '’')
+}
+
+fn is_closing(c: char) -> bool {
+    matches!(c, ']' | '}' | ')')
+}
+
+fn is_decoration(c: char) -> bool {
+    is_separator(c) || is_quote(c) || is_closing(c) || "[{(*".contains(c)
+}
