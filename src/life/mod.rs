@@ -1,212 +1,290 @@
 //! Conway's game of life, with any rule of birth and survival.
 
-mod file;
+mod cells;
+mod formats;
+mod read;
+mod rule;
+mod write;
 
 use std::collections::HashMap;
 use std::fmt;
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::ops::Range;
-use std::str::FromStr;
 
-use ndarray::{Array2, s};
 use rand::RngExt;
 
 use crate::base::canvas::{Canvas, Style};
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::seed::Stream;
+use cells::Cells;
+pub(crate) use cells::{Area, Point};
+pub(crate) use read::Overrides;
+use rule::Rule;
 
 /// Fills a terminal of 80x24.
-pub(crate) const USUAL_SIZE: (usize, usize) = (40, 21);
-const MAX_SIDE: usize = 2000;
+pub(crate) const USUAL_SIZE: [i64; 2] = [40, 21];
+/// Of a bounded world, and of what is written as rows.
+const MAX_SIDE: i64 = 2000;
+/// A step then takes about half a gigabyte.
+const MAX_WORDS: usize = 1 << 21;
+/// Leaves room to add and subtract coordinates.
+const MAX_COORDINATE: i64 = 1 << 61;
+/// An unbounded world may never repeat, so it remembers only its first generations.
+const MAX_REMEMBERED: usize = 100_000;
 const ALIVE: Style = Style::new([0, 215, 95], [0, 215, 95]);
 const DEAD: Style = Style::new([88, 88, 88], [38, 38, 38]);
 
-/// A bit for each count of neighbours at which a cell is born, and at which it survives.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Rule([u16; 2]);
-
-impl Default for Rule {
-    fn default() -> Self {
-        Self([1 << 3, 1 << 2 | 1 << 3])
-    }
-}
-
-/// `B3/S23`, or the older `23/3`.
-impl FromStr for Rule {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let upper = text.trim().to_uppercase();
-        let parts =
-            upper.split_once('/').and_then(|(first, second)| match first.strip_prefix('B') {
-                Some(birth) => Some([birth, second.strip_prefix('S')?]),
-                None => Some([second.trim_start_matches('B'), first.trim_start_matches('S')]),
-            });
-        let counts = |digits: &str| {
-            digits.chars().try_fold(0, |set, digit| Some(set | 1 << digit.to_digit(9)?))
-        };
-        let rule =
-            parts.and_then(|[birth, survival]| Some(Self([counts(birth)?, counts(survival)?])));
-        rule.ok_or_else(|| {
-            Error::input(format!("`{text}` is not a rule"))
-                .fix("write it as B3/S23, with counts from 0 to 8")
-        })
-    }
-}
-
-impl fmt::Display for Rule {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [birth, survival] = self.0.map(|set| {
-            ('0'..='8')
-                .enumerate()
-                .filter(|(count, _)| set >> count & 1 == 1)
-                .map(|(_, digit)| digit)
-                .collect::<String>()
-        });
-        write!(f, "B{birth}/S{survival}")
-    }
+/// From generation `since`, the pattern comes again each `period`, moved by `shift`.
+#[derive(Clone, Copy)]
+struct Repeat {
+    since: u64,
+    period: u64,
+    shift: Point,
 }
 
 pub(crate) struct World {
-    cells: Array2<bool>,
-    pub rule: Rule,
+    cells: Cells,
+    rule: Rule,
+    /// Where the edges are. Along an axis that has none, it is what is shown first.
+    frame: Area,
+    has_edges: [bool; 2],
     /// Whether opposite edges meet. If not, all beyond them is dead.
-    pub is_torus: bool,
+    is_torus: bool,
     pub generation: u64,
-    /// By fingerprint, when each arrangement was met, until one comes again.
-    seen: HashMap<[u64; 2], u64>,
-    /// The generation from which it repeats, and its period.
-    pub cycle: Option<(u64, u64)>,
+    /// By fingerprint, when and where each pattern was met, until one comes again.
+    seen: HashMap<[u64; 2], (u64, Point)>,
+    repeat: Option<Repeat>,
+    /// The first generation that lacks a cell because of an edge.
+    met_edge: Option<u64>,
+}
+
+fn check_size(size @ [width, height]: [i64; 2]) -> Result<()> {
+    if size.iter().all(|side| (1..=MAX_SIDE).contains(side)) {
+        return Ok(());
+    }
+    Err(Error::input(format!("a world with edges cannot be {width}x{height}"))
+        .fix(format!("keep each side from 1 to {MAX_SIDE}")))
+}
+
+fn too_large(what: &str) -> Error {
+    Error::new(ErrorKind::TooLarge, format!("the pattern {what}"))
 }
 
 impl World {
     pub const USUAL_DENSITY: f64 = 0.3;
 
-    pub fn empty((width, height): (usize, usize)) -> Result<Self> {
-        if ![width, height].iter().all(|side| (1..=MAX_SIDE).contains(side)) {
-            return Err(Error::input(format!("a world cannot be {width}x{height}"))
-                .fix(format!("keep each side from 1 to {MAX_SIDE}")));
-        }
-        let cells = Array2::from_elem((height, width), false);
-        Ok(Self {
+    pub fn empty(size: [i64; 2]) -> Result<Self> {
+        check_size(size)?;
+        Ok(Self::new(Cells::default(), Area { corner: [0, 0], size }, [true; 2]))
+    }
+
+    fn new(cells: Cells, frame: Area, has_edges: [bool; 2]) -> Self {
+        Self {
             cells,
             rule: Rule::default(),
+            frame,
+            has_edges,
             is_torus: false,
             generation: 0,
             seen: HashMap::new(),
-            cycle: None,
-        })
-    }
-
-    pub fn size(&self) -> (usize, usize) {
-        (self.cells.ncols(), self.cells.nrows())
-    }
-
-    /// The same cells in the middle of a world of another size, which must hold them.
-    pub fn resized(self, size: (usize, usize)) -> Result<Self> {
-        let (mut world, (width, height)) =
-            (Self { rule: self.rule, is_torus: self.is_torus, ..Self::empty(size)? }, self.size());
-        let (Some(left), Some(top)) = (size.0.checked_sub(width), size.1.checked_sub(height))
-        else {
-            return Err(Error::input(format!(
-                "a pattern of {width}x{height} does not fit {}x{}",
-                size.0, size.1
-            ))
-            .fix("use a larger size"));
-        };
-        self.cells
-            .indexed_iter()
-            .for_each(|((y, x), &alive)| world.cells[(top / 2 + y, left / 2 + x)] = alive);
-        Ok(world)
+            repeat: None,
+            met_edge: None,
+        }
     }
 
     /// To be called after any change but a step, which makes the past no guide.
-    pub fn forget(&mut self) {
-        (self.seen, self.cycle) = (HashMap::new(), None);
+    fn forget(&mut self) {
+        self.seen = HashMap::new();
+        self.repeat = None;
+        self.met_edge = None;
     }
 
-    pub fn is_alive(&self, x: usize, y: usize) -> bool {
-        self.cells.get((y, x)) == Some(&true)
+    pub fn rule(&self) -> Rule {
+        self.rule
     }
 
-    pub fn set(&mut self, x: usize, y: usize, alive: bool) {
-        self.cells.get_mut((y, x)).into_iter().for_each(|cell| *cell = alive);
+    /// Under B0 an unbounded world would fill at once, so it gets edges.
+    pub fn set_rule(&mut self, rule: Rule) -> Result<()> {
+        if rule.fills_empty_space() {
+            self.enclose(self.is_torus)?;
+        }
+        self.rule = rule;
+        self.forget();
+        Ok(())
+    }
+
+    pub fn is_bounded(&self) -> bool {
+        self.has_edges == [true; 2]
+    }
+
+    pub fn is_torus(&self) -> bool {
+        self.is_torus
+    }
+
+    pub fn has_edges(&self, axis: usize) -> bool {
+        self.has_edges[axis]
+    }
+
+    /// Puts edges all round the [`view`](Self::view), joined or not.
+    pub fn enclose(&mut self, is_torus: bool) -> Result<()> {
+        check_size(self.view().size)?;
+        self.frame = self.view();
+        self.has_edges = [true; 2];
+        self.is_torus = is_torus;
+        self.forget();
+        Ok(())
+    }
+
+    pub fn remove_edges(&mut self) -> Result<()> {
+        if self.rule.fills_empty_space() {
+            return Err(Error::input("a world needs edges under B0").fix("change the rule first"));
+        }
+        self.has_edges = [false; 2];
+        self.is_torus = false;
+        self.forget();
+        Ok(())
+    }
+
+    /// The frame, or along an axis where the living cells have left it, their own extent.
+    pub fn view(&self) -> Area {
+        let mut view = self.frame;
+        if let Some(living) = self.cells.bounding_box() {
+            for axis in (0..2).filter(|&axis| !self.frame.holds_along(axis, living)) {
+                view.corner[axis] = living.corner[axis];
+                view.size[axis] = living.size[axis];
+            }
+        }
+        view
+    }
+
+    pub fn is_alive(&self, point: Point) -> bool {
+        self.cells.has(point)
+    }
+
+    pub fn nearest_alive(&self, [x, y]: Point) -> Option<Point> {
+        self.cells.points().min_by_key(|point| point[0].abs_diff(x) + point[1].abs_diff(y))
+    }
+
+    /// The point must lie within any edges.
+    pub fn set(&mut self, point: Point, alive: bool) {
+        self.cells.set(point, alive);
         self.forget();
     }
 
-    /// Begins anew, with each cell alive at this chance.
+    /// Begins anew, with each cell of the frame alive at this chance.
     pub fn scatter(&mut self, chance: f64, seed: u64) {
         let mut rng = Stream::Map.rng(seed);
-        self.cells.mapv_inplace(|_| rng.random_bool(chance));
+        self.cells = Cells::default();
+        for y in self.frame.along(1) {
+            for x in self.frame.along(0).filter(|_| rng.random_bool(chance)) {
+                self.cells.add_run(x..x + 1, y);
+            }
+        }
         self.generation = 0;
         self.forget();
     }
 
     pub fn population(&self) -> usize {
-        self.cells.iter().filter(|&&alive| alive).count()
+        self.cells.population()
     }
 
-    fn fingerprint(&self) -> [u64; 2] {
-        [0u8, 1].map(|salt| {
-            let mut hasher = DefaultHasher::new();
-            (salt, &self.cells).hash(&mut hasher);
-            hasher.finish()
-        })
+    /// Along an axis without edges a pattern is known wherever it lies, which finds spaceships.
+    fn look_for_repeat(&mut self) {
+        let living = self.cells.bounding_box().unwrap_or_default();
+        let place = [0, 1].map(|axis| if self.has_edges[axis] { 0 } else { living.corner[axis] });
+        let fingerprint = match place {
+            [0, 0] => self.cells.fingerprint(),
+            [x, y] => self.cells.shifted([-x, -y]).fingerprint(),
+        };
+        if let Some(&(since, before)) = self.seen.get(&fingerprint) {
+            let shift = [0, 1].map(|axis| place[axis] - before[axis]);
+            self.repeat = Some(Repeat { since, period: self.generation - since, shift });
+        } else if self.is_bounded() || self.seen.len() < MAX_REMEMBERED || self.population() == 0 {
+            self.seen.insert(fingerprint, (self.generation, place));
+        }
     }
 
-    pub fn step(&mut self) {
+    pub fn step(&mut self) -> Result<()> {
+        if self.cells.word_count() > MAX_WORDS {
+            return Err(too_large(&format!(
+                "has outgrown memory by generation {}",
+                self.generation
+            ))
+            .fix("take fewer steps, or give it edges with --size"));
+        }
         if self.seen.is_empty() {
-            self.seen.insert(self.fingerprint(), self.generation);
+            self.look_for_repeat();
         }
-        let (width, height) = self.size();
-        let bordered = Array2::from_shape_fn((height + 2, width + 2), |(y, x)| {
-            let wrapped = |at: usize, side: usize| {
-                if self.is_torus { (at + side - 1) % side } else { at.wrapping_sub(1) }
-            };
-            u8::from(self.is_alive(wrapped(x, width), wrapped(y, height)))
-        });
-        for (alive, around) in self.cells.iter_mut().zip(bordered.windows((3, 3))) {
-            *alive = self.rule.0[usize::from(*alive)] >> (around.sum() - u8::from(*alive)) & 1 == 1;
+        let axes_with_edges = (0..2).filter(|&axis| self.has_edges[axis]);
+        if self.is_torus {
+            for axis in axes_with_edges.clone() {
+                self.cells.wrap(self.frame, axis);
+            }
         }
-        self.generation += 1;
-        if self.cycle.is_none() {
-            self.cycle = self
-                .seen
-                .insert(self.fingerprint(), self.generation)
-                .map(|first| (first, self.generation - first));
+        self.cells = self.cells.next(self.rule, self.frame);
+        self.generation = self.generation.saturating_add(1);
+        for axis in axes_with_edges {
+            if self.cells.clip(self.frame, axis) && !self.is_torus {
+                self.met_edge.get_or_insert(self.generation);
+            }
         }
+        if self.repeat.is_none() {
+            self.look_for_repeat();
+        }
+        Ok(())
     }
 
-    /// Whole cycles are skipped.
-    pub fn advance(&mut self, steps: u64) {
-        let end = self.generation.saturating_add(steps);
+    /// Whole periods are skipped. `on_progress` is told how many steps are done.
+    pub fn advance(&mut self, steps: u64, on_progress: impl Fn(u64)) -> Result<()> {
+        let start = self.generation;
+        let end = start.saturating_add(steps);
         while self.generation < end {
-            self.step();
-            self.generation +=
-                self.cycle.map_or(0, |(_, period)| (end - self.generation) / period * period);
+            self.step()?;
+            if let Some(Repeat { period, shift, .. }) = self.repeat
+                && end - self.generation >= period
+            {
+                let periods = (end - self.generation) / period;
+                let travel = shift.map(|cells| i128::from(cells) * i128::from(periods));
+                let corner = self.view().corner.map(i128::from);
+                if (0..2).any(|axis| (corner[axis] + travel[axis]).abs() > MAX_COORDINATE.into()) {
+                    return Err(too_large("would travel over 2^61 cells").fix("take fewer steps"));
+                }
+                self.cells = self.cells.shifted(travel.map(|cells| cells as i64));
+                self.generation += periods * period;
+            }
+            on_progress(self.generation - start);
         }
+        Ok(())
+    }
+
+    /// The generation from which it repeats in one place, and its period.
+    pub fn cycle(&self) -> Option<(u64, u64)> {
+        let repeat = self.repeat.filter(|repeat| repeat.shift == [0, 0])?;
+        Some((repeat.since, repeat.period))
     }
 
     /// `empty`, `still`, `cycling`, or `changing` if it has not repeated itself yet.
     pub fn fate(&self) -> &'static str {
-        match self.cycle {
-            _ if self.rule.0[0] & 1 == 0 && self.population() == 0 => "empty",
+        match self.cycle() {
+            _ if !self.rule.fills_empty_space() && self.population() == 0 => "empty",
             Some((_, 1)) => "still",
             Some(_) => "cycling",
             None => "changing",
         }
     }
 
+    /// Says when an edge first changed the pattern's course, if one has.
+    pub fn edge_note(&self) -> Option<String> {
+        Some(format!("the pattern met the edge at generation {}", self.met_edge?))
+    }
+
     /// Two characters to a cell, so that cells look square.
-    pub fn draw(&self, columns: Range<usize>, rows: Range<usize>) -> Canvas {
-        let mut canvas = Canvas::new(2 * columns.len(), rows.len());
-        for ((y, x), &alive) in self.cells.slice(s![rows, columns]).indexed_iter() {
-            canvas.write(
-                2 * x,
-                y,
-                if alive { "##" } else { ". " },
-                if alive { ALIVE } else { DEAD },
-            );
+    pub fn draw(&self, area: Area) -> Canvas {
+        let mut canvas = Canvas::new(2 * area.size[0] as usize, area.size[1] as usize);
+        for (row, y) in area.along(1).enumerate() {
+            for (column, x) in area.along(0).enumerate() {
+                let (text, style) =
+                    if self.is_alive([x, y]) { ("##", ALIVE) } else { (". ", DEAD) };
+                canvas.write(2 * column, row, text, style);
+            }
         }
         canvas
     }
@@ -215,18 +293,29 @@ impl World {
 /// One line on how it stands.
 impl fmt::Display for World {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let ((width, height), edges) =
-            (self.size(), if self.is_torus { "torus" } else { "bounded" });
-        write!(f, "{} {width}x{height} {edges}, generation {}: ", self.rule, self.generation)?;
-        match (self.fate(), self.cycle) {
-            ("empty", _) => f.write_str("empty"),
-            ("still", Some((from, _))) => {
-                write!(f, "{} alive, still from {from}", self.population())
+        let [width, height] = self.frame.size;
+        let band = if self.is_torus { "tube" } else { "strip" };
+        let shape = match self.has_edges {
+            [true, true] if self.is_torus => format!("{width}x{height} torus"),
+            [true, true] => format!("{width}x{height} bounded"),
+            [true, false] => format!("{band} of width {width}"),
+            [false, true] => format!("{band} of height {height}"),
+            [false, false] => "unbounded".to_owned(),
+        };
+        write!(f, "{} {shape}, generation {}: ", self.rule, self.generation)?;
+        if self.fate() == "empty" {
+            return f.write_str("empty");
+        }
+        write!(f, "{} alive", self.population())?;
+        match self.repeat {
+            None => Ok(()),
+            Some(Repeat { since, period: 1, shift: [0, 0] }) => write!(f, ", still from {since}"),
+            Some(Repeat { since, period, shift: [0, 0] }) => {
+                write!(f, ", cycling from {since} with period {period}")
             }
-            (_, Some((from, period))) => {
-                write!(f, "{} alive, cycling from {from} with period {period}", self.population())
+            Some(Repeat { since, period, .. }) => {
+                write!(f, ", moving from {since} with period {period}")
             }
-            _ => write!(f, "{} alive", self.population()),
         }
     }
 }

@@ -85,6 +85,22 @@ fn life_reports_an_empty_a_still_and_a_cycling_world() {
 }
 
 #[test]
+fn life_has_edges_only_where_they_are_named_and_says_when_one_is_met() {
+    let lab = Sandbox::new();
+    lab.write("five.rle", "x = 5, y = 5, rule = B3/S23\nooobo$bbboo$bobbo$booob$obbbo!");
+    let free = lab.json("life five.rle --steps 150 -o far.rle");
+    assert_eq!([&free["population"], &free["state"]], [&json!(5), &json!("changing")]);
+    assert_eq!([&free["bounded"], &free["notes"]], [&json!(false), &json!([])]);
+    assert_eq!(lab.json("life far.rle --steps 0")["rows"], free["rows"]);
+    let boxed = lab.json("life five.rle --steps 150 --size 40x21");
+    assert!(boxed["notes"][0].as_str().unwrap().contains("met the edge"));
+
+    lab.write("apart.lif", "#Life 1.06\n0 0\n1000000000 1000000000");
+    let apart = lab.json("life apart.lif --steps 0");
+    assert!(apart["rows"].is_null() && apart["notes"][0].as_str().unwrap().contains(".rle"));
+}
+
+#[test]
 fn the_best_and_the_worst_episode_are_those_of_the_evaluation() {
     let lab = Sandbox::new();
     let total = |episode: &str| {
