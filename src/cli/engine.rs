@@ -3,7 +3,7 @@ use std::io::{self, BufRead, Write};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::output::Done;
+use super::output::{self, Done};
 use crate::agent::erased::Adviser;
 use crate::agent::live::Live;
 use crate::base::names;
@@ -39,6 +39,7 @@ struct Engine<'a> {
 impl Arguments {
     pub fn run(self, lab: &Lab) -> Done {
         let environment = lab.environment(&self.game)?;
+        output::notes(&environment.notes);
         let (contestant, _) =
             environment.enter(&self.agent.unwrap_or_else(|| environment.entry.expert()))?;
         let mut engine = Engine {
@@ -49,7 +50,8 @@ impl Arguments {
         engine.begin(0)?;
         for line in io::stdin().lock().split(b'\n') {
             let line = line?;
-            if line.trim_ascii().is_empty() {
+            let line = encoding_rs::UTF_8.decode(&line).0;
+            if line.trim().is_empty() {
                 continue;
             }
             let (answer, mut reply) = (engine.obey(&line), json!(engine.live.situation()));
@@ -73,8 +75,8 @@ impl Engine<'_> {
     }
 
     /// Gives the move that was asked for, if one was. A request that fails changes nothing.
-    fn obey(&mut self, line: &[u8]) -> Result<Option<String>> {
-        let request: Request = serde_json::from_slice(line).map_err(|error| {
+    fn obey(&mut self, line: &str) -> Result<Option<String>> {
+        let request: Request = serde_json::from_str(line).map_err(|error| {
             Error::input(format!("this is not a request: {error}"))
                 .fix("write one such as {\"cmd\": \"state\"}")
         })?;

@@ -39,7 +39,9 @@ impl Arguments {
             Error::input("the menu needs a terminal")
                 .fix("name what to play, as in `icelab play tictactoe --vs medium`")
         };
-        Ok(lines::play(round.ok_or_else(no_menu)?, io::stdin().lock(), &mut io::stdout())??)
+        let round = round.ok_or_else(no_menu)?;
+        output::notes(&round.notes);
+        Ok(lines::play(round, io::stdin().lock(), &mut io::stdout())??)
     }
 
     fn round(&self, lab: &Arc<Lab>) -> crate::Result<Option<Round>> {

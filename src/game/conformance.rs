@@ -5,7 +5,7 @@ use std::fmt::Debug;
 
 use rand::{RngExt, SeedableRng};
 
-use super::notation::play_moves;
+use super::moves::play_record;
 use super::rules::{
     Game, Learnable, Side, Turn, actions, can_win_by_trying, playout_by_listing, random_action,
 };
@@ -35,11 +35,11 @@ pub(crate) fn check<G: Learnable<Position: Debug>>(game: &G, games: u64, naive: 
     for seed in 0..games {
         let (positions, names) = random_game(game, seed);
         assert_eq!(
-            play_moves(game, positions[0], &names.join(" ")).ok().as_ref(),
-            positions.last()
+            play_record(game, positions[0], &names.join(" ")).unwrap().position,
+            positions[names.len()]
         );
         assert!(
-            play_moves(game, positions[0], &format!("{} {}", names.join(","), names[0])).is_err()
+            play_record(game, positions[0], &format!("{} {}", names.join(","), names[0])).is_err()
         );
         all.extend(positions);
     }

@@ -4,6 +4,7 @@ pub(crate) mod bits;
 pub(crate) mod breakthrough;
 pub(crate) mod draw;
 pub(crate) mod fish;
+pub(crate) mod moves;
 pub(crate) mod notation;
 pub(crate) mod row;
 pub(crate) mod rules;

@@ -1,10 +1,11 @@
 //! Moves and positions as people type them.
 
-use super::rules::{Game, Side, actions};
+use super::rules::{Game, Side};
 use crate::base::error::{Error, Result};
-use crate::env::rules::Action;
 
 const MAX_LISTED_MOVES: usize = 24;
+/// What may stand between a move's two squares, besides `x`.
+pub(super) const JOINS: &str = "-–—>→*:×";
 
 /// How each side is written in a position.
 pub(super) fn letter(side: Side) -> char {
@@ -60,22 +61,25 @@ pub(super) fn fields<const N: usize>(text: &str) -> Result<[&str; N]> {
         .map_err(|_| Error::input(format!("a position has {N} parts, with colons between them")))
 }
 
-/// Reads a position in either case. An error shows `example`.
+/// Reads a position in either case, or with a row on each line. An error shows `example`.
 pub(crate) fn read_position<G: Game>(
     game: &G,
     text: &str,
     example: &G::Position,
 ) -> Result<G::Position> {
+    let rows: Vec<String> =
+        text.trim().lines().map(|row| row.split_whitespace().collect()).collect();
     game.read_position(text.trim())
-        .or_else(|_| game.read_position(&text.trim().to_lowercase()))
+        .or_else(|_| game.read_position(&rows.join("/").replace("/:", ":").to_lowercase()))
         .map_err(|error| error.fix(format!("write it as in {}", game.write_position(example))))
 }
 
-/// A move's name without what people may leave out or vary: `A2xB3` is `a2-b3`.
+/// A move's name without what people may leave out or vary: `A2xB3` and `a2*b3` are `a2-b3`.
 pub(crate) fn folded(name: &str) -> String {
     let letters: Vec<char> = name.to_lowercase().chars().filter(|&letter| letter != ' ').collect();
-    let joins_squares = |at: usize| {
-        matches!(letters.get(at.wrapping_sub(1)..at + 2), Some(['0'..='9', '-' | 'x', 'a'..='w']))
+    let joins_squares = |at: usize| match letters.get(at.wrapping_sub(1)..at + 2) {
+        Some(&['0'..='9', join, 'a'..='w']) => join == 'x' || JOINS.contains(join),
+        _ => false,
     };
     (0..letters.len()).filter(|&at| !joins_squares(at)).map(|at| letters[at]).collect()
 }
@@ -91,44 +95,4 @@ pub(crate) fn legal_moves_are(names: &[String]) -> String {
             count - MAX_LISTED_MOVES
         ),
     }
-}
-
-/// Plays a list of moves. They may be run together, as in `4453`; the longest name is read first.
-pub(crate) fn play_moves<G: Game>(
-    game: &G,
-    mut position: G::Position,
-    list: &str,
-) -> Result<G::Position> {
-    let names: Vec<String> =
-        (0..game.action_count()).map(|action| folded(&game.action_name(action))).collect();
-    let mut played = 0;
-    for word in list.split(|c: char| c.is_whitespace() || ",;./".contains(c)).map(folded) {
-        let mut rest = word.as_str();
-        while !rest.is_empty() {
-            let legal = actions(game, &position);
-            let longest = |among: &mut dyn Iterator<Item = Action>| {
-                among
-                    .filter(|&action| rest.starts_with(&names[action]))
-                    .max_by_key(|&action| names[action].len())
-            };
-            // In `a1b1`, a placing must not be taken for the slide of that name; but where `h10`
-            // is taken, it must not be read as `h1`.
-            let ends_well = |&action: &Action| {
-                let after = &rest[names[action].len()..];
-                after.is_empty() || names.iter().any(|name| after.starts_with(name))
-            };
-            played += 1;
-            let Some(action) = longest(&mut legal.iter().copied()).filter(ends_well) else {
-                let typed = longest(&mut (0..names.len()))
-                    .filter(ends_well)
-                    .map_or(rest.to_owned(), |action| game.action_name(action));
-                let legal: Vec<String> =
-                    legal.into_iter().map(|action| game.action_name(action)).collect();
-                return Err(Error::input(format!("move {played}, `{typed}`, is not legal"))
-                    .fix(legal_moves_are(&legal)));
-            };
-            (position, rest) = (game.play(&position, action), &rest[names[action].len()..]);
-        }
-    }
-    Ok(position)
 }

@@ -85,6 +85,11 @@ pub trait Game: Sized + Send + Sync + 'static {
     /// Who is to move, or how the game ended.
     fn turn(&self, position: &Self::Position) -> Turn;
 
+    /// Whether, in a game that is won, the winner would be next to move. Usually it has just moved.
+    fn winner_is_to_move(&self, _position: &Self::Position) -> bool {
+        false
+    }
+
     /// Visits the legal moves, of which there is at least one.
     fn each_action(&self, position: &Self::Position, visit: impl FnMut(Action));
 

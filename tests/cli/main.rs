@@ -8,6 +8,7 @@ mod learning;
 mod library;
 mod marking;
 mod networks;
+mod notations;
 mod pictures;
 mod piped;
 mod programs;

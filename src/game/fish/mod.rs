@@ -159,6 +159,10 @@ impl Game for Fish {
         }
     }
 
+    fn winner_is_to_move(&self, floe: &Floe) -> bool {
+        self.turn(floe) == Turn::Won(floe.side)
+    }
+
     #[inline(always)]
     fn each_action(&self, floe: &Floe, mut visit: impl FnMut(Action)) {
         if floe.is_placing() {

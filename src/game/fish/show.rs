@@ -100,6 +100,10 @@ pub(super) fn read(text: &str) -> Result<Floe> {
         "penguins are placed in turn, x first, and need free tiles of one fish"
     } else {
         floe.skip_the_stuck();
+        // A finished game is valued for the side that the text names.
+        if floe.penguins == [0, 0] {
+            floe.side = side;
+        }
         return Ok(floe);
     };
     Err(Error::input(fault))

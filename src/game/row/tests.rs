@@ -3,7 +3,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::*;
 use crate::game::bits::Wide;
 use crate::game::conformance::{self, joined, letters, side_of};
-use crate::game::notation::play_moves;
+use crate::game::moves::play_moves;
 use crate::game::rules::{actions, perft};
 use crate::game::turns::Turns;
 use crate::testing::settings;
@@ -104,18 +104,22 @@ fn connect_four_has_its_known_perft_on_either_kind_of_board() {
 #[test]
 fn a_win_that_fills_the_board_is_a_win() {
     let (game, first) = start::<u64>(Shape::TICTACTOE);
-    assert_eq!(game.turn(&play_moves(&game, first, "123456879").unwrap()), Turn::Won(Side::First));
-    assert_eq!(game.turn(&play_moves(&game, first, "123546879").unwrap()), Turn::Drawn);
+    assert_eq!(
+        game.turn(&play_moves(&game, first, "123456879").unwrap().position),
+        Turn::Won(Side::First)
+    );
+    assert_eq!(game.turn(&play_moves(&game, first, "123546879").unwrap().position), Turn::Drawn);
 }
 
 #[test]
 fn six_in_a_row_wins_gomoku_and_a_taken_square_is_not_read_as_another() {
     let (game, first) = start::<Wide>(Shape::GOMOKU);
-    let six = play_moves(&game, first, "a1h8 a2h10 a3h12 a5k3 a6k5 A4").unwrap();
+    let six = play_moves(&game, first, "a1h8 a2h10 a3h12 a5k3 a6k5 A4").unwrap().position;
     assert_eq!(game.turn(&six), Turn::Won(Side::First));
     assert!(
         play_moves(&game, first, "h10h10")
-            .unwrap_err()
+            .err()
+            .unwrap()
             .to_string()
             .contains("move 2, `h10`, is not legal")
     );

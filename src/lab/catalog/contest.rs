@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rand::Rng as _;
 
+use super::beginning;
 use super::problem::{AnyProblem, Problem};
 use crate::agent::BestRated;
 use crate::agent::arena::Arena;
@@ -15,7 +16,6 @@ use crate::base::seed::Rng;
 use crate::base::settings::{Key, Settings};
 use crate::env::capability::Policy;
 use crate::env::rules::Rules;
-use crate::game::notation;
 use crate::game::rules::{Game, Learnable, Side, Turn, perft, random_action};
 use crate::game::turns::{Seated, Turns};
 use crate::lab::agents::AgentKind;
@@ -23,8 +23,8 @@ use crate::search::proof::{self, Prover};
 
 /// The keys that every game takes.
 pub(super) const KEYS: &[Key] = &[
-    Key::new("position", "where to begin, in the game's notation"),
-    Key::new("moves", "moves to play first"),
+    Key::new("position", "where to begin, in the game's notation, or a file that holds it"),
+    Key::new("moves", "moves to play first, or a file of them"),
     Key::new("openings", "random moves before the agents take over"),
 ];
 
@@ -44,23 +44,14 @@ impl<G: Game> GameProblem<G> {
             return Err(Error::new(ErrorKind::Rules, "a game can have 65,535 moves at most"));
         }
         let rules = Turns::new(game);
-        let mut start = None;
-        for key in ["position", "moves"] {
-            let Some(text) = settings.text(key)? else { continue };
-            let before = start.unwrap_or_else(|| rules.first_position());
-            let read = match key {
-                "position" => notation::read_position(&*rules.game, &text, &before),
-                _ => notation::play_moves(&*rules.game, before, &text),
-            };
-            start = Some(read.map_err(|error| error.at(settings.place(key)))?);
-            settings.record(key, text);
+        let start = beginning::read(&*rules.game, rules.first_position(), settings)?;
+        let rules = rules.starting_at(start);
+        let usual = if start.is_some() { 0 } else { openings };
+        let openings = settings.count("openings", usual, 0..=MAX_OPENINGS)?;
+        if openings > usual {
+            beginning::check_openings(&*rules.game, start, openings, settings);
         }
-        let openings = settings.count(
-            "openings",
-            if start.is_some() { 0 } else { openings },
-            0..=MAX_OPENINGS,
-        )?;
-        Ok(Self(Problem::new(rules.starting_at(start)).contested(AsGame, openings)))
+        Ok(Self(Problem::new(rules).contested(AsGame, openings)))
     }
 
     /// Lets every learner train on it, with defaults as for [`Problem::tabular`], and lets other
@@ -199,6 +190,7 @@ impl<G: Game> Contest<Turns<G>> for AsGame {
             Turn::Of(side) => Prover::new(deadline)
                 .solve(game, &position, side)
                 .map(|(result, best)| (result, Some(best)))?,
+            Turn::Won(_) if game.winner_is_to_move(&position) => (1, None),
             Turn::Won(_) => (-1, None),
             Turn::Drawn => (0, None),
         };

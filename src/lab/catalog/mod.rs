@@ -1,5 +1,6 @@
 //! The catalog turns an environment's name into its types, once, at the edge.
 
+mod beginning;
 mod built_in;
 pub(crate) mod contest;
 pub(super) mod erased;

@@ -43,7 +43,7 @@ pub(crate) fn play(
             writeln!(output, "Your move?")?;
             output.flush()?;
             let Some(line) = lines.next().transpose()? else { return Ok(Ok(())) };
-            match String::from_utf8_lossy(&line).trim() {
+            match encoding_rs::UTF_8.decode(&line).0.trim() {
                 "quit" => return Ok(Ok(())),
                 line => match obey(&mut round, line) {
                     Ok(None) => break,

@@ -51,6 +51,8 @@ pub(crate) struct Round {
     /// The environment and its settings.
     pub(super) title: String,
     pub(super) guide: Guide,
+    /// The environment's notes, when it was first read.
+    pub notes: Vec<String>,
     pub(super) live: Box<dyn Live>,
     /// Each move, and who made it.
     pub(super) history: Vec<(Action, Side)>,
@@ -99,7 +101,7 @@ impl Round {
         }
         let (env, hints_from) =
             (environment.config(), hints_from.map_or_else(|| entry.expert(), str::to_owned));
-        Self::resume(
+        let round = Self::resume(
             lab,
             Saved {
                 env,
@@ -110,7 +112,8 @@ impl Round {
                 moves: Vec::new(),
                 assisted: false,
             },
-        )
+        )?;
+        Ok(Self { notes: environment.notes, ..round })
     }
 
     pub fn resume(lab: &Arc<Lab>, mut saved: Saved) -> Result<Self> {
@@ -141,6 +144,7 @@ impl Round {
             kind: entry.name,
             title,
             guide,
+            notes: Vec::new(),
             live,
             history: Vec::new(),
             opponent,

@@ -86,6 +86,10 @@ pub(super) fn load(lab: &std::sync::Arc<crate::Lab>, screen: &mut Screen) -> Res
 
 /// Returns when the people want the menu.
 pub(super) fn play(round: Round, screen: &mut Screen) -> Result<()> {
+    // In a window, since the message line is too short for most.
+    if !round.notes.is_empty() {
+        screen.tell("Note", &round.notes.join("\n"))?;
+    }
     let mut table = Table::new(round);
     loop {
         let wait = match table.advance() {
