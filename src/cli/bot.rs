@@ -1,18 +1,19 @@
 use std::fs::{self, File};
 use std::io::{self, BufRead, Read, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use super::output::Done;
+use super::output::{self, Done};
 use crate::agent::erased::Contestant;
 use crate::agent::live::Live;
-use crate::agent::outside::tournament::{self, LETTERS};
+use crate::agent::outside::tournament::{self, ANSWER_FILE, LETTERS, QUESTION_FILE};
 use crate::base::text::Text;
 use crate::{Error, Lab, Result, Status};
 
-const QUESTION_FILE: &str = "configuration.txt";
-const ANSWER_FILE: &str = "mouvements.txt";
 const POLL: Duration = Duration::from_millis(2);
+/// How long a question that may be the usual board half written must stay the same.
+const SETTLING: Duration = Duration::from_secs(1);
+const USUAL_SIZE: (usize, usize) = (4, 4);
 const MAX_QUESTION: u64 = 1 << 16;
 
 #[derive(clap::Args)]
@@ -20,7 +21,7 @@ pub struct Arguments {
     /// Any agent for 2048; the default answers within 100 ms
     #[arg(default_value = "expectimax:ms=30")]
     agent: String,
-    /// The player's name: three letters
+    /// The player's name: three characters
     #[arg(long, default_value = "BOB", value_parser = parse_name)]
     name: String,
     /// Stay running, and play through configuration.txt and mouvements.txt in this folder
@@ -29,19 +30,34 @@ pub struct Arguments {
 }
 
 fn parse_name(text: &str) -> std::result::Result<String, &'static str> {
-    let fits = text.len() == 3 && text.bytes().all(|letter| letter.is_ascii_alphanumeric());
-    fits.then(|| text.to_owned()).ok_or("give three letters, as in BOB")
+    let is_visible = |letter: char| !letter.is_whitespace() && !letter.is_control();
+    let fits = text.chars().count() == 3 && text.chars().all(is_visible);
+    fits.then(|| text.to_owned()).ok_or("give three characters and no space, as in BOB")
+}
+
+/// The width and the height of a position, or the usual ones if no board has those.
+fn size_of_board(position: &str) -> (usize, usize) {
+    let width = position.split(';').next().unwrap_or_default().split(',').count();
+    let height = position.split(';').count();
+    if [width, height].iter().all(|side| (2..=6).contains(side)) {
+        (width, height)
+    } else {
+        USUAL_SIZE
+    }
 }
 
 struct Bot {
     contestant: Contestant,
     live: Box<dyn Live>,
+    size: (usize, usize),
 }
 
 impl Bot {
-    fn new(lab: &Lab, agent: &str, env: &str) -> Result<Self> {
-        let (contestant, _, environment) = lab.place(agent, Some(env))?;
-        Ok(Self { contestant, live: environment.live(None)? })
+    fn new(lab: &Lab, agent: &str, size: (usize, usize)) -> Result<Self> {
+        let env = format!("2048:size={}x{}", size.0, size.1);
+        let (contestant, _, environment) = lab.place(agent, Some(&env))?;
+        output::notes(&environment.notes);
+        Ok(Self { contestant, live: environment.live(None)?, size })
     }
 
     /// `None` if no move is left.
@@ -62,16 +78,7 @@ impl Arguments {
         }
         let (number, position) =
             tournament::read_question(&read_question(io::stdin().take(MAX_QUESTION))?)?;
-        let size = (
-            position.split(';').next().unwrap_or_default().split(',').count(),
-            position.split(';').count(),
-        );
-        let env = if (2..=6).contains(&size.0) && (2..=6).contains(&size.1) {
-            format!("2048:size={}x{}", size.0, size.1)
-        } else {
-            "2048".to_owned()
-        };
-        let mut bot = Bot::new(lab, &self.agent, &env)?;
+        let mut bot = Bot::new(lab, &self.agent, size_of_board(&position))?;
         bot.live.set_position(&position)?;
         // A referee may ask once more when the game is over, and any move then does.
         Ok(writeln!(io::stdout(), "{} {}", self.name, bot.answer(number)?.unwrap_or(LETTERS[0]))?)
@@ -81,7 +88,13 @@ impl Arguments {
     fn play_by_files(&self, lab: &Lab, folder: &Path) -> Result<()> {
         fs::read_dir(folder)
             .map_err(|error| Error::reading(folder, &error).fix("name the referee's folder"))?;
-        let (mut bot, path) = (Bot::new(lab, &self.agent, "2048")?, folder.join(ANSWER_FILE));
+        // Ready before the first question: for the usual board, or else for its run's own.
+        let mut bot = Bot::new(lab, &self.agent, USUAL_SIZE).or_else(|error| {
+            let own = lab.place(&self.agent, None).ok().filter(|own| own.2.entry.name == "2048");
+            let position = own.ok_or(error)?.2.live(None)?.situation().position;
+            Bot::new(lab, &self.agent, size_of_board(&position))
+        })?;
+        let path = folder.join(ANSWER_FILE);
         let failed = |error: io::Error| Error::writing(&path, error);
         let begin = || {
             File::create(&path)
@@ -90,7 +103,9 @@ impl Arguments {
                 })
                 .map_err(failed)
         };
-        let (mut answers, mut last) = (begin()?, None);
+        let mut answers = begin()?;
+        let mut last = None;
+        let mut seen = (String::new(), Instant::now());
         loop {
             std::thread::sleep(POLL);
             // The referee may be halfway through writing it, so only a whole question counts.
@@ -98,11 +113,24 @@ impl Arguments {
                 .ok()
                 .filter(|text| text.content.trim_end().ends_with(';'));
             let question = text.and_then(|text| tournament::read_question(&text.content).ok());
-            let Some((number, _)) = question.filter(|(number, position)| {
-                last != Some(*number) && bot.live.set_position(position).is_ok()
-            }) else {
+            let Some((number, position)) = question.filter(|question| last != Some(question.0))
+            else {
                 continue;
             };
+            if position != seen.0 {
+                seen = (position.clone(), Instant::now());
+            }
+            let size = size_of_board(&position);
+            let may_be_partial = size.0 == bot.size.0 && size.1 < bot.size.1;
+            if size != bot.size
+                && last.is_none()
+                && (!may_be_partial || seen.1.elapsed() > SETTLING)
+            {
+                bot = Bot::new(lab, &self.agent, size)?;
+            }
+            if bot.live.set_position(&position).is_err() {
+                continue;
+            }
             if last > Some(number) {
                 answers = begin()?;
             }
@@ -127,5 +155,5 @@ fn read_question(input: impl Read) -> io::Result<String> {
             break;
         }
     }
-    Ok(String::from_utf8_lossy(&text).into_owned())
+    Ok(encoding_rs::UTF_8.decode(&text).0.into_owned())
 }

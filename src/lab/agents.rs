@@ -129,11 +129,11 @@ pub(super) const BUILT_IN: &[BuiltIn] = &[
         about: "another program, which is not sandboxed",
         keys: &[
             Key::new("cmd", "the program and its arguments, as in [\"python3\",\"bot.py\"]"),
-            Key::new("protocol", "tournament (the default for 2048) or json"),
+            Key::new("protocol", "json, or for 2048 tournament (its default) or files"),
             Key::new("ms", "the milliseconds that a move may take; default 2000"),
             Key::new(
                 "start_ms",
-                "what json allows on top for an episode's first move; default 10000",
+                "what json and files allow on top for an episode's first move; default 10000",
             ),
         ],
         read: read_program,
@@ -203,7 +203,11 @@ fn read_program(settings: &mut Settings) -> Result<AgentKind> {
             .error("cmd", "is a list whose words are not in quotes")
             .fix("keep them from the shell: 'program:cmd=[\"python3\",\"bot.py\"]'"));
     }
-    let protocols = [("json", Protocol::Json), ("tournament", Protocol::Tournament)];
+    let protocols = [
+        ("json", Protocol::Json),
+        ("tournament", Protocol::Tournament),
+        ("files", Protocol::Files),
+    ];
     Ok(AgentKind::Outside(Outsider::Program(Program {
         command,
         protocol: settings

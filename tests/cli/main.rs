@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod classroom;
+mod file_form;
 mod games;
 mod judging;
 mod learning;

@@ -40,7 +40,7 @@ fn the_bot_plays_the_only_move_however_the_question_is_laid_out() {
         "BOB B\n"
     );
     let left_column = "0 0\r\n 2,0,0,0;\r\n 4,0,0,0;\r\n 2,0,0,0;\r\n 4,0,0,0;";
-    assert_eq!(lab.fed("bot random --name ICE", left_column), "ICE D\n");
+    assert_eq!(lab.fed("bot random --name S&Y", &format!("\u{feff}{left_column}")), "S&Y D\n");
 }
 
 #[test]

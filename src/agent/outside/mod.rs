@@ -1,20 +1,23 @@
 //! Agents that are not ours: another program, or a function of the caller's.
 
+mod files;
 pub(crate) mod process;
 pub(crate) mod tournament;
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
 use super::arena::Arena;
 use super::live::Situation;
 use super::{Agent, Strategy};
+use crate::base::deadline::Deadline;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::env::rules::{Action, Rules};
 use crate::env::simulator::Simulator;
-use process::Process;
+use files::FilePlayer;
+use process::{Clock, Process};
 
 /// A program that gives this many illegal moves in a row forfeits.
 const MAX_ILLEGAL: u64 = 10;
@@ -27,6 +30,8 @@ pub(crate) type Choose = Arc<dyn Fn(&Situation) -> Result<Action> + Send + Sync>
 pub(crate) enum Protocol {
     /// Started once for each move.
     Tournament,
+    /// The tournament's other form: two files, shared with a process that lasts for an episode.
+    Files,
     /// A line each way, to a process that lasts for an episode.
     Json,
 }
@@ -41,6 +46,17 @@ pub(crate) struct Program {
     pub start_time: Duration,
 }
 
+impl Program {
+    /// Starts it and ends it, so that a slip in its name is bad input and not a thousand forfeits.
+    pub fn try_starting(&self) -> Result<()> {
+        if self.protocol == Some(Protocol::Files) {
+            FilePlayer::start(&self.command, "").map(drop)
+        } else {
+            Process::start(&self.command, None).map(drop)
+        }
+    }
+}
+
 #[derive(Clone)]
 pub(crate) enum Outsider {
     Program(Program),
@@ -50,6 +66,8 @@ pub(crate) enum Outsider {
 pub(crate) struct Refereed<R: Rules> {
     pub outsider: Outsider,
     pub arena: Arena<R>,
+    /// Ends the wait for a program.
+    pub deadline: Deadline,
 }
 
 impl<R: Rules> Strategy<R> for Refereed<R> {
@@ -74,7 +92,7 @@ impl<R: Rules> Agent<R> for Guest<'_, R> {
     fn act(&mut self, env: &Simulator<R>) -> Result<Action> {
         let situation = Situation::of(&self.host.arena, env);
         match &self.host.outsider {
-            Outsider::Program(program) => self.link.ask(program, &situation),
+            Outsider::Program(program) => self.link.ask(program, &situation, self.host.deadline),
             Outsider::Function(choose) => {
                 let action = choose(&situation)?;
                 self.host.arena.check_move(env, action)?;
@@ -106,20 +124,25 @@ fn forfeit(why: impl Into<String>) -> Error {
 #[derive(Default)]
 struct Link {
     process: Option<Process>,
+    file_player: Option<FilePlayer>,
     /// The tournament's move number counts these too.
     illegal_moves: u64,
 }
 
 impl Link {
-    fn ask(&mut self, program: &Program, situation: &Situation) -> Result<Action> {
+    fn ask(
+        &mut self,
+        program: &Program,
+        situation: &Situation,
+        deadline: Deadline,
+    ) -> Result<Action> {
         let mut complaint: Option<Error> = None;
         // All tries share the move's time. In the tournament each is a move of its own.
-        let time =
-            program.time + if self.process.is_none() { program.start_time } else { Duration::ZERO };
-        let clock = (Instant::now(), time);
+        let clock = self.clock(program, deadline);
         for _ in 0..MAX_ILLEGAL {
             let named = match program.protocol {
-                Some(Protocol::Tournament) => self.ask_once(program, situation),
+                Some(Protocol::Tournament) => self.ask_once(program, situation, deadline),
+                Some(Protocol::Files) => self.ask_by_files(program, situation, deadline),
                 _ => self.ask_running(program, situation, complaint.as_ref(), clock),
             };
             match named.and_then(|name| situation.action_named(&name)) {
@@ -132,16 +155,44 @@ impl Link {
         Err(forfeit(format!("it gave {MAX_ILLEGAL} illegal moves in a row; the last: {last}")))
     }
 
-    fn ask_once(&self, program: &Program, situation: &Situation) -> Result<String> {
-        let (started, mut process) =
-            (Instant::now(), Process::start(&program.command).map_err(lost)?);
-        process.send(tournament::question(
-            situation.step + self.illegal_moves,
-            situation.total_reward,
-            &situation.position,
-        ));
+    /// For a program that stays running.
+    fn clock(&self, program: &Program, deadline: Deadline) -> Clock {
+        let is_started = self.process.is_some() || self.file_player.is_some();
+        let time = if is_started { program.time } else { program.time + program.start_time };
+        Clock::start(time, deadline)
+    }
+
+    fn ask_once(
+        &self,
+        program: &Program,
+        situation: &Situation,
+        deadline: Deadline,
+    ) -> Result<String> {
+        let clock = Clock::start(program.time, deadline);
+        let mut process = Process::start(&program.command, None).map_err(lost)?;
+        let number = situation.step + self.illegal_moves;
+        process.send(tournament::question(number, situation.total_reward, &situation.position));
         process.close_input();
-        tournament::read_answer(&process.next_line("", started, program.time)?).map(str::to_owned)
+        tournament::read_answer(&process.next_line("", clock)?, "a name").map(str::to_owned)
+    }
+
+    fn ask_by_files(
+        &mut self,
+        program: &Program,
+        situation: &Situation,
+        deadline: Deadline,
+    ) -> Result<String> {
+        let clock = self.clock(program, deadline);
+        let number = situation.step + self.illegal_moves;
+        let question = tournament::question(number, situation.total_reward, &situation.position);
+        let player = match &mut self.file_player {
+            Some(player) => {
+                player.ask(&question, clock)?;
+                player
+            }
+            none => none.insert(FilePlayer::start(&program.command, &question).map_err(lost)?),
+        };
+        player.answer(number, clock).map(str::to_owned)
     }
 
     fn ask_running(
@@ -149,11 +200,11 @@ impl Link {
         program: &Program,
         situation: &Situation,
         complaint: Option<&Error>,
-        (started, time): (Instant, Duration),
+        clock: Clock,
     ) -> Result<String> {
         let process = match &mut self.process {
             Some(process) => process,
-            none => none.insert(Process::start(&program.command).map_err(lost)?),
+            none => none.insert(Process::start(&program.command, None).map_err(lost)?),
         };
         let mut request = json!({ "cmd": "move", "ms": program.time.as_millis() as u64 });
         if let (Value::Object(request), Value::Object(state)) = (&mut request, json!(situation)) {
@@ -161,7 +212,7 @@ impl Link {
             request.extend(complaint.map(|error| ("error".to_owned(), error.cause().into())));
         }
         process.send(format!("{request}\n"));
-        let line = process.next_line("{", started, time)?;
+        let line = process.next_line("{", clock)?;
         match serde_json::from_str::<Value>(&line).as_ref().map(|reply| &reply["move"]) {
             Ok(Value::String(name)) => Ok(name.clone()),
             Ok(Value::Number(name)) => Ok(name.to_string()),
@@ -176,5 +227,5 @@ impl Link {
 
 /// A program that could be started at first, and now cannot.
 fn lost(error: Error) -> Error {
-    forfeit(error.cause())
+    if error.kind() == ErrorKind::Input { forfeit(error.cause()) } else { error }
 }

@@ -1,6 +1,9 @@
 //! Another program, which may hang, crash or flood. Dropping it ends it and all that it started.
 
+use std::ffi::OsStr;
+use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -8,23 +11,103 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::forfeit;
-use crate::base::error::{Error, Result};
+use crate::base::deadline::Deadline;
+use crate::base::error::{Error, ErrorKind, Result};
 
 /// The most that a program may print for one move.
-const MAX_OUTPUT: usize = 1 << 20;
+pub(super) const MAX_OUTPUT: usize = 1 << 20;
 /// How long a program that has closed its output may take to end and to say why.
 const LAST_WORDS: Duration = Duration::from_millis(500);
+/// How often a wait looks for a request to stop.
+const HEED: Duration = Duration::from_millis(50);
 
-/// The processes that are running. `None` once all have been ended for good.
-static RUNNING: Mutex<Option<Vec<u32>>> = Mutex::new(Some(Vec::new()));
+/// What must not outlast this process.
+struct Running {
+    processes: Vec<u32>,
+    folders: Vec<PathBuf>,
+}
 
-fn running() -> MutexGuard<'static, Option<Vec<u32>>> {
+/// `None` once all have been ended for good.
+static RUNNING: Mutex<Option<Running>> =
+    Mutex::new(Some(Running { processes: Vec::new(), folders: Vec::new() }));
+
+fn running() -> MutexGuard<'static, Option<Running>> {
     RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn stopping() -> Error {
+    Error::new(ErrorKind::Interrupted, "icelab is stopping")
 }
 
 /// For just before this process exits: each program is in a group of its own, which Ctrl-C misses.
 pub(crate) fn end_all() {
-    running().take().into_iter().flatten().for_each(end_group);
+    // Held throughout, so that no other thread exits before the folders are gone.
+    let mut running = running();
+    if let Some(Running { processes, folders }) = running.take() {
+        processes.into_iter().for_each(end_group);
+        folders.iter().for_each(|folder| remove(folder));
+    }
+}
+
+/// A program that was just killed may still add a file, or hold one open.
+fn remove(folder: &Path) {
+    for _ in 0..20 {
+        if fs::remove_dir_all(folder).is_ok() || !folder.exists() {
+            return;
+        }
+        thread::sleep(Duration::from_millis(5));
+    }
+}
+
+/// A new folder for a program to run in. Dropping it removes it.
+pub(super) struct Scratch(PathBuf);
+
+impl Scratch {
+    pub fn new() -> Result<Self> {
+        let mut running = running();
+        let running = running.as_mut().ok_or_else(stopping)?;
+        let made = tempfile::Builder::new().prefix("icelab-game-").tempdir();
+        let path = made.map_err(|error| Error::writing(&std::env::temp_dir(), error))?.keep();
+        running.folders.push(path.clone());
+        Ok(Self(path))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        remove(&self.0);
+        if let Some(running) = running().as_mut() {
+            running.folders.retain(|other| *other != self.0);
+        }
+    }
+}
+
+/// The time that a program has for a move.
+#[derive(Clone, Copy)]
+pub(super) struct Clock {
+    started: Instant,
+    time: Duration,
+    deadline: Deadline,
+}
+
+impl Clock {
+    pub fn start(time: Duration, deadline: Deadline) -> Self {
+        Self { started: Instant::now(), time, deadline }
+    }
+
+    /// Fails if the lab was asked to stop.
+    pub fn time_left(self) -> Result<Duration> {
+        self.deadline.check()?;
+        Ok(self.time.saturating_sub(self.started.elapsed()))
+    }
+
+    pub fn missed(self) -> Error {
+        forfeit(format!("it gave no move within {} ms", self.time.as_millis()))
+    }
 }
 
 fn end_group(_leader: u32) {
@@ -40,7 +123,7 @@ pub(super) fn brief(line: &str) -> String {
     line.trim().chars().take(120).collect()
 }
 
-pub(crate) struct Process {
+pub(super) struct Process {
     child: Child,
     /// A thread writes, since a program that does not read would block us.
     input: Option<Sender<String>>,
@@ -50,36 +133,41 @@ pub(crate) struct Process {
 }
 
 impl Process {
-    pub fn start(words: &[String]) -> Result<Self> {
+    /// One that is given a folder talks through files there, and what it prints is dropped.
+    pub fn start(words: &[impl AsRef<OsStr>], folder: Option<&Path>) -> Result<Self> {
         let mut command = Command::new(&words[0]);
         command
             .args(&words[1..])
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
+        if let Some(folder) = folder {
+            command.current_dir(folder).env("PWD", folder).stdout(Stdio::null());
+        }
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        let refusal = |why: &dyn std::fmt::Display| {
-            Error::input(format!("cannot start `{}`: {why}", words[0])).fix(
+        let refusal = |why: std::io::Error| {
+            Error::input(format!("cannot start `{}`: {why}", words[0].as_ref().display())).fix(
                 "no shell is involved: give each word apart, as in cmd=[\"python3\",\"bot.py\"]",
             )
         };
         let mut child = {
             let mut running = running();
-            let running = running.as_mut().ok_or_else(|| refusal(&"icelab is stopping"))?;
-            command
-                .spawn()
-                .inspect(|child| running.push(child.id()))
-                .map_err(|error| refusal(&error))?
+            let running = running.as_mut().ok_or_else(stopping)?;
+            let child = command.spawn().map_err(refusal)?;
+            running.processes.push(child.id());
+            child
         };
-        let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
-        let ((mut stdin, stdout), stderr) = pipes.expect("all three are piped");
+        let (mut stdin, stderr) =
+            child.stdin.take().zip(child.stderr.take()).expect("both are piped");
         let (input, to_write) = mpsc::channel::<String>();
         let ((line_read, lines), (all_said, last_words)) = (mpsc::sync_channel(0), mpsc::channel());
         thread::spawn(move || {
             to_write.iter().try_for_each(|text| stdin.write_all(text.as_bytes()))
         });
-        thread::spawn(move || read_lines(stdout).try_for_each(|line| line_read.send(line)));
+        if let Some(stdout) = child.stdout.take() {
+            thread::spawn(move || read_lines(stdout).try_for_each(|line| line_read.send(line)));
+        }
         thread::spawn(move || {
             let last = read_lines(stderr).filter(|line| !line.trim_ascii().is_empty()).last();
             last.map(|line| all_said.send(brief(&String::from_utf8_lossy(&line))))
@@ -96,23 +184,17 @@ impl Process {
         self.input = None;
     }
 
-    /// The next line that begins with `opening`, which is due `time` after `started`. Others are
-    /// passed over, so that a stray print does not put answers out of step with questions.
-    pub(super) fn next_line(
-        &mut self,
-        opening: &str,
-        started: Instant,
-        time: Duration,
-    ) -> Result<String> {
+    /// The next line that begins with `opening`. Others are passed over, so that a stray print does
+    /// not put answers out of step with questions.
+    pub(super) fn next_line(&mut self, opening: &str, clock: Clock) -> Result<String> {
         let (mut printed, mut stray) = (0, String::new());
         loop {
-            let line = match self.lines.recv_timeout(time.saturating_sub(started.elapsed())) {
-                Ok(line) => String::from_utf8_lossy(&line).into_owned(),
+            let time_left = clock.time_left()?;
+            let line = match self.lines.recv_timeout(time_left.min(HEED)) {
+                Ok(line) => encoding_rs::UTF_8.decode(&line).0.into_owned(),
+                Err(RecvTimeoutError::Timeout) if time_left > HEED => continue,
                 Err(RecvTimeoutError::Timeout) => {
-                    return Err(forfeit(format!(
-                        "it gave no move within {} ms{stray}",
-                        time.as_millis()
-                    )));
+                    return Err(forfeit(clock.missed().cause().to_owned() + &stray));
                 }
                 Err(RecvTimeoutError::Disconnected) => {
                     return Err(forfeit(self.how_it_ended() + &stray));
@@ -129,7 +211,11 @@ impl Process {
         }
     }
 
-    fn how_it_ended(&mut self) -> String {
+    pub(super) fn has_ended(&mut self) -> bool {
+        !matches!(self.child.try_wait(), Ok(None))
+    }
+
+    pub(super) fn how_it_ended(&mut self) -> String {
         let (started, said) = (Instant::now(), self.last_words.recv_timeout(LAST_WORDS));
         let mut status = None;
         while status.is_none() && started.elapsed() < 2 * LAST_WORDS {
@@ -159,7 +245,9 @@ impl Drop for Process {
     fn drop(&mut self) {
         let id = self.child.id();
         end_group(id);
-        running().iter_mut().for_each(|running| running.retain(|&other| other != id));
+        if let Some(running) = running().as_mut() {
+            running.processes.retain(|&other| other != id);
+        }
         let _ = self.child.kill();
         let _ = self.child.wait();
     }

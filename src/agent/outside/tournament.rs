@@ -6,6 +6,10 @@ use crate::env::grid::DIRECTION_NAMES;
 /// Haut, droite, bas, gauche: in the order of the actions.
 pub(crate) const LETTERS: [&str; 4] = ["H", "D", "B", "G"];
 
+/// In the file form, what the referee writes, and what the player does.
+pub(crate) const QUESTION_FILE: &str = "configuration.txt";
+pub(crate) const ANSWER_FILE: &str = "mouvements.txt";
+
 /// `position` is rows of tiles with semicolons between them.
 pub(super) fn question(number: u64, score: f64, position: &str) -> String {
     format!("{number} {score}\n{};\n", position.replace(';', ";\n"))
@@ -27,15 +31,15 @@ pub(crate) fn read_question(text: &str) -> Result<(u64, String)> {
     Ok((*number, rows.collect::<Vec<_>>().join(";")))
 }
 
-/// The name of the action in a line such as `BOB D`.
-pub(super) fn read_answer(line: &str) -> Result<&'static str> {
+/// The name of the action in a line such as `BOB D` or `6 D`. `first` says what it begins with.
+pub(super) fn read_answer(line: &str, first: &str) -> Result<&'static str> {
     let action = match line.split_whitespace().collect::<Vec<_>>()[..] {
-        [_name, letter] => LETTERS.iter().position(|&known| known == letter),
+        [_, letter] => LETTERS.iter().position(|&known| known == letter),
         _ => None,
     };
     let refusal = || {
         Error::input(format!(
-            "`{}` is not a name and one of H, B, G and D",
+            "`{}` is not {first} and one of H, B, G and D",
             super::process::brief(line)
         ))
     };

@@ -8,7 +8,6 @@ use crate::agent::arena::Arena;
 use crate::agent::batch::Batch;
 use crate::agent::erased::Contestant;
 use crate::agent::live::Live;
-use crate::agent::outside::process::Process;
 use crate::agent::outside::{Outsider, Protocol, Refereed};
 use crate::agent::play::Player;
 use crate::agent::{BestRated, Random};
@@ -89,18 +88,18 @@ impl<R: Rules> Problem<R> {
         self.contest.as_ref().map(|contest| &*contest.0).ok_or_else(|| lacks("second player"))
     }
 
-    fn refereed(&self, step_limit: u64, mut outsider: Outsider) -> Result<Contestant> {
+    fn refereed(&self, request: Request<'_>, mut outsider: Outsider) -> Result<Contestant> {
         if let Outsider::Program(program) = &mut outsider {
-            if *program.protocol.get_or_insert(self.protocol) == Protocol::Tournament
+            if *program.protocol.get_or_insert(self.protocol) != Protocol::Json
                 && self.protocol == Protocol::Json
             {
                 return Err(Error::input("the tournament protocol is for 2048 alone")
                     .fix("use protocol=json"));
             }
-            // A slip in its name is bad input, and not a thousand forfeits.
-            Process::start(&program.command)?;
+            program.try_starting()?;
         }
-        Ok(Contestant::new(Refereed { outsider, arena: self.arena(step_limit) }))
+        let arena = self.arena(request.step_limit);
+        Ok(Contestant::new(Refereed { outsider, arena, deadline: request.deadline }))
     }
 
     /// The policy of an agent that plays alone.
@@ -229,9 +228,7 @@ impl<R: Rules> Erased for Problem<R> {
         let policy = agent.policy().map(|saved| self.restore(saved)).transpose()?;
         match (agent, policy, &self.contest) {
             (AgentKind::Random, ..) => Ok(Contestant::new::<R>(Random)),
-            (AgentKind::Outside(outsider), ..) => {
-                self.refereed(request.step_limit, outsider.clone())
-            }
+            (AgentKind::Outside(outsider), ..) => self.refereed(request, outsider.clone()),
             (AgentKind::Learned(_), Some(policy), _) => Ok(Contestant::new(BestRated(policy))),
             (_, value, Some((contest, _))) => {
                 contest.contestant(&self.rules, agent, value, request.deadline)
