@@ -143,13 +143,13 @@ impl World {
         Ok(())
     }
 
-    /// The frame, or along an axis where the living cells have left it, their own extent.
+    /// The frame, moved and stretched along any axis where living cells have left it.
     pub fn view(&self) -> Area {
         let mut view = self.frame;
         if let Some(living) = self.cells.bounding_box() {
             for axis in (0..2).filter(|&axis| !self.frame.holds_along(axis, living)) {
-                view.corner[axis] = living.corner[axis];
-                view.size[axis] = living.size[axis];
+                view.size[axis] = view.size[axis].max(living.size[axis]);
+                view.corner[axis] = living.resized(view.size).corner[axis];
             }
         }
         view

@@ -39,7 +39,9 @@ impl FromStr for Rule {
                 .fix("write it as B3/S23, with counts from 0 to 8")
         };
         let (birth, survival) = match upper.strip_prefix('B') {
-            Some(rest) => rest.split_once("/S").or(rest.split_once('S')).ok_or_else(refusal)?,
+            Some(rest) => {
+                rest.split_once("/S").or(rest.split_once(['/', 'S'])).unwrap_or((rest, ""))
+            }
             None => {
                 let (survival, birth) = upper.split_once('/').ok_or_else(refusal)?;
                 (birth.trim_start_matches('B'), survival.trim_start_matches('S'))

@@ -64,8 +64,9 @@ fn a_file_that_names_no_bounds_has_none_and_an_edge_that_is_met_is_named() {
 #[test]
 fn a_spaceship_goes_any_distance_at_once() {
     let mut world = after(GLIDER, None, 4_000_000_000_000);
-    assert_eq!(world.view(), Area { corner: [1_000_000_000_000; 2], size: [3, 3] });
-    assert_eq!(world.rows().unwrap(), "0 1 0\n0 0 1\n1 1 1\n");
+    let area = Area { corner: [1_000_000_000_000; 2], size: [3, 3] };
+    assert_eq!(world.cells.bounding_box(), Some(area));
+    assert_eq!(world.rows().unwrap(), read(GLIDER, None).rows().unwrap());
     assert_eq!(world.advance(u64::MAX, drop).unwrap_err().kind(), ErrorKind::TooLarge);
 }
 
@@ -168,7 +169,8 @@ fn a_rule_is_taken_from_wherever_its_format_keeps_it() {
         assert_eq!(after(text, None, 1).population(), 5, "{text}");
     }
     // Under B1/S, a lone cell dies and leaves its eight neighbours.
-    let ring = after("x = 1, y = 1, rule = /1\no!", Some([3, 3]), 1);
+    assert_eq!("/1".parse::<Rule>().unwrap(), "B1/S".parse().unwrap());
+    let ring = after("x = 1, y = 1, rule = B1\no!", Some([3, 3]), 1);
     assert_eq!(ring.rows().unwrap(), "1 1 1\n1 0 1\n1 1 1\n");
 }
 

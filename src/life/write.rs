@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{MAX_SIDE, Rule, World};
+use super::{MAX_SIDE, Point, Rule, World};
 use crate::base::error::{Error, Result};
 use crate::base::files;
 
@@ -43,7 +43,11 @@ impl World {
 
     /// As Golly writes it: the rule's suffix gives any edges, `T` if joined and `P` if not.
     pub(super) fn rle(&self) -> String {
-        let view = self.view();
+        let mut view = self.cells.bounding_box().unwrap_or_default();
+        for axis in (0..2).filter(|&axis| self.has_edges[axis]) {
+            view.corner[axis] = self.frame.corner[axis];
+            view.size[axis] = self.frame.size[axis];
+        }
         let mut text = String::new();
         if !self.is_bounded() {
             let [x, y] = [0, 1].map(|axis| {
@@ -58,7 +62,7 @@ impl World {
             text += &format!(":{}{width},{height}", if self.is_torus { 'T' } else { 'P' });
         }
         let mut line_length = RLE_LINE;
-        for (count, letter) in self.runs() {
+        for (count, letter) in self.runs(view.corner) {
             let run = if count > 1 { format!("{count}{letter}") } else { letter.to_string() };
             if line_length + run.len() > RLE_LINE {
                 text.push('\n');
@@ -70,8 +74,7 @@ impl World {
         text + "\n"
     }
 
-    fn runs(&self) -> Vec<(i64, char)> {
-        let corner = self.view().corner;
+    fn runs(&self, corner: Point) -> Vec<(i64, char)> {
         let mut runs = Vec::new();
         let mut pen = corner;
         for [x, y] in self.cells.points() {

@@ -33,7 +33,8 @@ arrows, Enter   move the cursor, turn a cell
 space, n        run or pause, take one step
 + and -         change the speed
 r, c            scatter cells, clear them
-b, e, u         change the rule; join or part the edges; remove or add them
+b               change the rule
+e, u            join or part the edges, remove or add them
 f               find the nearest living cell
 v, l            save, load; a name that ends in .rle is RLE
 t               change the theme";

@@ -91,7 +91,9 @@ fn life_has_edges_only_where_they_are_named_and_says_when_one_is_met() {
     let free = lab.json("life five.rle --steps 150 -o far.rle");
     assert_eq!([&free["population"], &free["state"]], [&json!(5), &json!("changing")]);
     assert_eq!([&free["bounded"], &free["notes"]], [&json!(false), &json!([])]);
-    assert_eq!(lab.json("life far.rle --steps 0")["rows"], free["rows"]);
+    lab.ok("life far.rle --steps 50 -o resumed.rle");
+    lab.ok("life five.rle --steps 200 -o whole.rle");
+    assert_eq!(lab.text("resumed.rle"), lab.text("whole.rle"));
     let boxed = lab.json("life five.rle --steps 150 --size 40x21");
     assert!(boxed["notes"][0].as_str().unwrap().contains("met the edge"));
 
