@@ -78,19 +78,22 @@ fn a_script_finds_its_files_and_plays_as_it_would_on_stdin() {
 #[cfg(unix)]
 #[test]
 fn a_program_that_misbehaves_forfeits_with_a_reason() {
-    let lab = Sandbox::new();
-    for (script, ms, reason) in [
-        ("sleep 600", 50, "no move within 50 ms"),
-        ("mkfifo mouvements.txt; sleep 600", 50, "no move within 50 ms"),
-        ("echo 'it broke' >&2; exit 3", 60_000, "it broke"),
-        ("yes | head -c 2000000 > mouvements.txt; sleep 600", 60_000, "flooded"),
-        ("seq -f '%g Q' 0 20 > mouvements.txt; sleep 600", 60_000, "10 illegal moves"),
-    ] {
+    let forfeits = |script: &str, ms: u32, reason: &str| {
         let keys = format!("ms={ms},start_ms=0");
-        let result = evaluate(&lab, &["sh", "-c", script], &keys, "--env 2048 --episodes 1");
+        let result =
+            evaluate(&Sandbox::new(), &["sh", "-c", script], &keys, "--env 2048 --episodes 1");
         let given = result["forfeit_reasons"][0]["reason"].as_str().unwrap();
         assert!(given.contains(reason), "{result}");
-    }
+    };
+    forfeits("sleep 600", 50, "no move within 50 ms");
+    forfeits("mkfifo mouvements.txt; sleep 600", 50, "no move within 50 ms");
+    forfeits("echo 'it broke' >&2; exit 3", 60_000, "it broke");
+    forfeits("yes words | head -c 2000000 > mouvements.txt; sleep 600", 60_000, "flooded");
+    forfeits(
+        "printf '%s Q\\n' 0 1 2 3 4 5 6 7 8 9 > mouvements.txt; sleep 600",
+        60_000,
+        "10 illegal moves",
+    );
 }
 
 #[cfg(target_os = "linux")]

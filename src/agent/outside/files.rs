@@ -43,7 +43,7 @@ impl FilePlayer {
     }
 
     /// By renaming, so that the program never reads half a question.
-    pub fn ask(&self, question: &str, clock: Clock) -> Result<()> {
+    pub fn ask(&self, question: &str, clock: Clock<'_>) -> Result<()> {
         let draft = self.folder.path().join(".question");
         let path = self.folder.path().join(QUESTION_FILE);
         // Windows refuses while the program has the file open.
@@ -58,7 +58,7 @@ impl FilePlayer {
     }
 
     /// The name of the action on the line for this move. Other lines are passed over.
-    pub fn answer(&mut self, number: u64, clock: Clock) -> Result<&'static str> {
+    pub fn answer(&mut self, number: u64, clock: Clock<'_>) -> Result<&'static str> {
         let mut pause = SHORTEST_PAUSE;
         loop {
             // Before reading, since it may answer just in time, or answer and end.

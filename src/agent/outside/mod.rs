@@ -92,7 +92,7 @@ impl<R: Rules> Agent<R> for Guest<'_, R> {
     fn act(&mut self, env: &Simulator<R>) -> Result<Action> {
         let situation = Situation::of(&self.host.arena, env);
         match &self.host.outsider {
-            Outsider::Program(program) => self.link.ask(program, &situation, self.host.deadline),
+            Outsider::Program(program) => self.link.ask(program, &situation, &self.host.deadline),
             Outsider::Function(choose) => {
                 let action = choose(&situation)?;
                 self.host.arena.check_move(env, action)?;
@@ -134,7 +134,7 @@ impl Link {
         &mut self,
         program: &Program,
         situation: &Situation,
-        deadline: Deadline,
+        deadline: &Deadline,
     ) -> Result<Action> {
         let mut complaint: Option<Error> = None;
         // All tries share the move's time. In the tournament each is a move of its own.
@@ -156,7 +156,7 @@ impl Link {
     }
 
     /// For a program that stays running.
-    fn clock(&self, program: &Program, deadline: Deadline) -> Clock {
+    fn clock<'a>(&self, program: &Program, deadline: &'a Deadline) -> Clock<'a> {
         let is_started = self.process.is_some() || self.file_player.is_some();
         let time = if is_started { program.time } else { program.time + program.start_time };
         Clock::start(time, deadline)
@@ -166,7 +166,7 @@ impl Link {
         &self,
         program: &Program,
         situation: &Situation,
-        deadline: Deadline,
+        deadline: &Deadline,
     ) -> Result<String> {
         let clock = Clock::start(program.time, deadline);
         let mut process = Process::start(&program.command, None).map_err(lost)?;
@@ -180,7 +180,7 @@ impl Link {
         &mut self,
         program: &Program,
         situation: &Situation,
-        deadline: Deadline,
+        deadline: &Deadline,
     ) -> Result<String> {
         let clock = self.clock(program, deadline);
         let number = situation.step + self.illegal_moves;
@@ -200,7 +200,7 @@ impl Link {
         program: &Program,
         situation: &Situation,
         complaint: Option<&Error>,
-        clock: Clock,
+        clock: Clock<'_>,
     ) -> Result<String> {
         let process = match &mut self.process {
             Some(process) => process,

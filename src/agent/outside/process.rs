@@ -88,14 +88,14 @@ impl Drop for Scratch {
 
 /// The time that a program has for a move.
 #[derive(Clone, Copy)]
-pub(super) struct Clock {
+pub(super) struct Clock<'a> {
     started: Instant,
     time: Duration,
-    deadline: Deadline,
+    deadline: &'a Deadline,
 }
 
-impl Clock {
-    pub fn start(time: Duration, deadline: Deadline) -> Self {
+impl<'a> Clock<'a> {
+    pub fn start(time: Duration, deadline: &'a Deadline) -> Self {
         Self { started: Instant::now(), time, deadline }
     }
 
@@ -186,7 +186,7 @@ impl Process {
 
     /// The next line that begins with `opening`. Others are passed over, so that a stray print does
     /// not put answers out of step with questions.
-    pub(super) fn next_line(&mut self, opening: &str, clock: Clock) -> Result<String> {
+    pub(super) fn next_line(&mut self, opening: &str, clock: Clock<'_>) -> Result<String> {
         let (mut printed, mut stray) = (0, String::new());
         loop {
             let time_left = clock.time_left()?;
