@@ -129,6 +129,60 @@ fn each_fault_gets_its_finding() {
 }
 
 #[test]
+fn following_the_advice_mends_the_run() {
+    let lab = Sandbox::new();
+    lab.write("corridor.txt", format!("S{}G", "F".repeat(20)));
+    for (training, kind, key) in [
+        ("cliff --set train.episodes=1", "too-short", "train.episodes"),
+        ("cliff --set learner.kind=sarsa", "stuck", "learner.kind"),
+        ("cliff --set learner.kind=sarsa --seed 3", "loops", "learner.kind"),
+        (
+            "cliff --set learner.alpha=0 --set train.episodes=20 --set env.max_steps=99",
+            "stuck",
+            "learner.alpha",
+        ),
+        ("ice --set learner.gamma=1 --set train.episodes=200", "loops", "learner.gamma"),
+        (
+            "table --set learner.gamma=0 --set exploration.epsilon=0 --set train.episodes=50",
+            "stuck",
+            "learner.gamma",
+        ),
+        (
+            "taxi --set train.episodes=1000 --set eval.episodes=50",
+            "still-improving",
+            "train.episodes",
+        ),
+        (
+            "frozen-lake --set env.map=corridor.txt --set env.slippery=false --set learner.init=0 \
+             --set train.episodes=50 --set env.max_steps=22 --set eval.episodes=1",
+            "no-reward",
+            "learner.init",
+        ),
+    ] {
+        let before = lab.json(&format!("train {training}"));
+        let finding = &before["findings"][0];
+        assert_eq!([&finding["kind"], &finding["key"]], [kind, key], "{training}");
+        let command = finding["advice"].as_str().unwrap().split("`icelab ").nth(1).unwrap();
+        let command = command.replace("RUN", before["run"].as_str().unwrap());
+        let after = lab.json(&command.replace(['"', '`'], ""));
+        let gaps = [&before, &after].map(|report| number(&report["exact"]["gap"]));
+        assert!(gaps[1] < 0.1 * gaps[0], "{training}, then {command}: {gaps:?}");
+    }
+}
+
+#[test]
+fn a_problem_that_never_ends_is_not_told_to_raise_its_step_limit() {
+    let lab = Sandbox::new();
+    lab.write(
+        "costs.csv",
+        "state,action,next_state,probability,reward\na,dear,a,1,-2\na,cheap,a,1,-1\n",
+    );
+    let training = "table --set env.file=costs.csv --set env.start=a --set learner.alpha=1e-30 \
+                    --set learner.init=9 --set train.episodes=40 --set eval.episodes=5";
+    assert_eq!(findings(&lab, training), ["stuck"]);
+}
+
+#[test]
 fn inspect_gives_the_exact_value_and_draws_the_policy() {
     let lab = Sandbox::new();
     // With a step size of 0 every action ties, so the policy is the random one.

@@ -1,38 +1,53 @@
-//! Why a run is not learning, read from its logs.
+//! Why a run is not learning, read from its logs. Each finding gives the numbers that show it.
 
 use std::fmt;
 
-use ndarray::{ArrayView1, Axis};
 use serde::Serialize;
 
 use super::Exact;
+use super::advice::{Remedy, Setup, USUAL_GAMMA};
+use super::trend::{LEAST_ROWS, Trend, mean, median, stretch};
 use crate::base::error::Result;
 use crate::lab::run::log::Log;
-use crate::stats::interval::Estimate;
 use crate::view::number;
 
 /// A policy this near the optimum is healthy, however it got there.
 const HEALTHY_SHORTFALL: f64 = 0.05;
 /// Improving means gaining this share of the level, or of all that was gained, in the last quarter.
 const LEAST_GAIN: f64 = 0.03;
+/// Of fewer episodes, nothing can be said but that they are few.
+const LEAST_EPISODES: u64 = 20;
+/// Below this, a discount factor looks fewer than ten steps ahead.
+const SHORT_SIGHTED_GAMMA: f64 = 0.9;
+/// From this on, a learning rate lets single steps reorder the actions.
+const NOISY_ALPHA: f64 = 0.1;
+/// Below this, a value needs hundreds of visits to arrive.
+const SLOW_ALPHA: f64 = 0.02;
 
 /// Something that holds a run back.
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Finding {
-    /// `no-reward`, `epsilon-spent`, `loops`, `time-outs`, `still-improving` or `stuck`.
+    /// `too-short`, `no-reward`, `epsilon-spent`, `loops`, `time-outs`, `still-improving` or `stuck`.
     pub kind: &'static str,
     /// What was seen.
     pub message: String,
     /// The config key to change first.
     pub key: &'static str,
-    /// How to change it.
-    pub advice: &'static str,
+    /// How to change it, with the command.
+    pub advice: String,
 }
 
-impl Finding {
-    fn still_improving(message: String) -> Self {
-        let advice = "go on with `icelab train --resume RUN` and a larger budget";
-        Self { kind: "still-improving", message, key: "train.episodes", advice }
+/// A finding before its advice is put into words.
+struct Sign {
+    kind: &'static str,
+    message: String,
+    /// At least one, with the likeliest first.
+    remedies: Vec<Remedy>,
+}
+
+impl Sign {
+    fn new(kind: &'static str, message: String, remedy: Remedy) -> Self {
+        Self { kind, message, remedies: vec![remedy] }
     }
 }
 
@@ -42,139 +57,288 @@ impl fmt::Display for Finding {
     }
 }
 
-/// The values of a column in the rows that end within these shares of the run's steps.
-fn stretch(log: &Log, column: &str, from: f64, to: f64) -> Result<Vec<f64>> {
-    let steps = log.running_total("steps")?;
-    let within = |&row: &usize| (from..=to).contains(&(steps[row] / steps[steps.len() - 1]));
-    Ok(log
-        .column(column)?
-        .select(Axis(0), &(0..steps.len()).filter(within).collect::<Vec<_>>())
-        .to_vec())
+/// What findings are drawn from.
+pub(super) struct Evidence<'a> {
+    pub setup: Setup,
+    pub curve: &'a Log,
+    pub evaluations: Option<&'a Log>,
+    pub exact: Option<&'a Exact>,
 }
 
-fn mean(values: &[f64]) -> f64 {
-    ArrayView1::from(values).mean().unwrap_or(0.0)
+fn explore_more() -> Remedy {
+    let schedule = "{start=1,end=0.05,over=0.8}";
+    Remedy::set_for_longer("exploration.epsilon", schedule, "explore more, and for longer")
 }
 
-/// The return of self-play says nothing, so a game goes by its evaluations alone.
-pub(super) fn find_in_game(evaluations: Option<&Log>) -> Result<Vec<Finding>> {
-    let Some(log) = evaluations else { return Ok(Vec::new()) };
-    let (before, last) =
-        (stretch(log, "mean_return", 0.35, 0.7)?, stretch(log, "mean_return", 0.7, 1.0)?);
-    let gain = Estimate::of_difference(&last, &before);
-    let [before, last] =
-        [before, last].map(|returns| number::percent((mean(&returns) + 1.0) / 2.0));
-    let message = format!("the score was still rising at the end, from {before} to {last}");
-    let is_rising = gain.ci95.is_some() && gain.p_value < 0.01 && gain.mean > LEAST_GAIN;
-    Ok(is_rising.then(|| Finding::still_improving(message)).into_iter().collect())
-}
-
-pub(super) fn find(
-    curve: Option<&Log>,
-    evaluations: Option<&Log>,
-    exact: Option<&Exact>,
-) -> Result<Vec<Finding>> {
-    let Some(curve) =
-        curve.filter(|_| exact.is_none_or(|exact| exact.shortfall() > HEALTHY_SHORTFALL))
-    else {
-        return Ok(Vec::new());
-    };
-    let mut findings = Vec::new();
-    let mut add =
-        |kind, key, message: String, advice| findings.push(Finding { kind, message, key, advice });
-    let (episodes, successes) = (curve.running_total("episodes")?, curve.column("success").ok());
-    // Where every step costs, the reward that matters is the one for success.
-    let first_reward = successes
-        .map_or_else(|| curve.column("mean_return"), Ok)?
-        .iter()
-        .position(|&earned| earned != 0.0);
-    if first_reward.is_none() {
-        let what = if successes.is_some() { "reached the goal" } else { "earned any reward" };
-        let message = format!("no training episode {what}, so there was nothing to learn from");
-        add(
-            "no-reward",
-            "learner.init",
-            message,
-            "above the best return, it makes every untried action get tried",
-        );
+impl Evidence<'_> {
+    pub fn findings(&self, is_game: bool) -> Result<Vec<Finding>> {
+        let signs = if is_game { self.signs_in_game()? } else { self.signs()? };
+        let remedies: Vec<&Remedy> = signs.iter().flat_map(|sign| &sign.remedies).collect();
+        let command = self.setup.command(&remedies);
+        let finding = |sign: &Sign| {
+            let reasons: Vec<&str> = sign.remedies.iter().map(|remedy| &*remedy.why).collect();
+            Finding {
+                kind: sign.kind,
+                message: sign.message.clone(),
+                key: sign.remedies[0].key,
+                advice: format!("{}. Try `{command}`", reasons.join("; ")),
+            }
+        };
+        Ok(signs.iter().map(finding).collect())
     }
-    if let Ok(epsilon) = curve.column("epsilon") {
+
+    /// The return of self-play says nothing, so a game goes by its evaluations alone.
+    fn signs_in_game(&self) -> Result<Vec<Sign>> {
+        if let Some(sign) = self.has_not_begun() {
+            return Ok(vec![sign]);
+        }
+        let mut signs = Vec::new();
+        if let Some(trend) = self.evaluated_trend()?
+            && trend.rises_by(LEAST_GAIN)
+        {
+            let score = |mean_return: f64| number::percent((mean_return + 1.0) / 2.0);
+            let (before, last) = (score(trend.before), score(trend.last));
+            let message = format!("the score was still rising at the end, from {before} to {last}");
+            signs.push(Sign::new("still-improving", message, self.setup.go_on()));
+        }
+        Ok(signs)
+    }
+
+    fn signs(&self) -> Result<Vec<Sign>> {
+        if self.exact.is_some_and(|exact| exact.shortfall() <= HEALTHY_SHORTFALL) {
+            return Ok(Vec::new());
+        }
+        if let Some(sign) = self.has_not_begun() {
+            return Ok(vec![sign]);
+        }
+        // Where every step costs, the reward that matters is the one for success.
+        let earned = self.curve.column("success").or_else(|_| self.curve.column("mean_return"))?;
+        let first_reward = earned.iter().position(|&earned| earned != 0.0);
+        let mut signs = Vec::new();
+        if first_reward.is_none() {
+            signs.push(self.no_reward());
+        }
+        signs.extend(self.epsilon_spent(first_reward)?);
+        if self.wants_an_end()? {
+            // More steps are no help to a policy that goes round in circles.
+            match self.loops()? {
+                Some(sign) if first_reward.is_some() => signs.push(sign),
+                _ => signs.extend(self.time_outs()?),
+            }
+        }
+        signs.extend(self.still_improving()?);
+        if let Some(exact) = self.exact.filter(|_| signs.is_empty()) {
+            signs.push(self.stuck(exact)?);
+        }
+        Ok(signs)
+    }
+
+    /// What makes every other finding beside the point.
+    fn has_not_begun(&self) -> Option<Sign> {
+        let setup = &self.setup;
+        let episodes = number::counted(setup.episodes, "episode");
+        if setup.alpha.is_some_and(|alpha| alpha.most == 0.0) {
+            let message = format!("the learning rate was 0 in all {episodes}, so no value changed");
+            let remedy = Remedy::set("learner.alpha", NOISY_ALPHA, "make it positive");
+            return Some(Sign::new("stuck", message, remedy));
+        }
+        let message = format!("it trained for only {episodes}, too few to show how it learns");
+        (setup.episodes < LEAST_EPISODES)
+            .then(|| Sign::new("too-short", message, setup.train_longer()))
+    }
+
+    fn has_goal(&self) -> bool {
+        self.curve.column("success").is_ok()
+    }
+
+    fn no_reward(&self) -> Sign {
+        let setup = &self.setup;
+        let what = if self.has_goal() { "reached the goal" } else { "earned any reward" };
+        let message = format!("none of {} training episodes {what}", number::count(setup.episodes));
+        let best = self.exact.map_or(1.0, |exact| exact.optimal_return).ceil() + 0.0;
+        let mut remedies = Vec::new();
+        if setup.init.is_some_and(|init| init < best) {
+            let why = "at the best return, it makes every untried action get tried";
+            remedies.push(Remedy::set_for_longer("learner.init", best, why));
+        }
+        if setup.gamma == 1.0 && setup.init.is_some() && best > 0.0 {
+            let why = "with gamma at 1, an action that was tried looks no worse than a new one";
+            remedies.push(Remedy::set_for_longer("learner.gamma", USUAL_GAMMA, why));
+        }
+        remedies.push(setup.train_longer());
+        Sign { kind: "no-reward", message, remedies }
+    }
+
+    fn epsilon_spent(&self, first_reward: Option<usize>) -> Result<Option<Sign>> {
+        let Ok(epsilon) = self.curve.column("epsilon") else { return Ok(None) };
         let spent = epsilon.iter().position(|&now| now < 0.1 * epsilon[0]);
-        if let Some(spent) = spent.filter(|&spent| first_reward.is_none_or(|first| first > spent)) {
-            let message = format!(
-                "epsilon was spent by episode {}, before any reward was seen",
-                number::count(episodes[spent] as u64)
-            );
-            add(
-                "epsilon-spent",
-                "exploration.epsilon",
-                message,
-                "let it fall more slowly, with a larger `over` or `end`",
-            );
-        }
-    }
-
-    // On an endless road, reaching the step limit is the aim.
-    let wants_an_end =
-        successes.is_some() || mean(&stretch(curve, "mean_return", 0.75, 1.0)?) <= 0.0;
-    let loops = match (exact, evaluations) {
-        (Some(exact), _) => {
-            let is_lost = exact.time_out_chance > 0.5 || exact.shortest_route.is_some();
-            is_lost && exact.expected_steps > exact.states as f64
-        }
-        (_, Some(evaluations)) => mean(&stretch(evaluations, "truncated", 1.0, 1.0)?) > 0.99,
-        _ => false,
-    };
-    if wants_an_end && loops && first_reward.is_some() {
-        let message = "without exploration the policy goes round in circles".to_owned();
-        add(
-            "loops",
-            "learner.gamma",
-            message,
-            "below 1, it makes a detour cost something; if it is, train for longer",
-        );
-    }
-    let timed_out = mean(&stretch(curve, "truncated", 0.75, 1.0)?);
-    if wants_an_end && timed_out > 0.5 {
+        let Some(spent) = spent.filter(|&spent| first_reward.is_none_or(|first| first > spent))
+        else {
+            return Ok(None);
+        };
         let message = format!(
-            "{} of the last training episodes ran into the step limit",
-            number::percent(timed_out)
+            "epsilon fell from {} to {} by episode {}, before any episode {}",
+            number::short(epsilon[0]),
+            number::short(epsilon[spent]),
+            number::count(self.curve.column("episodes")?[spent] as u64),
+            if self.has_goal() { "reached the goal" } else { "earned a reward" }
         );
-        add(
-            "time-outs",
-            "env.max_steps",
-            message,
-            "raise it, so that an episode has time to find the end",
-        );
+        Ok(Some(Sign::new("epsilon-spent", message, explore_more())))
     }
 
-    let [first, before, last] = [(0.0, 0.1), (0.5, 0.75), (0.75, 1.0)]
-        .map(|(from, to)| stretch(curve, "mean_return", from, to));
-    let (first, before, last) = (mean(&first?), before?, last?);
-    let gain =
-        (before.len() > 1 && last.len() > 1).then(|| Estimate::of_difference(&last, &before));
-    let scale = mean(&last).abs().min(mean(&last) - first);
-    // The training return also rises for no better reason than that exploration fades.
-    let evaluated =
-        |from, to| evaluations.map(|log| stretch(log, "mean_return", from, to)).transpose();
-    let policy_improved = match (evaluated(0.4, 0.75)?, evaluated(0.8, 1.0)?) {
-        (Some(before), Some(last)) if !before.is_empty() => mean(&last) > mean(&before),
-        _ => true,
-    };
-    if policy_improved
-        && gain.is_some_and(|gain| gain.p_value < 0.01 && gain.mean > LEAST_GAIN * scale.abs())
-    {
-        let [before, last] = [before, last].map(|returns| number::short(mean(&returns)));
-        let message = format!("the return was still rising at the end, from {before} to {last}");
-        findings.push(Finding::still_improving(message));
+    /// Whether a time-out is a failure. On an endless road it is the aim, and some problems never end.
+    fn wants_an_end(&self) -> Result<bool> {
+        if self.has_goal() {
+            return Ok(true);
+        }
+        let returns = self.curve.column("mean_return")?;
+        let best_row = (0..returns.len()).max_by(|&a, &b| returns[a].total_cmp(&returns[b]));
+        Ok(self.curve.column("truncated")?[best_row.unwrap_or(0)] < 0.5
+            && mean(&stretch(self.curve, "mean_return", 0.75, 1.0)?) <= 0.0)
     }
-    if exact.is_some() && findings.is_empty() {
-        findings.push(Finding {
-            kind: "stuck",
-            message: "the policy is well short of the best, and no longer improving".to_owned(),
-            key: "learner.alpha",
-            advice: "let it fall over a longer run; or explore more, or bring `learner.gamma` nearer to 1",
-        });
+
+    fn loops(&self) -> Result<Option<Sign>> {
+        let setup = &self.setup;
+        let message = match (self.exact, self.evaluations) {
+            (Some(exact), _)
+                if (exact.time_out_chance > 0.5 || exact.shortest_route.is_some())
+                    && exact.expected_steps > exact.states as f64 =>
+            {
+                format!(
+                    "without exploration the policy goes round in circles: {} steps on average, among {}",
+                    number::short(exact.expected_steps),
+                    number::counted(exact.states as u64, "state")
+                )
+            }
+            // With so low a limit that training never ends either, that is the cause.
+            (None, Some(evaluations))
+                if evaluations.column("truncated")?.last().is_some_and(|&share| share > 0.99)
+                    && self.timed_out()? <= 0.5 =>
+            {
+                "without exploration over 99% of episodes run into the step limit, though most \
+                 training episodes end"
+                    .to_owned()
+            }
+            _ => return Ok(None),
+        };
+        let steps_are_free = self.curve.column("mean_return")?.iter().all(|&total| total >= 0.0);
+        let remedies = if setup.gamma == 1.0 && steps_are_free {
+            vec![Remedy::set("learner.gamma", USUAL_GAMMA, "at 1, a detour costs nothing")]
+        } else {
+            self.remedies()
+        };
+        Ok(Some(Sign { kind: "loops", message, remedies }))
     }
-    Ok(findings)
+
+    fn timed_out(&self) -> Result<f64> {
+        Ok(mean(&stretch(self.curve, "truncated", 0.75, 1.0)?))
+    }
+
+    fn time_outs(&self) -> Result<Option<Sign>> {
+        let (share, limit) = (self.timed_out()?, self.setup.step_limit);
+        let message = format!(
+            "{} of the last training episodes ran into the limit of {}",
+            number::percent(share),
+            number::counted(limit, "step")
+        );
+        let why = "give an episode time to find the end";
+        let remedy = Remedy::set("env.max_steps", limit.saturating_mul(10), why);
+        Ok((share > 0.5).then(|| Sign::new("time-outs", message, remedy)))
+    }
+
+    fn evaluated_trend(&self) -> Result<Option<Trend>> {
+        self.evaluations.map_or(Ok(None), |log| Trend::of(log, 0.35, 0.7))
+    }
+
+    fn still_improving(&self) -> Result<Option<Sign>> {
+        let Some(trained) = Trend::of(self.curve, 0.5, 0.75)? else { return Ok(None) };
+        let first = mean(&stretch(self.curve, "mean_return", 0.0, 0.1)?);
+        let least = LEAST_GAIN * trained.last.abs().min((trained.last - first).abs());
+        let message = match self.evaluated_trend()? {
+            // The training return also rises for no better reason than that exploration fades.
+            evaluated if trained.rises_by(least) && evaluated.iter().all(|of| of.gain() > 0.0) => {
+                format!("the return was still rising at the end, {trained}")
+            }
+            Some(evaluated) if evaluated.rises_by(LEAST_GAIN * evaluated.last.abs()) => {
+                format!("the evaluations were still rising at the end, {evaluated}")
+            }
+            _ => return Ok(None),
+        };
+        Ok(Some(Sign::new("still-improving", message, self.setup.go_on())))
+    }
+
+    fn stuck(&self, exact: &Exact) -> Result<Sign> {
+        let steps = number::short(exact.expected_steps);
+        let (short, column, measure) = match exact.shortest_route {
+            Some(route) => {
+                (format!("takes {steps} steps where {route} do"), "mean_steps", "length")
+            }
+            None => {
+                let gap = number::short(exact.gap);
+                (format!("is {gap} below the optimum"), "mean_return", "return")
+            }
+        };
+        for (log, what) in [(self.evaluations, "evaluated"), (Some(self.curve), "training")] {
+            let Some(log) = log else { continue };
+            let before = stretch(log, column, 0.5, 0.75)?;
+            let last = stretch(log, column, 0.75, 1.0)?;
+            if before.len().min(last.len()) >= LEAST_ROWS {
+                // A few evaluations that loop would swamp a mean.
+                let [before, last] = [before, last].map(|values| number::short(median(values)));
+                let message = format!(
+                    "the policy {short}, with no clear gain at the end: the median {what} \
+                     {measure} was {before} in the third quarter, and {last} in the last"
+                );
+                return Ok(Sign { kind: "stuck", message, remedies: self.remedies() });
+            }
+        }
+        let message = format!("the policy {short}, and its logs are too short to show a trend");
+        Ok(Sign::new("too-short", message, self.setup.train_longer()))
+    }
+
+    /// For each cause of a poor policy that this config leaves room for.
+    fn remedies(&self) -> Vec<Remedy> {
+        let setup = &self.setup;
+        let mut remedies = Vec::new();
+        if setup.gamma < SHORT_SIGHTED_GAMMA {
+            let why = format!("with gamma at {}, later rewards hardly count", setup.gamma);
+            remedies.push(Remedy::set_for_longer("learner.gamma", USUAL_GAMMA, why));
+        }
+        if setup.learner.ends_with("sarsa") && setup.exploration.last > 0.0 {
+            let why = format!(
+                "{} is on-policy, and so learns what is best while {} is {}; Q-learning learns \
+                 what is best without exploration",
+                setup.learner,
+                setup.exploration_name,
+                number::short(setup.exploration.last)
+            );
+            remedies.push(Remedy::set("learner.kind", "q-learning", why));
+        }
+        // Double Q-learning underestimates, and so gives up on an action early whatever its `init`.
+        let best = self.exact.map_or(f64::INFINITY, |exact| exact.optimal_return);
+        let is_optimistic = setup.init.is_some_and(|init| init >= best);
+        if setup.exploration.most < 0.05 && !is_optimistic
+            || setup.exploration.most < 0.5 && setup.learner == "double-q"
+        {
+            remedies.push(explore_more());
+        }
+        let is_maze = self.exact.is_some_and(|exact| exact.shortest_route.is_some());
+        match setup.alpha {
+            Some(alpha) if alpha.last >= NOISY_ALPHA && !is_maze => {
+                let why = format!("with alpha still at {}, the values do not settle", alpha.last);
+                let schedule = format!("{{start={},end=0.005,over=1.0}}", alpha.most.min(0.5));
+                remedies.push(Remedy::set_for_longer("learner.alpha", schedule, why));
+            }
+            Some(alpha) if alpha.most < SLOW_ALPHA => {
+                let why = format!("with alpha at {}, the values move slowly", alpha.most);
+                let schedule = "{start=0.2,end=0.005,over=1.0}";
+                remedies.push(Remedy::set_for_longer("learner.alpha", schedule, why));
+            }
+            _ => {}
+        }
+        if remedies.is_empty() {
+            remedies.push(setup.train_longer());
+        }
+        remedies
+    }
 }

@@ -1,6 +1,8 @@
 //! How good a run's policy is, exactly where that can be known, and why it is not better.
 
+mod advice;
 mod findings;
+mod trend;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -21,6 +23,8 @@ use crate::base::deadline::Deadline;
 use crate::base::error::{Error, Result};
 use crate::base::text::printable;
 use crate::view::number;
+use advice::Setup;
+use findings::Evidence;
 pub(crate) use findings::Finding;
 
 /// Longer than a plot waits, since here the exact value is what was asked for.
@@ -97,10 +101,13 @@ impl Lab {
             policy.as_ref().map_or(Ok(Vec::new()), |policy| environment.problem.maps(policy))?;
         let Diagnosis { exact, worst_case, findings, out_of_reach } =
             Diagnosis::of(&run, &environment, policy.as_ref(), None, TIME_LIMIT)?;
-        let notes = out_of_reach
-            .iter()
-            .map(|error| format!("there is no exact value: {}", error.cause()))
-            .collect();
+        let mut notes = environment.notes.clone();
+        if let Some(error) = out_of_reach {
+            notes.push(format!("there is no exact value: {}", error.cause()));
+        }
+        if !run.join(CURVE_FILE).is_file() {
+            notes.push(format!("there can be no findings, since it has no {CURVE_FILE}"));
+        }
         Ok(Inspection {
             env: environment.to_string(),
             run,
@@ -154,12 +161,15 @@ impl Diagnosis {
             let log = run.join(file).is_file().then(|| Log::read(&run.join(file))).transpose();
             log.map(|log| log.filter(|log| !log.is_empty()))
         };
+        let Some(curve) = read(CURVE_FILE)? else { return Ok(found) };
         let evaluations = read(EVAL_FILE)?;
-        found.findings = if environment.entry.is_game {
-            findings::find_in_game(evaluations.as_ref())?
-        } else {
-            findings::find(read(CURVE_FILE)?.as_ref(), evaluations.as_ref(), found.exact.as_ref())?
+        let evidence = Evidence {
+            setup: Setup::read(&Config::read(run)?, &curve, environment.step_limit)?,
+            curve: &curve,
+            evaluations: evaluations.as_ref(),
+            exact: found.exact.as_ref(),
         };
+        found.findings = evidence.findings(environment.entry.is_game)?;
         Ok(found)
     }
 }
@@ -189,7 +199,7 @@ impl Exact {
             gap: optimum.mean_return - worth.expected_return,
             expected_steps: worth.expected_steps,
             shortest_route: optimum.mean_steps,
-            time_out_chance: worth.time_out_chance,
+            time_out_chance: worth.time_out_chance.abs(),
             states: worth.states,
         })
     }

@@ -1,0 +1,167 @@
+//! Changes that suit a run's own config, as commands that can be typed.
+
+use crate::base::error::Result;
+use crate::lab::config::Config;
+use crate::lab::run::log::Log;
+
+/// A run that is far from done is tried with this many times its budget.
+const LONGER: u64 = 10;
+/// And with at least this many episodes.
+const LEAST_EPISODES: u64 = 500;
+/// The discount factor to try, where one near 1 is wanted.
+pub(super) const USUAL_GAMMA: f64 = 0.99;
+
+/// A change that may help.
+pub(super) struct Remedy {
+    pub key: &'static str,
+    pub why: String,
+    way: Way,
+}
+
+enum Way {
+    /// The same run, for longer.
+    GoOn,
+    /// A much longer run, with its schedules stretched.
+    Longer,
+    /// A new run with this value.
+    Set(String),
+    /// Both.
+    SetForLonger(String),
+}
+
+impl Remedy {
+    pub fn set(key: &'static str, value: impl ToString, why: impl Into<String>) -> Self {
+        Self { key, why: why.into(), way: Way::Set(value.to_string()) }
+    }
+
+    pub fn set_for_longer(key: &'static str, value: impl ToString, why: impl Into<String>) -> Self {
+        Self { key, why: why.into(), way: Way::SetForLonger(value.to_string()) }
+    }
+}
+
+/// The last value of a rate, and the greatest.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Rate {
+    pub last: f64,
+    pub most: f64,
+}
+
+impl Rate {
+    fn of(curve: &Log, column: &str) -> Option<Self> {
+        let values = curve.column(column).ok()?;
+        let most = values.iter().copied().fold(0.0, f64::max);
+        Some(Self { last: *values.last()?, most })
+    }
+}
+
+/// What advice depends on.
+pub(super) struct Setup {
+    pub episodes: u64,
+    pub gamma: f64,
+    /// `None` for random first values, and for a warm start.
+    pub init: Option<f64>,
+    pub learner: String,
+    pub alpha: Option<Rate>,
+    /// `epsilon` or `temperature`.
+    pub exploration_name: &'static str,
+    pub exploration: Rate,
+    pub step_limit: u64,
+    /// The key that counts its budget, and how far it has come by that count.
+    budget: (&'static str, u64),
+    /// The keys of its schedules, each with its length.
+    schedules: Vec<(String, u64)>,
+    has_budget_left: bool,
+    can_resume: bool,
+    has_coarse_log: bool,
+}
+
+impl Setup {
+    /// `curve` has at least one row.
+    pub fn read(config: &Config, curve: &Log, step_limit: u64) -> Result<Self> {
+        let mut learner = config.section("learner")?;
+        let mut train = config.section("train")?;
+        let reached = |column| -> Result<u64> {
+            Ok(curve.running_total(column)?.last().map_or(0, |&count| count as u64))
+        };
+        let is_by_steps = train.layer("steps").is_some() && train.layer("episodes").is_none();
+        let (key, column) =
+            if is_by_steps { ("train.steps", "steps") } else { ("train.episodes", "episodes") };
+        let done = reached(column)?;
+        let has_own_init = !learner.is_table("init") && learner.layer("warm_start").is_none();
+        let exploration_name =
+            if curve.column("temperature").is_ok() { "temperature" } else { "epsilon" };
+        let mut schedules = Vec::new();
+        for (section, key) in [("learner", "alpha"), ("exploration", exploration_name)] {
+            let schedule = config.section(section)?.table(key);
+            if let Ok(over @ 2..) =
+                schedule.and_then(|mut keys| keys.count("over", 0, 0..=u64::MAX))
+            {
+                schedules.push((format!("{section}.{key}"), over));
+            }
+        }
+        Ok(Self {
+            episodes: reached("episodes")?,
+            gamma: learner.number("gamma", USUAL_GAMMA, 0.0..=1.0)?,
+            init: has_own_init.then(|| learner.number("init", 0.0, -1e15..=1e15)).transpose()?,
+            learner: learner.text("kind")?.unwrap_or_default(),
+            alpha: Rate::of(curve, "alpha"),
+            exploration_name,
+            exploration: Rate::of(curve, exploration_name).unwrap_or_default(),
+            step_limit,
+            budget: (key, done),
+            schedules,
+            has_budget_left: train.count(column, 0, 0..=u64::MAX)? > done,
+            can_resume: train.text("keep")?.is_none_or(|keep| keep == "everything"),
+            has_coarse_log: train.count("log_every", 0, 0..=u64::MAX)? > 1,
+        })
+    }
+
+    pub fn go_on(&self) -> Remedy {
+        let why = if self.has_budget_left { "finish it" } else { "train for longer" };
+        Remedy { key: self.budget.0, why: why.to_owned(), way: Way::GoOn }
+    }
+
+    pub fn train_longer(&self) -> Remedy {
+        let way = if self.has_budget_left { Way::GoOn } else { Way::Longer };
+        Remedy { way, ..self.go_on() }
+    }
+
+    /// One command for all of a run's remedies, since with several faults none helps alone.
+    pub fn command(&self, remedies: &[&Remedy]) -> String {
+        let (budget_key, done) = self.budget;
+        let mut changes: Vec<(String, String)> = Vec::new();
+        let mut add = |key: &str, value: String| {
+            if !changes.iter().any(|(known, _)| key.starts_with(known)) {
+                changes.push((key.to_owned(), value));
+            }
+        };
+        for remedy in remedies {
+            if let Way::Set(value) | Way::SetForLonger(value) = &remedy.way {
+                add(remedy.key, value.clone());
+            }
+        }
+        let any = |is_it: fn(&Way) -> bool| remedies.iter().any(|remedy| is_it(&remedy.way));
+        if any(|way| matches!(way, Way::Longer | Way::SetForLonger(_))) {
+            let factor = LONGER.max(LEAST_EPISODES.div_ceil(self.episodes.max(1)));
+            add(budget_key, done.saturating_mul(factor).to_string());
+            for (key, over) in &self.schedules {
+                add(&format!("{key}.over"), over.saturating_mul(factor).to_string());
+            }
+            if self.has_coarse_log {
+                add("train.log_every", "0".to_owned());
+            }
+        } else if any(|way| matches!(way, Way::GoOn)) && !self.has_budget_left {
+            add(budget_key, done.saturating_mul(2).to_string());
+        }
+
+        let resumes =
+            !any(|way| !matches!(way, Way::GoOn)) && (self.can_resume || self.has_budget_left);
+        let mut command = format!("icelab train {}RUN", if resumes { "--resume " } else { "" });
+        for (key, value) in changes {
+            // Double quotes keep braces from every usual shell.
+            let quote = if value.contains('{') { "\"" } else { "" };
+            command += &format!(" --set {quote}{key}={value}{quote}");
+        }
+        command
+    }
+}
