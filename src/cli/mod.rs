@@ -106,7 +106,7 @@ pub fn command_line(lab: Lab, arguments: impl IntoIterator<Item = OsString>) -> 
             return error.exit_code() as u8;
         }
     };
-    if !matches!(command, Command::Train(_) | Command::Sweep(_)) {
+    if !matches!(command, Command::Train(_) | Command::Sweep(_) | Command::Verify(_)) {
         signals::exit_tidily();
     }
     // A bar would be drawn over the board.

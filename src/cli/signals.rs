@@ -52,6 +52,12 @@ impl Signal {
         }
     }
 
+    /// Defers, and gives a flag that the signal will set.
+    pub fn deferred_to_flag(&self) -> Arc<AtomicBool> {
+        self.defer();
+        self.ends_at_once.clone()
+    }
+
     pub fn flow(&self) -> ControlFlow<()> {
         if self.number.load(Relaxed) == 0 {
             ControlFlow::Continue(())

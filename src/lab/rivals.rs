@@ -1,6 +1,5 @@
 //! Whom a game's learner trains against, and whom it is measured against.
 
-use super::config::Config;
 use super::environment::Environment;
 use crate::agent::erased::Contestant;
 use crate::base::error::Result;
@@ -23,16 +22,12 @@ pub(super) fn column_of(label: &str) -> String {
         + &label.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_")
 }
 
-/// The agents that a config names.
-pub(super) fn named_in(config: &Config) -> Result<Vec<String>> {
-    let opponent = config.section("train")?.text("opponent")?.filter(|agent| agent != SELF_PLAY);
-    Ok(opponent
-        .into_iter()
-        .chain(given_rivals(&config.section("eval")?)?.unwrap_or_default())
-        .collect())
+/// The agent that `[train]` names; `None` for self-play.
+pub(super) fn given_opponent(train: &Settings) -> Result<Option<String>> {
+    Ok(train.text("opponent")?.filter(|agent| agent != SELF_PLAY))
 }
 
-fn given_rivals(eval: &Settings) -> Result<Option<Vec<String>>> {
+pub(super) fn given_rivals(eval: &Settings) -> Result<Option<Vec<String>>> {
     if eval.is_array("vs") {
         return eval.array("vs", "a list of agents in quotes");
     }

@@ -23,3 +23,4 @@ mod sweeps;
 #[cfg(unix)]
 mod terminal;
 mod verdicts;
+mod verifying;

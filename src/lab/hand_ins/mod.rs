@@ -5,6 +5,7 @@ mod origin;
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::Serialize;
 
@@ -27,6 +28,7 @@ pub(crate) const COLUMNS: [&str; 6] =
 
 /// After this many exact values were out of reach, and none found, the rest are not tried.
 const MAX_FRUITLESS_TRIES: usize = 2;
+const GLANCE: Duration = Duration::from_millis(20);
 /// A longer value of a setting is named and not shown.
 const MAX_SHOWN_LENGTH: usize = 40;
 
@@ -106,6 +108,16 @@ impl Lab {
         runs: &[&Path],
         judged_in: Option<&Environment<'_>>,
     ) -> Result<Vec<HandIn>> {
+        self.hand_ins_with(runs, judged_in, true)
+    }
+
+    /// The same, with or without the exact values.
+    pub(super) fn hand_ins_with(
+        &self,
+        runs: &[&Path],
+        judged_in: Option<&Environment<'_>>,
+        exact_values: bool,
+    ) -> Result<Vec<HandIn>> {
         let mut settings = Vec::new();
         let mut records = Vec::new();
         for run in runs {
@@ -132,7 +144,9 @@ impl Lab {
                     .setting
                     .and_then(|index| difference(&settings[index], &environment.resolved));
             }
-            add_exact_values(&mut hand_ins, runs, environment)?;
+            if exact_values {
+                add_exact_values(&mut hand_ins, runs, environment)?;
+            }
         }
         Ok(hand_ins)
     }
@@ -260,6 +274,11 @@ fn add_exact_values(
     environment: &Environment<'_>,
 ) -> Result<()> {
     if environment.entry.is_game || !environment.problem.agent_names().contains(&"optimal") {
+        return Ok(());
+    }
+    // A solver says at once if the states are too many.
+    let solved = references::optimal(environment, environment.deadline().or_after(GLANCE));
+    if solved.is_err_and(|error| error.kind() == ErrorKind::TooLarge) {
         return Ok(());
     }
     let mut tries_left = MAX_FRUITLESS_TRIES;

@@ -20,6 +20,8 @@ use crate::lab::train::report::Outcome;
 const PROOF_BITS: f64 = 60.0;
 /// The same, where the whole training times are equal to the nanosecond too.
 const PROOF_BITS_WITH_TOTAL: f64 = 16.0;
+/// In a shorter run, threads that share one core may take turns in the same order twice.
+const LEAST_RACED_STEPS: u64 = 10_000_000;
 
 pub(super) enum Kinship {
     Copy,
@@ -113,8 +115,7 @@ impl Fingerprint {
         for tensor in policy.tensors.0.values() {
             tensor.bytes().hash(&mut hasher);
         }
-        // Threads need some episodes to get in each other's way.
-        let has_raced = policy.provenance.threads > 1 && done.steps >= 100_000;
+        let has_raced = policy.provenance.threads > 1 && done.steps >= LEAST_RACED_STEPS;
         Some(Self { hash: hasher.finish(), is_repeatable: !has_raced })
     }
 }

@@ -11,7 +11,7 @@ use crate::base::text::csv_line;
 use crate::lab::trainer::Tally;
 use crate::learn::schedule::Counts;
 
-pub(super) const COLUMNS: [&str; 6] =
+pub(in crate::lab) const COLUMNS: [&str; 6] =
     ["episodes", "steps", "seconds", "mean_return", "mean_steps", "truncated"];
 
 struct Appender {

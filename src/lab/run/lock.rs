@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::base::error::{Error, Result};
 use crate::base::files::PARTIAL_PREFIX;
 
-pub(super) const LOCK_FILE: &str = ".lock";
+pub(in crate::lab) const LOCK_FILE: &str = ".lock";
 
 pub(in crate::lab) struct Lock {
     _file: File,

@@ -6,7 +6,9 @@ mod events;
 pub(super) mod journal;
 pub(super) mod lock;
 pub(super) mod log;
+mod misplaced;
 pub(super) mod policy;
+pub(super) mod stamp;
 pub(super) mod writer;
 
 use std::fs;
@@ -20,6 +22,7 @@ use crate::base::error::{Error, Place, Result};
 use crate::base::files::{self, PARTIAL_PREFIX};
 use crate::base::text::Text;
 use lock::{LOCK_FILE, Lock};
+pub(super) use misplaced::{no_policy_in, runs_near};
 
 /// Of every file of a run or a sweep, and of saved games and scores.
 /// Raise it with any change that an older icelab would misread,
@@ -37,7 +40,6 @@ pub(super) const PLOT_FILE: &str = "curve.png";
 pub(super) const BEST_FOLDER: &str = "best";
 
 pub(super) const RUNS_FOLDER: &str = "runs";
-const MAX_LISTED_RUNS: usize = 12;
 
 #[derive(Serialize, Deserialize)]
 struct Versioned<T> {
@@ -137,21 +139,4 @@ pub(super) fn runs_in(folder: &Path) -> Vec<String> {
         .collect();
     runs.sort();
     runs
-}
-
-/// Names the runs in or beside `path`, or else under `runs/`, for an error's fix.
-pub(super) fn runs_near(path: &Path) -> String {
-    let runs_in = |folder: &Path| {
-        runs_in(folder).into_iter().filter(|run| Path::new(run) != path).collect::<Vec<_>>()
-    };
-    let folders = [Some(path), path.parent(), Some(Path::new(RUNS_FOLDER))];
-    match folders.into_iter().flatten().map(runs_in).find(|runs| !runs.is_empty()) {
-        None => "no runs were found; `icelab train` makes one".to_owned(),
-        Some(runs) if runs.len() <= MAX_LISTED_RUNS => format!("runs found: {}", runs.join(", ")),
-        Some(runs) => format!(
-            "runs found: {} and {} more",
-            runs[..MAX_LISTED_RUNS].join(", "),
-            runs.len() - MAX_LISTED_RUNS
-        ),
-    }
 }

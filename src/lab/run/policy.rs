@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{POLICY_FILE, archive, runs_near};
+use super::misplaced::{is_archive, no_policy_in};
+use super::{POLICY_FILE, archive};
 use crate::base::error::{Error, Result};
 use crate::base::settings::{Layer, Settings};
 use crate::base::text::Text;
@@ -79,12 +80,8 @@ impl SavedPolicy {
             Some(folder) => (folder, source.clone()),
             None => (&*source, source.join(POLICY_FILE)),
         };
-        if !path.is_file() {
-            let cause = format!(
-                "{} has no {POLICY_FILE}: it is not a run that kept a policy",
-                folder.display()
-            );
-            return Err(Error::input(cause).fix(runs_near(folder)));
+        if !path.is_file() || is_archive(&path) {
+            return Err(no_policy_in(&source));
         }
         let (header, tensors): (Header, _) = archive::read(&path)?;
         let resolved = header.settings.parse::<toml::Table>().ok();

@@ -10,18 +10,18 @@ use crate::lab::catalog::problem::Objective;
 use crate::lab::run::{self, RESULT_FILE};
 use crate::lab::train::report::Outcome;
 
-pub(super) const MANIFEST_FILE: &str = "sweep.json";
+pub(in crate::lab) const MANIFEST_FILE: &str = "sweep.json";
 const MAX_FOLDER_NAME: usize = 40;
 
 #[derive(Serialize, Deserialize, PartialEq)]
-pub(super) struct Manifest {
+pub(in crate::lab) struct Manifest {
     pub seeds: Vec<u64>,
     pub objective: Objective,
     pub settings: Vec<Described>,
 }
 
 #[derive(Serialize, Deserialize, PartialEq)]
-pub(super) struct Described {
+pub(in crate::lab) struct Described {
     pub name: String,
     pub folder: String,
     /// The swept keys and their values, with a variant's name under `variant`.
@@ -55,7 +55,7 @@ pub(in crate::lab) fn label(values: &toml::Table) -> String {
 
 impl Described {
     /// The setting numbered `index`, from 0.
-    pub fn new(index: usize, setting: &Setting, config: String) -> Self {
+    pub(super) fn new(index: usize, setting: &Setting, config: String) -> Self {
         let variant =
             setting.variant.iter().map(|name| ("variant".to_owned(), name.clone().into()));
         let changes =
@@ -96,7 +96,7 @@ impl Manifest {
     }
 
     /// That of the sweep at `path` or above it, cut down to the setting at `path`; and its folder.
-    fn around(path: &Path) -> Result<Option<(Self, &Path)>> {
+    pub fn around(path: &Path) -> Result<Option<(Self, &Path)>> {
         if let Some(manifest) = Self::read(path)? {
             return Ok(Some((manifest, path)));
         }

@@ -17,6 +17,7 @@ use super::evaluate::check_threads;
 use super::plan::{Experiment, Keep};
 use super::references;
 use super::run::lock::Lock;
+use super::run::stamp::Stamp;
 use super::run::{self, BEST_FOLDER, CHECKPOINT_FILE, CONFIG_FILE, POLICY_FILE, RESULT_FILE};
 use crate::agent::frame::Frame;
 use crate::base::error::{Error, ErrorKind, Result};
@@ -112,12 +113,14 @@ impl Lab {
         reviews: bool,
     ) -> Result<TrainReport> {
         let keep = experiment.plan.keep;
+        let settings = Stamp::checksum(&experiment.identity());
         let Ended { mut report, failure, environment, mut writer } =
             Run::open(experiment, folder, supervisor)?.complete()?;
         loop {
             report.run.clone_from(&writer.folder);
             let has_curve = reviews && report.episodes > 0;
-            let reviewed = if has_curve { self.review(&mut report, &environment) } else { Ok(()) };
+            let reviewed =
+                if has_curve { self.review(&mut report, &environment, settings) } else { Ok(()) };
             if !writer.recover()? {
                 reviewed?;
                 break;
@@ -134,7 +137,12 @@ impl Lab {
 
     /// Plots a run and looks for faults, from its files, as `plot` and `inspect` would. A run that is
     /// asked to stop gets its picture and nothing that takes time.
-    fn review(&self, report: &mut TrainReport, environment: &Environment<'_>) -> Result<()> {
+    fn review(
+        &self,
+        report: &mut TrainReport,
+        environment: &Environment<'_>,
+        settings: u32,
+    ) -> Result<()> {
         if report.stop != Stop::Interrupted {
             match self.judge(report, environment) {
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
@@ -143,7 +151,7 @@ impl Lab {
         }
         let notes = self.plot_own(&report.run, environment, &report.baselines)?;
         report.notes.extend(notes);
-        Ok(())
+        Stamp { settings, done: report.outcome().done }.put(&report.run)
     }
 
     fn judge(&self, report: &mut TrainReport, environment: &Environment<'_>) -> Result<()> {

@@ -1,0 +1,190 @@
+//! Whether a run's folder holds what its config gives. Its files are first held against each other,
+//! which any run allows, and then against a second training.
+
+mod claim;
+mod cross_check;
+mod fault;
+mod folder;
+mod logs;
+mod retrain;
+mod trials;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use serde::Serialize;
+
+use super::Lab;
+use super::hand_ins::{self, HandIn};
+use super::train::TrainProgress;
+use crate::base::deadline::Deadline;
+use crate::base::error::{ErrorKind, Result};
+use crate::view::number;
+use crate::view::table::{Format, Table};
+use claim::Claim;
+use fault::{Checked, Fault};
+use folder::Folder;
+use retrain::Retraining;
+use trials::Listed;
+
+/// How to verify. Start from the default and set what differs.
+#[derive(Clone, Default)]
+pub(crate) struct VerifyOptions<'a> {
+    /// Whether a folder that cannot be read gets a row, instead of stopping all.
+    pub keep_going: bool,
+    /// The environment that the runs should have trained in; by default the one that most did.
+    pub env: Option<&'a str>,
+    /// Whether to work out each policy's exact value too.
+    pub exact_values: bool,
+    /// Stops all work once it is set.
+    pub stop: Arc<AtomicBool>,
+    /// Told how the training of each run goes. Breaking stops all.
+    pub on_progress: Option<TrainProgress<'a>>,
+}
+
+/// What checking a folder showed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Sameness {
+    /// Its files are what its config gives.
+    Same,
+    /// They are not, or they contradict each other.
+    Different,
+    /// They agree with each other, but no training repeats them.
+    Unverifiable,
+    /// The folder cannot be read.
+    Broken,
+}
+
+/// One run's result.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Verified {
+    /// The run's folder.
+    pub run: PathBuf,
+    /// What checking it showed.
+    pub result: Sameness,
+    /// What was compared and what was not, or what is wrong.
+    pub reason: String,
+    /// Its learner, its budget and its marks.
+    #[serde(flatten)]
+    pub hand_in: HandIn,
+}
+
+/// The results of some runs.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Verification {
+    /// In the order given, with a sweep's trials in its place.
+    pub runs: Vec<Verified>,
+}
+
+impl Lab {
+    /// Checks every file of each run, and marks the copies and the runs of another environment.
+    pub(crate) fn verify(
+        &self,
+        runs: &[impl AsRef<Path>],
+        options: &VerifyOptions<'_>,
+    ) -> Result<Verification> {
+        let lab = self.until(Deadline::at_request(options.stop.clone()));
+        let judged_in = options.env.map(|env| lab.environment(env)).transpose()?;
+        let mut rows = Vec::new();
+        for given in runs.iter().map(AsRef::as_ref) {
+            match trials::runs_in(given) {
+                Ok(all) => {
+                    for listed in &all {
+                        lab.deadline.check()?;
+                        rows.push(row(&listed.run, lab.verify_one(listed, options), options)?);
+                    }
+                }
+                Err(error) => rows.push(row(given, Err(error.into()), options)?),
+            }
+        }
+        let folders: Vec<&Path> = rows.iter().map(|row| &*row.run).collect();
+        let hand_ins = lab.hand_ins_with(&folders, judged_in.as_ref(), options.exact_values)?;
+        for (row, hand_in) in rows.iter_mut().zip(hand_ins) {
+            row.hand_in = hand_in;
+        }
+        Ok(Verification { runs: rows })
+    }
+
+    fn verify_one(
+        &self,
+        listed: &Listed,
+        options: &VerifyOptions<'_>,
+    ) -> Checked<(Sameness, String)> {
+        listed.check_standing()?;
+        let mut folder = Folder::read(&listed.run)?;
+        let claim = Claim::read(self, &listed.run)?;
+        listed.check_config(&claim)?;
+        folder.cross_check(&claim)?;
+        folder.unchecked.extend(listed.unchecked.iter().cloned());
+
+        let obstacle = folder.obstacle().or_else(|| claim.obstacle_to_training());
+        if obstacle.is_none() {
+            Retraining::new(&claim, &folder, options.on_progress)?.check(&folder)?;
+        } else {
+            retrain::check_evaluation(&claim, &folder)?;
+        }
+        let (result, mut reason) = match obstacle.or_else(|| claim.obstacle_to_evaluation()) {
+            Some(obstacle) => {
+                (Sameness::Unverifiable, format!("{obstacle}; its files agree with each other"))
+            }
+            None => {
+                let episodes = number::counted(folder.done.episodes, "episode");
+                (Sameness::Same, format!("{} after {episodes}", folder.checked().join(", ")))
+            }
+        };
+        for remark in folder.remarks() {
+            reason += &format!("; {remark}");
+        }
+        Ok((result, reason))
+    }
+}
+
+fn row(
+    run: &Path,
+    verified: Checked<(Sameness, String)>,
+    options: &VerifyOptions<'_>,
+) -> Result<Verified> {
+    let (result, reason) = match verified {
+        Ok(verified) => verified,
+        Err(Fault::Different(reason)) => (Sameness::Different, reason),
+        Err(Fault::Error(error))
+            if options.keep_going && error.kind() != ErrorKind::Interrupted =>
+        {
+            (Sameness::Broken, error.in_one_line())
+        }
+        Err(Fault::Error(error)) => return Err(error),
+    };
+    Ok(Verified { run: run.to_owned(), result, reason, hand_in: HandIn::default() })
+}
+
+impl Verification {
+    /// Whether no run is different or broken, nor, if `strict`, unverifiable.
+    pub fn passed(&self, strict: bool) -> bool {
+        self.runs.iter().all(|run| match run.result {
+            Sameness::Same => true,
+            Sameness::Unverifiable => !strict,
+            Sameness::Different | Sameness::Broken => false,
+        })
+    }
+
+    /// A row for each run. CSV has all that is known of it; for reading, only marks are added.
+    pub fn table(&self, format: Format) -> String {
+        let has_marks = self.runs.iter().any(|run| !run.hand_in.marks().is_empty());
+        let marks = hand_ins::COLUMNS.len() - 1;
+        let more = match format {
+            Format::Csv => 0..marks + 1,
+            _ if has_marks => marks..marks + 1,
+            _ => 0..0,
+        };
+        let mut table = Table::new(3 + more.len());
+        table.push(["run", "result", "reason"].iter().chain(&hand_ins::COLUMNS[more.clone()]));
+        for Verified { run, result, reason, hand_in } in &self.runs {
+            let own =
+                [run.display().to_string(), format!("{result:?}").to_lowercase(), reason.clone()];
+            table.push(own.iter().chain(&hand_in.cells()[more.clone()]));
+        }
+        table.render(format)
+    }
+}
