@@ -143,7 +143,8 @@ fn dispatch(command: Command, lab: &Arc<Lab>, output: Output) -> Done {
             output.result(&solution)
         }
         Command::Perft { game, depth } => {
-            let count = output::waiting("counting", || lab.perft(&game, depth))?;
+            let (count, notes) = output::waiting("counting", || lab.perft(&game, depth))?;
+            output::notes(&notes);
             output.either(
                 &serde_json::json!({ "depth": depth, "count": count }),
                 &format!("{count}\n"),

@@ -8,7 +8,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use crate::ErrorKind;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
 /// The exit code after Ctrl-C.
@@ -123,18 +123,26 @@ pub fn waiting<T>(doing: &'static str, work: impl FnOnce() -> T) -> T {
     result
 }
 
-pub fn show_solving(share_done: f64) {
+pub fn show_solving(share_done: f64, left: Duration) {
     const LENGTH: u64 = 1000;
     let mut waiting = WAITING.lock().unwrap_or_else(PoisonError::into_inner);
-    waiting
-        .take_if(|bar| bar.length() != Some(LENGTH) || share_done >= 1.0)
-        .inspect(|bar| bar.finish_and_clear());
-    if share_done < 1.0 {
-        let template = "solving [{wide_bar}] {percent:>2}%  {eta} left";
-        waiting
-            .get_or_insert_with(|| progress_bar(LENGTH, template))
-            .set_position((share_done * LENGTH as f64) as u64);
+    if let Some(bar) = waiting.take_if(|bar| bar.length() != Some(LENGTH) || share_done >= 1.0) {
+        bar.finish_and_clear();
     }
+    if share_done >= 1.0 {
+        return;
+    }
+    let is_first = waiting.is_none();
+    let bar =
+        waiting.get_or_insert_with(|| progress_bar(LENGTH, "[{wide_bar}] {percent:>2}%  {msg}"));
+    let left = format!("up to {} left", HumanDuration(left));
+    // A log gets a line at first, and then one a minute.
+    if bar.is_hidden() && (is_first || bar.elapsed().as_secs() >= 60) {
+        bar.reset_elapsed();
+        notes(&[format!("{:.0}% done, {left}", 100.0 * share_done)]);
+    }
+    bar.set_message(left);
+    bar.set_position((share_done * LENGTH as f64) as u64);
 }
 
 /// A path as it can be pasted into a command.

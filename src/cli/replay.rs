@@ -1,9 +1,10 @@
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Seek, Write};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde_json::{Value, json};
+use tempfile::SpooledTempFile;
 
 use super::eval::Episodes;
 use super::output::{self, Done, Output};
@@ -13,6 +14,8 @@ use crate::tui::{self, screen};
 use crate::view::pixels::Animation;
 use crate::{Error, Lab, Status};
 
+/// A list of the JSON that grows beyond this many bytes waits in a file.
+const MAX_HELD_BYTES: usize = 8 << 20;
 const GIF_SIZE: (usize, usize) = (100, 40);
 const MAX_GIF_STEPS: u64 = 3000;
 const GIF_ENDING: Duration = Duration::from_secs(2);
@@ -58,12 +61,13 @@ impl Arguments {
         }
         let replay =
             self.evaluation.play(|options| lab.replay(&self.agent, options, self.episode))?;
+        output::notes(&replay.notes);
         let step = self.delay.map(|delay| Duration::from_millis(delay.min(3_600_000)));
         if let Some(file) = &self.gif {
             return save_gif(&replay, file, step, self.mistake, output);
         }
         if output.json {
-            return output.result(&as_json(&replay)?);
+            return write_json(&replay);
         }
         if screen::is_available() {
             let last = tui::replay::show(replay, step, self.mistake)?;
@@ -134,33 +138,48 @@ fn save_gif(
     )
 }
 
-fn as_json(replay: &Replay) -> crate::Result<Value> {
+/// The lists by step are written out as they grow, so that an episode of any length fits in memory.
+fn write_json(replay: &Replay) -> Done {
     let mut result = json!({ "env": replay.env, "agent": replay.agent, "seed": replay.seed, "episode": replay.episode });
-    let (mut lists, mut first_mistake): ([Vec<Value>; 4], _) = (Default::default(), None);
+    let mut lists = ["actions", "choices", "values", "optimal"]
+        .map(|key| (key, BufWriter::new(SpooledTempFile::new(MAX_HELD_BYTES))));
+    let (mut first_mistake, mut separator, mut written) = (None, "", Ok(()));
     play(replay, false, |frame| {
         if frame.moment == Moment::Choosing {
             let each = |of: fn(&ActionValue) -> Value| frame.actions.iter().map(of).collect();
-            let chosen = json!(frame.chosen().map(|action| &action.name));
             let row = [
-                chosen,
+                json!(frame.chosen().map(|action| &action.name)),
                 each(|action| json!(action.name)),
                 each(|action| json!(action.value)),
                 each(|action| json!(action.optimal)),
             ];
-            lists.iter_mut().zip(row).for_each(|(list, item)| list.push(item));
+            let mut items = lists.iter_mut().zip(row);
+            written = items.try_for_each(|((_, list), item)| write!(list, "{separator}{item}"));
+            separator = ",";
             first_mistake = first_mistake.or(frame.mistake().map(|_| frame.step));
         } else if let Moment::Over(status) = frame.moment {
-            (result["return"], result["steps"]) = (frame.total_reward.into(), frame.step.into());
-            (result["truncated"], result["forfeit"]) =
-                ((status == Status::Truncated).into(), json!(frame.forfeit));
+            result["return"] = frame.total_reward.into();
+            result["steps"] = frame.step.into();
+            result["truncated"] = (status == Status::Truncated).into();
+            result["forfeit"] = json!(frame.forfeit);
         }
-        true
+        written.is_ok()
     })?;
-    ["actions", "choices", "values", "optimal"]
-        .into_iter()
-        .zip(lists)
-        .for_each(|(key, list)| result[key] = list.into());
+    written?;
     result["first_mistake"] = json!(first_mistake);
-    replay.rival.iter().for_each(|rival| result["vs"] = json!(rival));
-    Ok(result)
+    if let Some(rival) = &replay.rival {
+        result["vs"] = json!(rival);
+    }
+    result["notes"] = json!(replay.notes);
+
+    let (members, mut pipe) = (result.to_string(), BufWriter::new(io::stdout().lock()));
+    pipe.write_all(members.strip_suffix('}').unwrap_or_default().as_bytes())?;
+    for (key, mut list) in lists {
+        write!(pipe, ",\"{key}\":[")?;
+        list.rewind()?;
+        io::copy(list.get_mut(), &mut pipe)?;
+        write!(pipe, "]")?;
+    }
+    writeln!(pipe, "}}")?;
+    Ok(pipe.flush()?)
 }

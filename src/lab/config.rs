@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::plan::{EVAL_KEYS, TRAIN_KEYS};
-use super::run::CONFIG_FILE;
+use super::run::{CONFIG_FILE, CURVE_FILE, POLICY_FILE};
 use super::{Lab, presets, sweep};
 use crate::base::error::{Error, Place, Result};
 use crate::base::names;
@@ -38,6 +38,8 @@ pub struct Config {
     /// Names the run's folder.
     pub(super) name: String,
     pub(super) settings: Settings,
+    /// Whether it is a run's own, which gives every key whether or not it has an effect.
+    pub(super) is_resolved: bool,
 }
 
 impl Config {
@@ -87,15 +89,15 @@ impl Config {
         let file = if path.is_dir() { path.join(CONFIG_FILE) } else { path.to_owned() };
         let folder = file.parent().unwrap_or(Path::new(""));
         let name = if file.ends_with(CONFIG_FILE) { folder.file_name() } else { file.file_stem() };
-        Self::from_text(
-            &name.map_or(UNNAMED.into(), |name| name.to_string_lossy()),
-            &Text::read(&file)?,
-            folder,
-        )
+        let name = name.map_or(UNNAMED.into(), |name| name.to_string_lossy());
+        let is_resolved = file.ends_with(CONFIG_FILE)
+            && [CURVE_FILE, POLICY_FILE].iter().any(|file| folder.join(file).exists());
+        Ok(Self { is_resolved, ..Self::from_text(&name, &Text::read(&file)?, folder)? })
     }
 
     fn from_text(name: &str, text: &Text, folder: &Path) -> Result<Self> {
-        Ok(Self { name: name.to_owned(), settings: Settings::parse(text, Layer::File, folder)? })
+        let settings = Settings::parse(text, Layer::File, folder)?;
+        Ok(Self { name: name.to_owned(), settings, is_resolved: false })
     }
 
     pub(super) fn check_top_level(&self) -> Result<()> {

@@ -31,6 +31,7 @@ pub(crate) struct Environment<'lab> {
     pub entry: &'lab Entry,
     pub(super) problem: Box<dyn Erased>,
     pub step_limit: u64,
+    pub is_step_limit_given: bool,
     /// The `[env]` table of a run's config.
     pub resolved: toml::Table,
     /// What its settings and files hold that has no effect, or may be a slip.
@@ -103,8 +104,17 @@ impl<'lab> Environment<'lab> {
         } else {
             settings.count("max_steps", usual_limit, 1..=u64::MAX)?
         };
+        let is_step_limit_given = settings.layer("max_steps").is_some();
         let notes = settings.take_notes();
-        Ok(Self { lab, entry, problem, step_limit, resolved: settings.into_resolved(), notes })
+        Ok(Self {
+            lab,
+            entry,
+            problem,
+            step_limit,
+            is_step_limit_given,
+            resolved: settings.into_resolved(),
+            notes,
+        })
     }
 
     /// A request for the exact optimum alone. Its cache files are named after all that decides it.

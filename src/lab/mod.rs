@@ -27,12 +27,14 @@ mod summary;
 pub(crate) mod sweep;
 pub(crate) mod train;
 mod trainer;
+mod unused;
 pub(crate) mod verify;
 mod warm_start;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
 use crate::agent::live::Situation;
 use crate::agent::outside::Choose;
@@ -50,7 +52,7 @@ pub struct Lab {
     agents: Vec<(String, Choose)>,
     deadline: Deadline,
     cache: Option<PathBuf>,
-    on_solving: Arc<dyn Fn(f64) + Send + Sync>,
+    on_solving: Arc<dyn Fn(f64, Duration) + Send + Sync>,
 }
 
 impl Lab {
@@ -63,7 +65,7 @@ impl Lab {
             agents: Vec::new(),
             deadline: Deadline::NONE,
             cache,
-            on_solving: Arc::new(|_| {}),
+            on_solving: Arc::new(|_, _| {}),
         }
     }
 
@@ -74,9 +76,9 @@ impl Lab {
         Self { cache, ..self }
     }
 
-    /// Tells `report` how much of a large exact solution is done, from 0 to 1.
+    /// Tells `report` how much of a long solve or count is done, from 0 to 1, and the time left.
     #[must_use]
-    pub(crate) fn on_solving(self, report: impl Fn(f64) + Send + Sync + 'static) -> Self {
+    pub(crate) fn on_solving(self, report: impl Fn(f64, Duration) + Send + Sync + 'static) -> Self {
         Self { on_solving: Arc::new(report), ..self }
     }
 

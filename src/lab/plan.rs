@@ -7,6 +7,7 @@ use super::config::{Config, check_keys, read_learner_kind};
 use super::environment::Environment;
 use super::rivals::{self, Rival};
 use super::trainer::Trainer;
+use super::unused;
 use super::warm_start::WarmStart;
 use crate::base::error::Result;
 use crate::base::settings::{Key, Layer, Settings};
@@ -266,6 +267,10 @@ impl Lab {
             notes.extend(section.take_notes());
             all.record(name, section.into_resolved());
         }
+        let resolved = all.into_resolved();
+        if !config.is_resolved {
+            notes.extend(unused::notes(&config.settings, &resolved));
+        }
         Ok(Experiment {
             environment,
             learner: kind,
@@ -273,7 +278,7 @@ impl Lab {
             plan,
             warm_start,
             rivals,
-            resolved: all.into_resolved(),
+            resolved,
             notes,
         })
     }

@@ -1,7 +1,8 @@
 //! The levels that a learning curve is measured against: random, heuristic and optimal play.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::agents::AgentKind;
@@ -10,6 +11,7 @@ use super::evaluate::Evaluation;
 use crate::agent::play::Series;
 use crate::base::deadline::Deadline;
 use crate::base::error::{ErrorKind, Result};
+use crate::base::machine;
 use crate::base::seed::Stream;
 
 /// A plot should not keep anyone waiting, so a level that takes longer is skipped.
@@ -45,23 +47,27 @@ impl Baseline {
     }
 }
 
-/// The baselines that the environment offers, with a note for each that is skipped. A game has
-/// none, since its curves are scores against those agents.
+/// The baselines that the environment offers, with a note for each that is skipped. They are measured
+/// side by side, within one time limit. A game has none, since its curves are scores against those agents.
 pub(super) fn measure(
     environment: &Environment<'_>,
     notes: &mut Vec<String>,
 ) -> Result<Vec<Baseline>> {
     let offered = environment.problem.agent_names();
+    let agents: Vec<&str> = NAMES
+        .into_iter()
+        .filter(|agent| offered.contains(agent) && !environment.entry.is_game)
+        .collect();
+    let deadline = environment.deadline().or_after(TIME_LIMIT);
+    let measure = |&agent: &&'static str| match agent {
+        "random" => played(environment, agent, &AgentKind::Random, deadline.clone()),
+        "heuristic" => played(environment, agent, &AgentKind::Heuristic, deadline.clone()),
+        _ => optimal(environment, deadline.clone()),
+    };
+    let pool = machine::thread_pool(NAMES.len())?;
+    let all: Vec<Result<Baseline>> = pool.install(|| agents.par_iter().map(measure).collect());
     let mut baselines = Vec::new();
-    for agent in
-        NAMES.into_iter().filter(|agent| offered.contains(agent) && !environment.entry.is_game)
-    {
-        let deadline = environment.deadline().or_after(TIME_LIMIT);
-        let measured = match agent {
-            "random" => played(environment, agent, &AgentKind::Random, deadline),
-            "heuristic" => played(environment, agent, &AgentKind::Heuristic, deadline),
-            _ => optimal(environment, deadline),
-        };
+    for (agent, measured) in agents.into_iter().zip(all) {
         match measured {
             Ok(baseline) => baselines.push(baseline),
             Err(error) if error.is_out_of_reach() => {
@@ -95,16 +101,26 @@ fn played(
     kind: &AgentKind,
     deadline: Deadline,
 ) -> Result<Baseline> {
-    let series = Series {
-        stream: Stream::EvaluationEpisode,
-        seed: 0,
-        first: 0,
-        episodes: EPISODES,
-        threads: 1,
-        deadline,
-        on_episode: &|| {},
-    };
-    let played = environment.player(&environment.contestant(kind)?, None).play(series)?;
+    let player = environment.player(&environment.contestant(kind)?, None);
+    let (started, mut played) = (Instant::now(), Vec::new());
+    // In batches that double, so that what cannot end in time gives way to the rest.
+    while (played.len() as u64) < EPISODES {
+        let first = played.len() as u64;
+        if started.elapsed() > TIME_LIMIT / 8 {
+            deadline.check_room_for(
+                started.elapsed().mul_f64(EPISODES as f64 / first.max(1) as f64 - 1.0) / 2,
+            )?;
+        }
+        played.extend(player.play(Series {
+            stream: Stream::EvaluationEpisode,
+            seed: 0,
+            first,
+            episodes: first.clamp(1, EPISODES - first),
+            threads: 1,
+            deadline: deadline.clone(),
+            on_episode: &|| {},
+        })?);
+    }
     let Evaluation { mean_return, mean_steps, metrics, .. } =
         Evaluation::of(&played, environment, agent, 0);
     Ok(Baseline { agent, mean_return, mean_steps: Some(mean_steps), metrics })

@@ -27,6 +27,7 @@ pub(crate) struct Replay {
     pub rival: Option<String>,
     pub seed: u64,
     pub episode: u64,
+    pub notes: Vec<String>,
     player: Box<dyn Player>,
     oracle: Option<Contestant>,
 }
@@ -72,6 +73,7 @@ impl Lab {
             rival: rival_label.as_deref().map(printable),
             seed: options.seed,
             episode,
+            notes: environment.notes.clone(),
             player: environment.player(&contestant, rival.as_ref()),
             oracle: environment.problem.oracle(request).ok(),
         })

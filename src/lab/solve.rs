@@ -65,6 +65,14 @@ impl Lab {
             });
         }
         let optimum = problem.solve(environment.request(environment.deadline()))?;
+        let mut notes = environment.notes.clone();
+        if optimum.is_truncated && !environment.is_step_limit_given {
+            notes.push(format!(
+                "episodes are truncated at the default of {} steps, and the optimum depends on that: \
+                 set `max_steps` for another limit",
+                number::count(environment.step_limit)
+            ));
+        }
         let route = optimum.route.into_iter().flatten().map(|action| problem.action_name(action));
         Ok(Solution {
             env: environment.to_string(),
@@ -72,13 +80,16 @@ impl Lab {
             states: Some(optimum.states as u64),
             game: None,
             actions: (problem.objective() == Objective::FewestSteps).then(|| route.collect()),
-            notes: environment.notes.clone(),
+            notes,
         })
     }
 
-    /// How many sequences of exactly `depth` moves a game has.
-    pub(crate) fn perft(&self, game: &str, depth: u64) -> Result<u64> {
-        self.environment(game)?.problem.perft(depth)
+    /// How many sequences of exactly `depth` moves a game has, and the notes on its settings.
+    pub(crate) fn perft(&self, game: &str, depth: u64) -> Result<(u64, Vec<String>)> {
+        let environment = self.environment(game)?;
+        let count =
+            environment.problem.perft(depth, environment.request(environment.deadline()))?;
+        Ok((count, environment.notes))
     }
 }
 

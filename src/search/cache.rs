@@ -56,7 +56,7 @@ pub(super) fn load(stem: &Path, wanted: bool) -> Option<(Optimum, Values)> {
         return None;
     }
     let Summary { expected_return, states, grades, afterstates, values_checksum } = summary;
-    let optimum = Optimum { expected_return, states, route: None };
+    let optimum = Optimum { expected_return, states, route: None, is_truncated: false };
     if !wanted {
         return Some((optimum, Values::default()));
     }

@@ -7,9 +7,12 @@ use std::time::Instant;
 use ndarray::Array1;
 use rustc_hash::FxHashMap;
 
+use super::forecast::{Change, Forecast};
 use super::graph::{END, Graph, too_large};
+use super::meter::{Meter, OnProgress};
 use crate::base::deadline::Deadline;
 use crate::base::error::Result;
+use crate::base::machine;
 use crate::env::capability::{ILLEGAL, Listable, Policy, Rater, highest};
 use crate::env::rules::{Action, Move};
 
@@ -18,8 +21,9 @@ const MAX_STATES: f64 = 3e6;
 const MAX_ROUTE_STATES: f64 = 2e7;
 /// About a minute of work.
 const MAX_BACKUPS: f64 = 1e10;
-/// 2 GB of values.
-const MAX_KEPT_VALUES: usize = 1 << 28;
+const MAX_KEPT_MB: u64 = 2048;
+/// Each layer has a cost of its own, which in a tiny problem outweighs its values.
+const BACKUPS_OF_EMPTY_LAYER: f64 = 200.0;
 
 /// What to solve for.
 pub(crate) struct Request<'a> {
@@ -29,8 +33,7 @@ pub(crate) struct Request<'a> {
     pub playable: bool,
     /// Where a solution that takes long is kept: a path without its extension.
     pub cache: Option<PathBuf>,
-    /// Told how much of such a solution is done, from 0 to 1.
-    pub on_progress: &'a (dyn Fn(f64) + Sync),
+    pub on_progress: OnProgress<'a>,
 }
 
 /// The best that can be done.
@@ -40,6 +43,8 @@ pub(crate) struct Optimum {
     pub states: usize,
     /// A shortest route, for a problem that is solved by one within the step limit.
     pub route: Option<Vec<Action>>,
+    /// Whether the values were still changing at the step limit.
+    pub is_truncated: bool,
 }
 
 pub(crate) type Solved<R> = (Optimum, Box<dyn Policy<R>>);
@@ -78,73 +83,56 @@ impl<R: Listable> Policy<R> for Solution<R> {
 
 /// Backward induction (Bellman, 1957): the values with `n` steps left give those with `n + 1`.
 pub(crate) fn best_return<R: Listable>(rules: &R, request: Request<'_>) -> Result<Solved<R>> {
-    let graph = Graph::list(rules, MAX_STATES, &request.deadline)?;
-    let backups_per_layer = (graph.choices.item_count() + graph.chances.item_count()) as f64;
-    let mut state_values = Array1::zeros(graph.choices.len());
+    let mut meter = Meter::new(request.on_progress);
+    let graph = Graph::list(rules, MAX_STATES, &request.deadline, &mut meter, 0.1)?;
+    let backups = (graph.choices.item_count() + graph.chances.item_count()) as f64;
+    let most_layers = (MAX_BACKUPS / (backups + BACKUPS_OF_EMPTY_LAYER)) as u64;
+    let kept_mb = MAX_KEPT_MB.min(machine::memory_share_mb() / 2);
+    let most_kept_layers = (kept_mb << 20) / (8 * (graph.chances.len() as u64 + 16));
+    let mut state_values: Array1<f64> = Array1::zeros(graph.choices.len());
     let mut layers: Vec<Array1<f64>> = Vec::new();
-    let mut progress = Growth::default();
+    let mut forecast = Forecast::new(graph.depth);
+    let mut change = Change::default();
     let started = Instant::now();
     for done in 1..=request.step_limit {
         let layer = after_values(&graph, &state_values);
         let next_values = best_values(&graph, &layer);
-        let changed = next_values.iter().zip(&state_values).filter(|(new, old)| new != old).count();
+        change = Change::default();
+        for (new, old) in next_values.iter().zip(&state_values) {
+            change.states += usize::from(new != old);
+            change.largest = change.largest.max((new - old).abs());
+        }
         state_values = next_values;
         if !request.playable {
             layers.clear();
         }
         layers.push(layer);
-        if changed == 0 {
+        if change.states == 0 {
             break;
         }
-        let ahead = progress.layers_ahead(changed, request.step_limit - done);
-        check_work(
-            done + ahead,
-            backups_per_layer,
-            if request.playable { graph.chances.len() } else { 0 },
-        )?;
+        let ahead = forecast.layers_ahead(done, change).min(request.step_limit - done);
+        if done + ahead > most_layers {
+            return Err(too_large("its states over all of `max_steps` would take minutes".into()));
+        }
+        if request.playable && done + ahead > most_kept_layers {
+            return Err(too_large(format!(
+                "its states over all of `max_steps` would take more than {kept_mb} MB"
+            )));
+        }
         request
             .deadline
             .check_room_for(started.elapsed().mul_f64((ahead as f64 / done as f64).min(1e6)))?;
+        meter.tell(done as f64 / most_layers.min(request.step_limit) as f64);
     }
-    let expected_return =
+    let expected_return: f64 =
         graph.starts.iter().map(|&(chance, state)| chance * state_values[state as usize]).sum();
-    let optimum = Optimum { expected_return, states: graph.choices.len(), route: None };
+    let is_truncated = change.largest > 1e-9 * expected_return.abs();
+    let optimum =
+        Optimum { expected_return, states: graph.choices.len(), route: None, is_truncated };
     Ok((
         optimum,
         Box::new(Solution::<R> { after_numbers: graph.after_numbers, layers, counts_moves: false }),
     ))
-}
-
-/// Tells values that are settling, as in a game that must end, from values that grow with every
-/// further step, as on an endless road. Only for those is the work ahead known.
-#[derive(Default)]
-struct Growth {
-    changed: usize,
-    steady_layers: u64,
-}
-
-impl Growth {
-    const STEADY: u64 = 20;
-
-    fn layers_ahead(&mut self, changed: usize, steps_left: u64) -> u64 {
-        // A small problem may settle at any time, and costs little to wait for.
-        let is_steady = changed == self.changed && changed > 5000;
-        self.steady_layers = if is_steady { self.steady_layers + 1 } else { 0 };
-        self.changed = changed;
-        if self.steady_layers >= Self::STEADY { steps_left } else { 0 }
-    }
-}
-
-fn check_work(layers: u64, backups_per_layer: f64, kept_per_layer: usize) -> Result<()> {
-    // Each layer has a cost of its own, which in a tiny problem outweighs its values.
-    let too_slow = layers as f64 * (backups_per_layer + 200.0) > MAX_BACKUPS;
-    let too_big =
-        kept_per_layer > 0 && layers as f64 * (kept_per_layer + 16) as f64 > MAX_KEPT_VALUES as f64;
-    if too_slow || too_big {
-        let cost = if too_slow { "minutes" } else { "more than 2 GB" };
-        return Err(too_large(format!("its states over all of `max_steps` would take {cost}")));
-    }
-    Ok(())
 }
 
 fn after_values<R: Listable>(graph: &Graph<R>, state_values: &Array1<f64>) -> Array1<f64> {
@@ -176,26 +164,38 @@ fn value_of(number: u32, values: &Array1<f64>) -> f64 {
 /// Breadth-first search back from the ending moves, for rules with one start and no chance.
 /// An action's value is minus the number of moves that it leaves to make, itself included.
 pub(crate) fn shortest_route<R: Listable>(rules: &R, request: Request<'_>) -> Result<Solved<R>> {
-    let graph = Graph::list(rules, MAX_ROUTE_STATES, &request.deadline)?;
+    let mut meter = Meter::new(request.on_progress);
+    let graph = Graph::list(rules, MAX_ROUTE_STATES, &request.deadline, &mut meter, 0.8)?;
     let states = graph.choices.len();
     let state_after =
         |after: u32| if after == END { END } else { graph.chances.get(after as usize)[0].state };
-    // Pairs of a state and one that leads to it, sorted so that a state's pairs are together.
-    let leading = |from: usize| {
-        graph.choices.get(from).iter().map(move |choice| (state_after(choice.after), from as u32))
-    };
-    let mut entries: Vec<(u32, u32)> = (0..states).flat_map(leading).collect();
-    entries.sort_unstable();
+    // By state, those that lead to it, sorted by counting. The ending comes after the last state.
+    let slot_after = |after: u32| (state_after(after) as usize).min(states);
+    let mut bounds = vec![0u32; states + 2];
+    for from in 0..states {
+        graph.choices.get(from).iter().for_each(|choice| bounds[slot_after(choice.after)] += 1);
+    }
+    for slot in 1..bounds.len() {
+        bounds[slot] += bounds[slot - 1];
+    }
+    let mut predecessors = vec![0u32; graph.choices.item_count()];
+    for from in 0..states {
+        for choice in graph.choices.get(from) {
+            let bound = &mut bounds[slot_after(choice.after)];
+            *bound -= 1;
+            predecessors[*bound as usize] = from as u32;
+        }
+    }
+    request.deadline.check()?;
     // From a trap the way is longer than any real one, but moves there are still legal.
     let trapped = states as f64 + 1.0;
     let mut distances = Array1::from_elem(states, trapped);
-    let mut queue = VecDeque::from([(END, 0.0)]);
-    while let Some((state, distance)) = queue.pop_front() {
-        let first = entries.partition_point(|entry| entry.0 < state);
-        for &(_, from) in entries[first..].iter().take_while(|entry| entry.0 == state) {
+    let mut queue = VecDeque::from([(states, 0.0)]);
+    while let Some((slot, distance)) = queue.pop_front() {
+        for &from in &predecessors[bounds[slot] as usize..bounds[slot + 1] as usize] {
             if distances[from as usize] == trapped {
                 distances[from as usize] = distance + 1.0;
-                queue.push_back((from, distance + 1.0));
+                queue.push_back((from as usize, distance + 1.0));
             }
         }
     }
@@ -210,7 +210,7 @@ pub(crate) fn shortest_route<R: Listable>(rules: &R, request: Request<'_>) -> Re
     let walk = walk(rules, &solution, request.step_limit.min(states as u64));
     let (route, expected_return) =
         walk.map_or((None, 0.0), |(route, reward)| (Some(route), reward));
-    Ok((Optimum { expected_return, states, route }, Box::new(solution)))
+    Ok((Optimum { expected_return, states, route, is_truncated: false }, Box::new(solution)))
 }
 
 /// Follows the best actions to the end, and gives them with their total reward.

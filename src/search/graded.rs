@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use super::cache;
 use super::exact::{self, Optimum, Request, Solved};
 use super::graph::too_large;
+use super::meter::Meter;
 use crate::base::error::Result;
 use crate::base::machine;
 use crate::env::capability::{ByAfterstate, Cloned, Graded, ILLEGAL};
@@ -86,7 +87,12 @@ fn expanded<T: Send>(codes: &[u64], expand: impl Fn(u64, &mut Vec<T>) + Sync) ->
 }
 
 /// By grade, the codes of the states and of the afterstates that play can reach.
-fn list<R: Graded>(rules: &R, estimate: f64, request: &Request<'_>) -> Result<Vec<[Vec<u64>; 2]>> {
+fn list<R: Graded>(
+    rules: &R,
+    estimate: f64,
+    request: &Request<'_>,
+    meter: &mut Meter<'_>,
+) -> Result<Vec<[Vec<u64>; 2]>> {
     let mut grades: Vec<[Vec<u64>; 2]> = Vec::new();
     let add = |grades: &mut Vec<[Vec<u64>; 2]>, (grade, code): (usize, u64)| {
         if grade >= grades.len() {
@@ -117,7 +123,7 @@ fn list<R: Graded>(rules: &R, estimate: f64, request: &Request<'_>) -> Result<Ve
             return Err(too_large(format!("it has over {MAX_STATES:.0e} states")));
         }
         request.deadline.check()?;
-        (request.on_progress)((listed / estimate).min(1.0) / 2.0);
+        meter.tell((listed / estimate).min(1.0) / 2.0);
         grades[grade] = [states, afters];
         grade += 1;
     }
@@ -126,7 +132,8 @@ fn list<R: Graded>(rules: &R, estimate: f64, request: &Request<'_>) -> Result<Ve
 
 fn solve<R: Graded>(rules: &R, estimate: f64, request: &Request<'_>) -> Result<(Optimum, Values)> {
     type ByCode = FxHashMap<u64, f64>;
-    let mut grades = list(rules, estimate, request)?;
+    let mut meter = Meter::new(request.on_progress);
+    let mut grades = list(rules, estimate, request, &mut meter)?;
     let state_count: usize = grades.iter().map(|[states, _]| states.len()).sum();
     let mut solution = Values { bounds: vec![0], ..Values::default() };
     for [_, afters] in &grades {
@@ -180,7 +187,10 @@ fn solve<R: Graded>(rules: &R, estimate: f64, request: &Request<'_>) -> Result<(
             .for_each(|(value, mean)| *value = mean as f32);
         solved += states.len();
         request.deadline.check()?;
-        (request.on_progress)(0.5 + solved as f64 / state_count as f64 / 2.0);
+        meter.tell(0.5 + solved as f64 / state_count as f64 / 2.0);
     }
-    Ok((Optimum { expected_return, states: state_count, route: None }, solution))
+    Ok((
+        Optimum { expected_return, states: state_count, route: None, is_truncated: false },
+        solution,
+    ))
 }

@@ -4,6 +4,7 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
+use super::meter::Meter;
 use crate::base::deadline::Deadline;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::env::capability::Listable;
@@ -65,6 +66,8 @@ pub(super) struct Graph<R: Listable> {
     /// By afterstate.
     pub chances: Lists<Chance>,
     pub after_numbers: FxHashMap<R::After, u32>,
+    /// The most steps that it takes to reach a state.
+    pub depth: u64,
 }
 
 /// Gives each new value the next number, and keeps them in that order.
@@ -87,12 +90,25 @@ impl<T: Clone + Eq + Hash> Numbering<T> {
 }
 
 impl<R: Listable> Graph<R> {
-    pub fn list(rules: &R, max_states: f64, deadline: &Deadline) -> Result<Self> {
-        check_size(rules.state_estimate(), max_states)?;
+    /// Breadth first. Listing is taken to be the share `weight` of the work that `meter` measures.
+    pub fn list(
+        rules: &R,
+        max_states: f64,
+        deadline: &Deadline,
+        meter: &mut Meter<'_>,
+        weight: f64,
+    ) -> Result<Self> {
+        let estimate = rules.state_estimate();
+        check_size(estimate, max_states)?;
         let (mut states, mut afters) = (Numbering::new(), Numbering::new());
         let (mut starts, mut choices, mut chances) = (Vec::new(), Lists::new(), Lists::new());
         rules.each_start(|probability, state| starts.push((probability, states.number(state))));
+        let (mut depth, mut end_of_depth) = (0, states.values.len());
         while let Some(state) = states.values.get(choices.len()) {
+            if choices.len() == end_of_depth {
+                depth += 1;
+                end_of_depth = states.values.len();
+            }
             rules.each_move(state, |_, made| {
                 let reward = made.reward();
                 let after =
@@ -113,9 +129,11 @@ impl<R: Listable> Graph<R> {
             if choices.len() % 4096 == 0 {
                 check_size(states.values.len() as f64, max_states)?;
                 deadline.check()?;
+                meter
+                    .tell(weight * choices.len() as f64 / estimate.max(states.values.len() as f64));
             }
         }
-        Ok(Self { starts, choices, chances, after_numbers: afters.numbers })
+        Ok(Self { starts, choices, chances, after_numbers: afters.numbers, depth })
     }
 }
 

@@ -5,11 +5,14 @@ mod cache;
 pub(crate) mod exact;
 pub(crate) mod expectimax;
 pub(crate) mod follow;
+mod forecast;
 pub(crate) mod graded;
 mod graph;
 pub(crate) mod judge;
 pub(crate) mod mcts;
 mod memo;
+pub(crate) mod meter;
+pub(crate) mod perft;
 pub(crate) mod proof;
 
 #[cfg(test)]

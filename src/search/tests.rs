@@ -19,7 +19,7 @@ fn request(step_limit: u64) -> Request<'static> {
         deadline: Deadline::NONE,
         playable: true,
         cache: None,
-        on_progress: &|_| {},
+        on_progress: &|_, _| {},
     }
 }
 
@@ -152,16 +152,15 @@ fn a_solution_comes_back_from_the_cache_unless_that_is_damaged() {
     let rules = Twenty48::from_settings(&mut settings("size=4x2,four=1")).unwrap();
     let folder = tempfile::tempdir().unwrap();
     let start = rules.start(&mut rand::SeedableRng::seed_from_u64(0));
+    let solve_by = |deadline| {
+        let cache = Some(folder.path().join("board"));
+        graded::best_return(&rules, Request { cache, deadline, ..request(100_000) })
+    };
     let solve = || {
-        let worked = std::sync::OnceLock::new();
-        let on_progress = |_| *worked.get_or_init(|| ());
-        let request = Request {
-            cache: Some(folder.path().join("board")),
-            on_progress: &on_progress,
-            ..request(100_000)
-        };
-        let (optimum, policy) = graded::best_return(&rules, request).unwrap();
-        (worked.get().is_some(), optimum.expected_return, values(&*policy, &rules, &start, 1))
+        // Without any time, only the cache can answer.
+        let worked = solve_by(Deadline::NONE.or_after(std::time::Duration::ZERO)).is_err();
+        let (optimum, policy) = solve_by(Deadline::NONE).unwrap();
+        (worked, optimum.expected_return, values(&*policy, &rules, &start, 1))
     };
     let (worked, optimum, first_values) = solve();
     assert!(worked);

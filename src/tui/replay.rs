@@ -153,7 +153,7 @@ impl Viewer {
                 Err(RecvTimeoutError::Timeout) => return Ok(false),
                 Err(RecvTimeoutError::Disconnected) => return Err(thread_failed()),
             };
-            if self.frames.len() * (frame.board.cells.len() + 8 * frame.actions.len())
+            if self.frames.len() * (frame.board.cells.len() + 10 * frame.actions.len() + 40)
                 > MAX_KEPT_CELLS
             {
                 self.frames.pop_front();

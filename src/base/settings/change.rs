@@ -18,6 +18,10 @@ impl Change {
         Self { key: self.key.clone(), value, origin: self.origin.clone() }
     }
 
+    pub fn is_argument(&self) -> bool {
+        self.origin.layer == Layer::Argument
+    }
+
     pub fn error(&self, complaint: &str) -> Error {
         Error::input(format!("`{}` {complaint}", self.key)).at(self.origin.place.clone())
     }

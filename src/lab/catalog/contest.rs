@@ -16,9 +16,12 @@ use crate::base::seed::Rng;
 use crate::base::settings::{Key, Settings};
 use crate::env::capability::Policy;
 use crate::env::rules::Rules;
-use crate::game::rules::{Game, Learnable, Side, Turn, perft, random_action};
+use crate::game::rules::{Game, Learnable, Side, Turn, random_action};
 use crate::game::turns::{Seated, Turns};
 use crate::lab::agents::AgentKind;
+use crate::search::exact::Request;
+use crate::search::meter::Meter;
+use crate::search::perft;
 use crate::search::proof::{self, Prover};
 
 /// The keys that every game takes.
@@ -100,7 +103,7 @@ pub(super) trait Contest<R: Rules>: Send + Sync {
 
     fn prove(&self, rules: &R, deadline: Deadline) -> Result<Proof>;
 
-    fn perft(&self, rules: &R, depth: u64) -> u64;
+    fn perft(&self, rules: &R, depth: u64, request: Request<'_>) -> Result<u64>;
 
     fn worst_results(
         &self,
@@ -197,8 +200,9 @@ impl<G: Game> Contest<Turns<G>> for AsGame {
         Ok(Proof { turn, result, best_move: best.map(|action| game.action_name(action)) })
     }
 
-    fn perft(&self, rules: &Turns<G>, depth: u64) -> u64 {
-        perft(&*rules.game, &rules.first_position(), depth)
+    fn perft(&self, rules: &Turns<G>, depth: u64, request: Request<'_>) -> Result<u64> {
+        let meter = Meter::new(request.on_progress);
+        perft::count(&*rules.game, &rules.first_position(), depth, &request.deadline, meter)
     }
 
     fn worst_results(

@@ -57,7 +57,7 @@ pub(in crate::lab) trait Erased: Send + Sync {
     fn batch(&self, step_limit: u64, opponent: Option<&Contestant>, count: usize) -> Result<Batch>;
     fn solve(&self, request: Request<'_>) -> Result<Optimum>;
     fn prove(&self, deadline: Deadline) -> Result<Proof>;
-    fn perft(&self, depth: u64) -> Result<u64>;
+    fn perft(&self, depth: u64, request: Request<'_>) -> Result<u64>;
     fn worth(&self, policy: &SavedPolicy, step_limit: u64, deadline: Deadline) -> Result<Worth>;
     /// In a game, the worst that can happen to the policy from each seat.
     fn worst_results(&self, policy: &SavedPolicy, deadline: Deadline) -> Result<[i8; 2]>;
@@ -268,8 +268,8 @@ impl<R: Rules> Erased for Problem<R> {
         self.contest()?.prove(&self.rules, deadline)
     }
 
-    fn perft(&self, depth: u64) -> Result<u64> {
-        Ok(self.contest()?.perft(&self.rules, depth))
+    fn perft(&self, depth: u64, request: Request<'_>) -> Result<u64> {
+        self.contest()?.perft(&self.rules, depth, request)
     }
 
     fn worth(&self, policy: &SavedPolicy, step_limit: u64, deadline: Deadline) -> Result<Worth> {

@@ -1,12 +1,15 @@
 //! A sweep's score against one of the keys that it varies.
 
+use std::collections::HashMap;
+use std::path::PathBuf;
+
 use ndarray::Array1;
+use rayon::prelude::*;
 
 use super::Source;
-use super::curves::{overall, with_band};
+use super::curves::{overall, read_log, with_band};
 use crate::base::error::{Error, Result};
-use crate::base::names;
-use crate::lab::run::log::Log;
+use crate::base::{machine, names};
 use crate::lab::sweep::folder::{Group, label};
 use crate::stats::interval::Estimate;
 use crate::view::chart::bars::Bar;
@@ -21,13 +24,7 @@ pub(super) struct Study {
 
 impl Study {
     /// `key` may be the last part of a dotted one.
-    pub fn new(
-        key: &str,
-        groups: &[Group],
-        logs: &[Vec<Log>],
-        column: &str,
-        source: Source,
-    ) -> Result<Self> {
+    pub fn new(key: &str, groups: &[Group], column: &str, source: Source) -> Result<Self> {
         let known: Vec<&str> = groups[0].values.keys().map(String::as_str).collect();
         let is_meant = |known: &&&str| {
             names::same(known, key)
@@ -43,9 +40,11 @@ impl Study {
                     .fix("give --by such sweeps alone"));
             }
         };
+        let score = |run: &PathBuf| overall(&read_log(run, source)?, column, source);
+        let scores = groups.par_iter().map(|group| group.runs.iter().map(score).collect());
         let scores =
-            logs.iter().map(|logs| logs.iter().map(|log| overall(log, column, source)).collect());
-        Ok(Self { key, scores: scores.collect::<Result<_>>()? })
+            machine::thread_pool(machine::cores())?.install(|| scores.collect::<Result<_>>())?;
+        Ok(Self { key, scores })
     }
 
     pub fn bars(&self) -> Vec<Bar> {
@@ -65,10 +64,11 @@ impl Study {
         let xs: Vec<f64> =
             groups.iter().map(|group| number(&group.values[&self.key])).collect::<Option<_>>()?;
         let follows_x = |key: &str| {
-            let value = |index: usize| groups[index].values.get(key);
-            let first_alike = |index: usize| (0..index).find(|&other| value(other) == value(index));
-            (0..groups.len())
-                .all(|index| first_alike(index).is_none_or(|other| xs[other] == xs[index]))
+            let mut x_of_value = HashMap::new();
+            groups.iter().zip(&xs).all(|(group, x)| {
+                let value = group.values.get(key).map(ToString::to_string);
+                *x_of_value.entry(value).or_insert(x) == x
+            })
         };
         let drawn: Vec<&String> = groups[0].values.keys().filter(|key| follows_x(key)).collect();
         let mut lines: Vec<(String, Vec<usize>)> = Vec::new();

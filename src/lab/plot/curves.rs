@@ -1,8 +1,9 @@
 //! From logs to curves: one run's, or the mean of several seeds' with its band.
 
+use std::ops::Range;
 use std::path::Path;
 
-use ndarray::{Array1, ArrayView1};
+use ndarray::{Array1, ArrayView1, s};
 
 use super::Source;
 use crate::base::error::{Error, Result};
@@ -15,6 +16,10 @@ use crate::view::chart::curves::Curve;
 
 /// By default a training curve is smoothed over about this share of its episodes.
 const DEFAULT_WINDOW_SHARE: f64 = 0.05;
+/// More points than this in a window of smoothing change nothing that can be seen.
+const POINTS_IN_WINDOW: f64 = 100.0;
+/// A curve is never thinned to fewer points than a picture has columns.
+const LEAST_POINTS: usize = 2000;
 
 fn file_of(source: Source) -> &'static str {
     if source == Source::Train { CURVE_FILE } else { EVAL_FILE }
@@ -60,16 +65,47 @@ pub(super) fn default_window(logs: &[Vec<Log>], source: Source) -> Result<u64> {
 
 fn curve(log: &Log, x_column: &str, y_column: &str, window: u64) -> Result<Curve> {
     let (xs, ys) = (log.running_total(x_column)?, log.column(y_column)?);
-    let points = |ys: ArrayView1<'_, f64>| xs.iter().copied().zip(ys.iter().copied()).collect();
     if !smooths(window) {
-        return Ok(Curve { points: points(ys), ..Curve::default() });
+        let points = xs.iter().copied().zip(ys.iter().copied()).collect();
+        return Ok(Curve { points, ..Curve::default() });
     }
     let episodes = log.running_total("episodes")?;
     let block_sizes = block_sizes(episodes);
-    let smoothed = |width: f64| points(smooth(episodes, ys, block_sizes.view(), width).view());
+    let smoothed = |width: f64| {
+        // Rows are pooled where a window holds many, so that the work grows with the rows alone.
+        let rows_in_window = width / episodes[episodes.len() - 1].max(1.0) * episodes.len() as f64;
+        let stride = ((rows_in_window / POINTS_IN_WINDOW) as usize)
+            .clamp(1, episodes.len().div_ceil(LEAST_POINTS));
+        let weights = pooled(block_sizes.view(), stride, |sizes, _| sizes.sum());
+        let [xs, positions, ys] = [xs.view(), episodes.view(), ys.view()].map(|column| {
+            pooled(column, stride, |values, rows| {
+                weighted_mean(values, block_sizes.slice(s![rows]))
+            })
+        });
+        xs.into_iter().zip(smooth(positions.view(), ys.view(), weights.view(), width)).collect()
+    };
     // Early rows hold fewer episodes than late ones, and would look noisier for that alone.
     let largest_block = block_sizes.fold(0.0, |largest, &size| size.max(largest));
     Ok(Curve { points: smoothed(window as f64), raw: smoothed(largest_block), band: Vec::new() })
+}
+
+/// One value for each `stride` rows, from their values and their numbers.
+fn pooled(
+    column: ArrayView1<'_, f64>,
+    stride: usize,
+    pool: impl Fn(ArrayView1<'_, f64>, Range<usize>) -> f64,
+) -> Array1<f64> {
+    let rows =
+        (0..column.len()).step_by(stride).map(|first| first..column.len().min(first + stride));
+    rows.map(|rows| pool(column.slice(s![rows.clone()]), rows)).collect()
+}
+
+fn weighted_mean(values: ArrayView1<'_, f64>, weights: ArrayView1<'_, f64>) -> f64 {
+    if values.len() > 1 && weights.sum() > 0.0 {
+        values.dot(&weights) / weights.sum()
+    } else {
+        values[0]
+    }
 }
 
 /// A narrower window holds one episode.
@@ -96,7 +132,9 @@ pub(super) fn over_seeds(
     let at = |&(x, _): &(f64, f64)| {
         (x, curves.iter().map(|curve| height_at(&curve.points, x)).collect())
     };
-    Ok(with_band(shortest.iter().flat_map(|curve| &curve.points).map(at)))
+    let points = shortest.map_or(&[][..], |curve| &curve.points);
+    let thinned = points.chunks((points.len() / LEAST_POINTS).max(1)).filter_map(<[_]>::last);
+    Ok(with_band(thinned.map(at)))
 }
 
 /// A curve through the mean of each x's samples.
@@ -135,6 +173,16 @@ fn block_sizes(episodes: ArrayView1<'_, f64>) -> Array1<f64> {
 mod tests {
     use super::*;
     use crate::base::text::Text;
+
+    #[test]
+    fn a_long_log_is_pooled_before_smoothing_and_keeps_its_shape() {
+        let rows = (1..=20_000).map(|row| format!("{row},{row},{}\n", 3 * row + row % 2 * 1000));
+        let text = format!("episodes,steps,y\n{}", rows.collect::<String>());
+        let log = Log::parse(Text::new("curve.csv", text)).unwrap();
+        let points = curve(&log, "episodes", "y", 1000).unwrap().points;
+        assert_eq!(points.len(), LEAST_POINTS);
+        assert!(points.iter().all(|(x, y)| (3.0 * x + 500.0 - y).abs() < 1e-3), "{points:?}");
+    }
 
     #[test]
     fn seeds_are_averaged_where_all_of_them_reach() {

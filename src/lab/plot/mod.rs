@@ -24,6 +24,10 @@ use crate::view::number;
 use by_key::Study;
 use curves::{default_window, over_seeds, read_log, smooths};
 
+/// More curves than this cannot be told apart, and only the best are drawn: one in each style of line.
+const MAX_CURVES: usize = 60;
+const BEST_CURVES: usize = 21;
+
 const SCORE: &str = "Score (a win is 1, a draw a half)";
 
 /// What the x axis counts.
@@ -94,7 +98,7 @@ impl Lab {
     /// Draws the learning curves of some runs. A sweep gives each setting's mean, in a band.
     pub fn plot(&self, runs: &[impl AsRef<Path>], options: &PlotOptions) -> Result<Plot> {
         let mut notes = Vec::new();
-        let groups =
+        let mut groups =
             Group::gather(&runs.iter().map(AsRef::as_ref).collect::<Vec<_>>(), &mut notes)?;
         if groups.is_empty() {
             return Err(Error::input("there is no run to plot").fix(runs_near(Path::new(""))));
@@ -103,12 +107,30 @@ impl Lab {
             return Err(Error::input("there are more labels than runs")
                 .fix("give one --label for each run, in order"));
         }
+        if groups.len() > MAX_CURVES && options.by.is_none() && options.labels.is_empty() {
+            notes.push(format!(
+                "of {} curves, the plot shows the {BEST_CURVES} with the best last evaluation; \
+                 for all of a sweep, plot its score against a key with --by",
+                number::count(groups.len() as u64)
+            ));
+            groups = self.best_of(groups)?;
+        }
         let environment = self.shared_environment(&groups, &mut notes);
         let measure = |notes: &mut Vec<String>| match &environment {
             Some(environment) => references::measure(environment, notes),
             None => Ok(Vec::new()),
         };
         self.draw(groups, environment.as_ref(), options, notes, measure)
+    }
+
+    fn best_of(&self, groups: Vec<Group>) -> Result<Vec<Group>> {
+        let first =
+            Config::read(&groups[0].runs[0]).and_then(|config| self.environment_of(&config));
+        let objective = first.map_or(Objective::Return, |environment| environment.objective());
+        let scored = groups.into_iter().map(|group| Ok((group.last_score()?, group)));
+        let mut scored = scored.collect::<Result<Vec<_>>>()?;
+        scored.sort_by(|a, b| objective.order(b.0, a.0));
+        Ok(scored.into_iter().take(BEST_CURVES).map(|(_, group)| group).collect())
     }
 
     /// Draws a run's own picture, and gives its notes.
@@ -141,7 +163,9 @@ impl Lab {
         let source =
             options.source.unwrap_or(if rivals.is_empty() { Source::Train } else { Source::Eval });
         let logs_of = |group: &Group| group.runs.iter().map(|run| read_log(run, source)).collect();
-        let logs = groups.iter().map(logs_of).collect::<Result<Vec<Vec<Log>>>>()?;
+        // A score by key needs one number of each log, so those are not held together.
+        let held = if options.by.is_some() { &[] } else { &groups[..] };
+        let logs = held.iter().map(logs_of).collect::<Result<Vec<Vec<Log>>>>()?;
         let is_maze =
             environment.is_some_and(|env| env.problem.objective() == Objective::FewestSteps);
         let columns = match &options.y {
@@ -165,7 +189,7 @@ impl Lab {
         let env = environment.map(ToString::to_string);
         let mut labels = labels(&groups);
         let (x_label, x_scale, curves) = if let Some(key) = &options.by {
-            let study = Study::new(key, &groups, &logs, &columns[0], source)?;
+            let study = Study::new(key, &groups, &columns[0], source)?;
             let Some(lines) = study.curves(&groups) else {
                 let panels = vec![BarPanel {
                     x_label: y_label(&columns[0], false).to_owned(),
@@ -220,13 +244,17 @@ impl Lab {
         groups: &[Group],
         notes: &mut Vec<String>,
     ) -> Option<Environment<'_>> {
-        let environments =
-            groups.iter().map(|group| self.environment_of(&Config::read(&group.runs[0])?));
-        let reason = match environments.collect::<Result<Vec<_>>>() {
-            Ok(all) if all.iter().all(|other| other.same_as(&all[0])) => {
-                return all.into_iter().next();
+        let of = |group: &Group| self.environment_of(&Config::read(&group.runs[0])?);
+        let shared = of(&groups[0]).and_then(|first| {
+            for group in &groups[1..] {
+                if !of(group)?.same_as(&first) {
+                    return Err(Error::input("the runs are on different environments"));
+                }
             }
-            Ok(_) => "the runs are on different environments".to_owned(),
+            Ok(first)
+        });
+        let reason = match shared {
+            Ok(environment) => return Some(environment),
             Err(error) => error.cause().to_owned(),
         };
         notes.push(format!("the plot has no reference lines: {reason}"));

@@ -1,12 +1,14 @@
 //! The `[sweep]` table: which settings to try, with which seeds.
 
+use std::collections::HashSet;
+
 use rand::RngExt;
 use toml::Value;
 
 use crate::base::error::{Error, Result};
 use crate::base::machine;
 use crate::base::seed::Stream;
-use crate::base::settings::{Change, Key, Settings};
+use crate::base::settings::{Change, Key, Layer, Settings};
 use crate::lab::config::{Config, check_keys};
 
 pub(in crate::lab) const KEYS: &[Key] = &[
@@ -29,6 +31,8 @@ const RANGE_KEYS: &[Key] = &[
 ];
 
 const MAX_TRIALS: usize = 1_000_000;
+/// Ranges that give nothing new in this many draws in a row are taken to be used up.
+const MAX_REDRAWS: usize = 10_000;
 
 /// One combination of changes.
 #[derive(Clone, Default)]
@@ -54,10 +58,20 @@ pub(super) struct Design {
     pub settings: Vec<Setting>,
     pub seeds: Vec<u64>,
     pub memory_mb: u64,
+    /// Whether a random draw gave a setting that was drawn before.
+    pub has_redrawn: bool,
+    pub notes: Vec<String>,
+}
+
+/// What becomes of a random draw that repeats an earlier one.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Repeats {
+    Redrawn,
+    Kept,
 }
 
 impl Design {
-    pub fn read(config: &Config) -> Result<Self> {
+    pub fn read(config: &Config, repeats: Repeats) -> Result<Self> {
         config.check_top_level()?;
         if config.settings.layer("sweep").is_none() {
             return Err(Error::input("this config has no [sweep] table")
@@ -70,7 +84,8 @@ impl Design {
         let mut settings = read_variants(&sweep)?;
         let grid =
             sweep.table("grid")?.changes(|_, _| false).into_iter().map(|axis| read_axis(&axis));
-        for axis in grid.chain([read_draws(&mut sweep, seed)]) {
+        let (draws, has_redrawn) = read_draws(&mut sweep, seed, repeats)?;
+        for axis in grid.chain([Ok(draws)]) {
             let axis = axis?;
             check_size(&sweep, settings.len().saturating_mul(axis.len()), seeds.len())?;
             let with = |setting: &Setting, more: &[Change]| Setting {
@@ -91,8 +106,53 @@ impl Design {
             return Err(change.error("cannot be swept").fix("give seeds in `sweep.seeds`"));
         }
         let memory_mb = sweep.count("max_memory_mb", machine::memory_share_mb(), 1..=1 << 24)?;
-        Ok(Self { settings, seeds, memory_mb })
+        let mut notes = sweep.take_notes();
+        notes.extend(overridden(config, &settings));
+        if sweep.is_array("seeds")
+            && config.settings.layer("seed") == Some(Layer::Argument)
+            && sweep.layer("random").is_none()
+        {
+            notes.push("`seed` has no effect, since `sweep.seeds` lists the seeds".to_owned());
+        }
+        Ok(Self { settings, seeds, memory_mb, has_redrawn, notes })
     }
+}
+
+/// A note for each key that was set by an argument, or by a variant, only to be swept over.
+fn overridden(config: &Config, settings: &[Setting]) -> Vec<String> {
+    let replaces = |change: &Change, key: &str| {
+        key.strip_prefix(&change.key).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+    };
+    let mut notes = Vec::new();
+    for given in config.settings.changes(|_, _| false).iter().filter(|given| given.is_argument()) {
+        let is_swept = |setting: &Setting| {
+            setting
+                .variant_changes
+                .iter()
+                .chain(&setting.changes)
+                .any(|change| replaces(change, &given.key))
+        };
+        if settings.iter().all(is_swept) {
+            notes.push(format!(
+                "`{}` has no effect, since every setting of the sweep gives its own: change it under [sweep]",
+                given.key
+            ));
+        }
+    }
+    for setting in settings {
+        for given in &setting.variant_changes {
+            if setting.changes.iter().any(|change| replaces(change, &given.key)) {
+                let variant = setting.variant.as_deref().unwrap_or_default();
+                notes.push(format!(
+                    "`{}` of the variant `{variant}` has no effect, since it is swept",
+                    given.key
+                ));
+            }
+        }
+    }
+    notes.sort();
+    notes.dedup();
+    notes
 }
 
 fn check_size(sweep: &Settings, settings: usize, seeds: usize) -> Result<()> {
@@ -142,8 +202,13 @@ fn read_axis(axis: &Change) -> Result<Vec<Vec<Change>>> {
     Ok(values.iter().map(|value| vec![axis.to(value.clone())]).collect())
 }
 
-/// Each sample has a stream of its own, so that asking for more keeps the earlier ones.
-fn read_draws(sweep: &mut Settings, seed: u64) -> Result<Vec<Vec<Change>>> {
+/// Each sample has a stream of its own, so that asking for more keeps the earlier ones. Also says
+/// whether any was drawn again.
+fn read_draws(
+    sweep: &mut Settings,
+    seed: u64,
+    repeats: Repeats,
+) -> Result<(Vec<Vec<Change>>, bool)> {
     let is_range = |key: &str, table: &Settings| {
         key.contains('.') && table.keys().any(|key| !table.is_table(key))
     };
@@ -153,11 +218,27 @@ fn read_draws(sweep: &mut Settings, seed: u64) -> Result<Vec<Vec<Change>>> {
     }
     let samples =
         if ranges.is_empty() { 1 } else { sweep.count("samples", 10, 1..=MAX_TRIALS as u64)? };
-    let sample = |index| {
+    let mut draws = Vec::new();
+    let mut seen = HashSet::new();
+    let mut has_redrawn = false;
+    for index in 0..samples {
         let mut rng = Stream::Sweep.rng(Stream::Sweep.seed(seed, index));
-        ranges.iter().map(|range| Ok(range.to(draw(range, rng.random())?))).collect()
-    };
-    (0..samples).map(sample).collect()
+        for _ in 0..MAX_REDRAWS {
+            let drawn = ranges.iter().map(|range| Ok(range.to(draw(range, rng.random())?)));
+            let drawn: Vec<Change> = drawn.collect::<Result<_>>()?;
+            let values: Vec<String> = drawn.iter().map(|change| change.value.to_string()).collect();
+            if repeats == Repeats::Kept || seen.insert(values) {
+                draws.push(drawn);
+                break;
+            }
+            has_redrawn = true;
+        }
+        if draws.len() as u64 == index {
+            sweep.note(format!("[sweep.random] gives only {index} different draws of the {samples} that `samples` asks for"));
+            break;
+        }
+    }
+    Ok((draws, has_redrawn))
 }
 
 /// The value the share `share` of the way through a range.

@@ -54,8 +54,8 @@ pub(in crate::lab) fn label(values: &toml::Table) -> String {
 }
 
 impl Described {
-    /// The setting numbered `index`, from 0.
-    pub(super) fn new(index: usize, setting: &Setting, config: String) -> Self {
+    /// The setting numbered `index`, from 0, as yet without its config.
+    pub(super) fn new(index: usize, setting: &Setting) -> Self {
         let variant =
             setting.variant.iter().map(|name| ("variant".to_owned(), name.clone().into()));
         let changes =
@@ -69,7 +69,12 @@ impl Described {
             .chars()
             .take(MAX_FOLDER_NAME)
             .collect();
-        Self { name, folder: folder.trim_end_matches(['.', '-']).to_owned(), values, config }
+        Self {
+            name,
+            folder: folder.trim_end_matches(['.', '-']).to_owned(),
+            values,
+            config: String::new(),
+        }
     }
 
     pub fn trial(&self, sweep: &Path, seed: u64) -> PathBuf {
@@ -127,6 +132,16 @@ impl Group {
         Self { name: None, values: toml::Table::new(), runs: vec![run.to_owned()], unfinished: 0 }
     }
 
+    /// The mean over its runs of their last evaluations' return and steps.
+    pub fn last_score(&self) -> Result<[f64; 2]> {
+        let mut mean = [0.0; 2];
+        for run in &self.runs {
+            let score = last_score(run)?;
+            mean = [0, 1].map(|part| mean[part] + score[part] / self.runs.len() as f64);
+        }
+        Ok(mean)
+    }
+
     /// A sweep's settings, of which at least one has a finished trial; or else `path` as one run.
     pub fn all_in(path: &Path) -> Result<Vec<Self>> {
         let Some((manifest, sweep)) = Manifest::around(path)? else {
@@ -175,6 +190,12 @@ impl Group {
     }
 }
 
+/// A run that has no evaluation comes last.
+fn last_score(run: &Path) -> Result<[f64; 2]> {
+    let outcome: Option<Outcome> = run::read_json(&run.join(RESULT_FILE))?;
+    Ok(outcome.and_then(|outcome| outcome.score).unwrap_or([f64::MIN, 0.0]))
+}
+
 /// Where one run is wanted, a sweep stands for its trial with the best last evaluation.
 pub(in crate::lab) fn best_trial_or(path: &Path) -> Result<PathBuf> {
     let Some((Manifest { objective, .. }, _)) = Manifest::around(path)? else {
@@ -182,8 +203,7 @@ pub(in crate::lab) fn best_trial_or(path: &Path) -> Result<PathBuf> {
     };
     let mut best: Option<([f64; 2], PathBuf)> = None;
     for trial in Group::all_in(path)?.into_iter().flat_map(|group| group.runs) {
-        let outcome: Option<Outcome> = run::read_json(&trial.join(RESULT_FILE))?;
-        let score = outcome.and_then(|outcome| outcome.score).unwrap_or([f64::MIN, 0.0]);
+        let score = last_score(&trial)?;
         if best.as_ref().is_none_or(|best| objective.order(score, best.0).is_gt()) {
             best = Some((score, trial));
         }

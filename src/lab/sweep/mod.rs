@@ -3,13 +3,11 @@
 pub(super) mod design;
 pub(super) mod folder;
 pub(crate) mod report;
+mod trials;
 
-use std::fs;
+use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-
-use rayon::prelude::*;
 
 use super::Lab;
 use super::catalog::problem::Objective;
@@ -18,16 +16,15 @@ use super::evaluate::{all_cores, check_threads};
 use super::plan::Keep;
 use super::plot::PlotOptions;
 use super::run::checkpoint::first_difference;
-use super::run::lock::Lock;
-use super::run::{self, CONFIG_FILE, PLOT_FILE, RESULT_FILE};
-use super::train::report::Stop;
-use super::train::{TrainOptions, TrainProgress};
-use crate::base::error::{Error, Result};
-use crate::base::machine;
-use design::Design;
+use super::run::{self, PLOT_FILE, RESULT_FILE};
+use crate::base::error::{Error, ErrorKind, Result};
+use design::{Design, Repeats};
 use folder::{Described, MANIFEST_FILE, Manifest};
 use report::{SweepReport, Trial, TrialStatus};
+use trials::MemoryShare;
 
+/// Of notes that differ from setting to setting, the first few say enough.
+const MAX_NOTES: usize = 10;
 /// What a trial takes beside what it learns: in memory, and on disk.
 const TRIAL_OVERHEAD_MB: [f64; 2] = [8.0, 0.3];
 
@@ -71,123 +68,74 @@ impl Lab {
             return Err(Error::input(format!("there is no shard {shard} of {shards}"))
                 .fix("shards count from 0: the first of four is 0/4"));
         }
-        let design = Design::read(config)?;
-        let (manifest, needs) = self.describe(config, &design, threads)?;
         let name = if config.name.ends_with("sweep") {
             config.name.clone()
         } else {
             format!("{}-sweep", config.name)
         };
         let sweep = options.out.clone().unwrap_or_else(|| run::named(&name));
-        let is_new = check_folder(&sweep, &manifest)?;
-
-        // Seed by seed, so that a sweep that is stopped early has treated all settings alike.
-        let all = design
-            .seeds
-            .iter()
-            .flat_map(|&seed| (0..needs.len()).map(move |setting| (setting, seed)));
-        let trial = |(setting, seed): (usize, u64)| {
-            let run = manifest.settings[setting].trial(&sweep, seed);
-            let status = if run.join(RESULT_FILE).is_file() {
-                TrialStatus::Skipped
-            } else {
-                TrialStatus::Waiting
-            };
-            (
-                setting,
-                Trial {
-                    setting: manifest.settings[setting].name.clone(),
-                    seed,
-                    run,
-                    status,
-                    error: None,
-                },
-            )
-        };
+        let design = design_for(config, &sweep)?;
+        let mut manifest = outline(&design);
         let mut trials: Vec<(usize, Trial)> =
-            all.clone().skip(shard).step_by(shards).map(trial).collect();
-        let waiting = || {
-            trials
-                .iter()
-                .filter(|(_, trial)| trial.status == TrialStatus::Waiting)
-                .map(|(setting, _)| needs[*setting])
-        };
-        let (to_do, largest) =
-            (waiting().count(), waiting().fold(1.0, |largest, needs| needs.memory.max(largest)));
-        let at_once = ((design.memory_mb as f64 / largest) as usize).min(threads).min(to_do).max(1);
-        let mut report = SweepReport {
-            sweep: sweep.clone(),
-            settings: needs.len(),
-            seeds: design.seeds.len(),
-            at_once,
-            memory_mb: (largest * at_once as f64).ceil() as u64,
-            disk_mb: waiting().map(|needs| needs.disk).sum::<f64>().ceil() as u64,
-            trials: Vec::new(),
-            notes: Vec::new(),
-            is_dry: options.dry_run,
-            is_plotted: false,
-        };
+            all_trials(&manifest, &sweep).skip(shard).step_by(shards).collect();
+        let waiting = trials.iter().filter(|(_, trial)| trial.status == TrialStatus::Waiting);
+        let waiting: Vec<usize> = waiting.map(|(setting, _)| *setting).collect();
+
+        let running = threads.min(waiting.len()).max(1);
+        let overhead = running as u64 * TRIAL_OVERHEAD_MB[0] as u64;
+        let share =
+            (design.memory_mb.saturating_sub(overhead).max(design.memory_mb.div_ceil(2)), running);
+        let mut notes = design.notes.clone();
+        let needs = self.describe(config, &design, share, &mut manifest, &mut notes)?;
+        let is_new = check_folder(&sweep, &manifest)?;
+        let largest = waiting.iter().map(|&setting| needs[setting].memory).fold(1.0, f64::max);
+        let at_once = ((design.memory_mb as f64 / largest) as usize).clamp(1, running);
+
+        let mut is_plotted = false;
         if !options.dry_run {
             if is_new {
                 run::write_json(&sweep.join(MANIFEST_FILE), &manifest)?;
             }
-            let (ended, stopped) = (AtomicU64::new(0), AtomicBool::new(false));
-            let flow = || {
-                let is_break = options
-                    .on_progress
-                    .is_some_and(|tell| tell(ended.load(Relaxed), to_do as u64).is_break());
-                if stopped.fetch_or(is_break, Relaxed) || is_break {
-                    ControlFlow::Break(())
-                } else {
-                    ControlFlow::Continue(())
-                }
-            };
-            let pool = machine::thread_pool(at_once)?;
-            let run_trial = |(setting, trial): &mut (usize, Trial)| {
-                if trial.status == TrialStatus::Waiting && flow().is_continue() {
-                    let config = design.settings[*setting].config(config, trial.seed);
-                    trial.end(config.and_then(|config| {
-                        let share = Some((design.memory_mb, threads));
-                        let on_progress: TrainProgress<'_> = &|_| flow();
-                        self.run_trial(
-                            &config,
-                            &trial.run,
-                            share,
-                            (!options.prepare_only).then_some(on_progress),
-                        )
-                    }));
-                    ended.fetch_add(1, Relaxed);
-                }
-            };
-            pool.install(|| trials.iter_mut().par_bridge().for_each(run_trial));
-            if all.map(trial).all(|(_, trial)| trial.status == TrialStatus::Skipped) {
-                let plot =
-                    PlotOptions { out: Some(sweep.join(PLOT_FILE)), ..PlotOptions::default() };
-                (report.notes, report.is_plotted) = (self.plot(&[&sweep], &plot)?.notes, true);
+            let config_of = |setting: usize, seed| design.settings[setting].config(config, seed);
+            self.run_trials(&mut trials, config_of, share, at_once, options)?;
+            if all_trials(&manifest, &sweep).all(|(_, trial)| trial.status == TrialStatus::Skipped)
+            {
+                is_plotted = self.plot_sweep(&sweep, options, waiting.len() as u64, &mut notes)?;
             }
         }
-        report.trials = trials.into_iter().map(|(_, trial)| trial).collect();
-        Ok(report)
+        Ok(SweepReport {
+            sweep,
+            settings: needs.len(),
+            seeds: design.seeds.len(),
+            at_once,
+            memory_mb: (largest * at_once as f64).ceil() as u64,
+            disk_mb: waiting.iter().map(|&setting| needs[setting].disk).sum::<f64>().ceil() as u64,
+            trials: trials.into_iter().map(|(_, trial)| trial).collect(),
+            notes,
+            is_dry: options.dry_run,
+            is_plotted,
+        })
     }
 
-    /// Checks every setting, and writes nothing.
+    /// Checks every setting, and writes its resolved config into `manifest`.
     fn describe(
         &self,
         config: &Config,
         design: &Design,
-        threads: usize,
-    ) -> Result<(Manifest, Vec<Needs>)> {
-        let mut manifest = Manifest {
-            seeds: design.seeds.clone(),
-            objective: Objective::Return,
-            settings: Vec::new(),
-        };
+        share: MemoryShare,
+        manifest: &mut Manifest,
+        notes: &mut Vec<String>,
+    ) -> Result<Vec<Needs>> {
         let mut needs = Vec::new();
-        for (index, setting) in design.settings.iter().enumerate() {
-            let mut experiment = self.experiment_sharing(
-                &setting.config(config, 0)?,
-                Some((design.memory_mb, threads)),
-            )?;
+        let mut note = |note: String| {
+            if notes.len() < MAX_NOTES && !notes.contains(&note) {
+                notes.push(note);
+            }
+        };
+        for (setting, described) in design.settings.iter().zip(&mut manifest.settings) {
+            self.deadline.check()?;
+            let mut experiment =
+                self.experiment_sharing(&setting.config(config, 0)?, Some(share))?;
             let learned = experiment.trainer.most_bytes() as f64 / f64::from(1 << 20);
             // A saved weight comes with its number, and a policy is saved up to three times.
             let copies = match experiment.plan.keep {
@@ -201,42 +149,69 @@ impl Lab {
             });
             manifest.objective = experiment.environment.problem.objective();
             experiment.resolved.retain(|key, _| key != "seed");
-            manifest.settings.push(Described::new(index, setting, to_toml(&experiment.resolved)));
+            described.config = to_toml(&experiment.resolved);
+            experiment.notes.into_iter().for_each(&mut note);
         }
-        Ok((manifest, needs))
-    }
-
-    /// Trains a trial that [`SweepOptions::prepare_only`] wrote, or a copy of its folder.
-    pub fn train_trial(&self, run: &Path, on_progress: TrainProgress<'_>) -> Result<Stop> {
-        self.run_trial(&Config::read(run)?, run, None, Some(on_progress))
-    }
-
-    /// Without `on_progress`, it only writes the trial's folder.
-    fn run_trial(
-        &self,
-        config: &Config,
-        folder: &Path,
-        share: Option<(u64, usize)>,
-        on_progress: Option<TrainProgress<'_>>,
-    ) -> Result<Stop> {
-        fs::create_dir_all(folder).map_err(|error| Error::writing(folder, error))?;
-        let _lock = Lock::take(folder)?;
-        // Another process may have finished it meanwhile.
-        if folder.join(RESULT_FILE).is_file() {
-            return Ok(Stop::Budget);
-        }
-        let own = folder.join(CONFIG_FILE).is_file().then(|| Config::read(folder)).transpose()?;
-        let trains = on_progress.is_some();
-        let options = TrainOptions { on_progress, ..TrainOptions::default() };
-        self.supervised(&options, |lab, supervisor| {
-            let experiment = lab.experiment_sharing(own.as_ref().unwrap_or(config), share)?;
-            if !trains {
-                return super::train::prepare(folder, experiment, supervisor)
-                    .map(|()| Stop::Interrupted);
+        let mut name_of_config = HashMap::new();
+        for Described { name, config, .. } in &manifest.settings {
+            if let Some(twin) = name_of_config.insert(config, name) {
+                note(format!("the settings `{twin}` and `{name}` come to the same config"));
             }
-            Ok(lab.train_in(folder, experiment, supervisor, false)?.stop)
-        })
+        }
+        Ok(needs)
     }
+
+    /// Gives false if it is stopped first.
+    fn plot_sweep(
+        &self,
+        sweep: &Path,
+        options: &SweepOptions<'_>,
+        trials: u64,
+        notes: &mut Vec<String>,
+    ) -> Result<bool> {
+        let plot = PlotOptions { out: Some(sweep.join(PLOT_FILE)), ..PlotOptions::default() };
+        let wants_stop = || options.on_progress.is_some_and(|tell| tell(trials, trials).is_break());
+        match self.stoppable(&wants_stop, |lab| lab.plot(&[sweep], &plot)) {
+            Ok(plot) => notes.extend(plot.notes),
+            Err(error) if error.kind() == ErrorKind::Interrupted => return Ok(false),
+            Err(error) => return Err(error),
+        }
+        Ok(true)
+    }
+}
+
+/// A sweep that was begun when random draws could repeat a setting goes on with those settings.
+fn design_for(config: &Config, sweep: &Path) -> Result<Design> {
+    let design = Design::read(config, Repeats::Redrawn)?;
+    let Some(begun) = Manifest::read(sweep)?.filter(|_| design.has_redrawn) else {
+        return Ok(design);
+    };
+    let repeating = Design::read(config, Repeats::Kept)?;
+    let values = |manifest: Manifest| manifest.settings.into_iter().map(|setting| setting.values);
+    Ok(if values(outline(&repeating)).eq(values(begun)) { repeating } else { design })
+}
+
+/// The manifest of a design, but for what only building each setting shows.
+fn outline(design: &Design) -> Manifest {
+    let settings = design.settings.iter().enumerate();
+    Manifest {
+        seeds: design.seeds.clone(),
+        objective: Objective::Return,
+        settings: settings.map(|(index, setting)| Described::new(index, setting)).collect(),
+    }
+}
+
+/// Each trial with its setting's number. Seed by seed, so that a sweep that is stopped early has
+/// treated all settings alike.
+fn all_trials(manifest: &Manifest, sweep: &Path) -> impl Iterator<Item = (usize, Trial)> {
+    manifest.seeds.iter().flat_map(move |&seed| {
+        manifest.settings.iter().enumerate().map(move |(index, setting)| {
+            let run = setting.trial(sweep, seed);
+            let is_finished = run.join(RESULT_FILE).is_file();
+            let status = if is_finished { TrialStatus::Skipped } else { TrialStatus::Waiting };
+            (index, Trial { setting: setting.name.clone(), seed, run, status, error: None })
+        })
+    })
 }
 
 /// Refuses a folder that holds anything but this sweep, perhaps with fewer seeds. Says whether the

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use crate::base::error::Result;
+use crate::base::error::{ErrorKind, Result};
 use crate::base::text::printable;
 use crate::lab::train::report::Stop;
 use crate::view::number;
@@ -18,7 +18,7 @@ use crate::view::table::Table;
 pub enum TrialStatus {
     /// It has yet to finish.
     Waiting,
-    /// It had finished before.
+    /// It had finished before, or another process finished it.
     Skipped,
     /// It finished now.
     Trained,
@@ -43,10 +43,12 @@ pub struct Trial {
 }
 
 impl Trial {
-    pub(super) fn end(&mut self, result: Result<Stop>) {
+    pub(super) fn end(&mut self, result: Result<Option<Stop>>) {
         (self.status, self.error) = match result {
-            Ok(Stop::Interrupted) => (TrialStatus::Waiting, None),
-            Ok(_) => (TrialStatus::Trained, None),
+            Ok(None) => (TrialStatus::Skipped, None),
+            Ok(Some(Stop::Interrupted)) => (TrialStatus::Waiting, None),
+            Ok(Some(_)) => (TrialStatus::Trained, None),
+            Err(error) if error.kind() == ErrorKind::Interrupted => (TrialStatus::Waiting, None),
             Err(error) => (TrialStatus::Failed, Some(error.to_string())),
         };
     }
@@ -70,7 +72,7 @@ pub struct SweepReport {
     pub disk_mb: u64,
     /// The trials of this shard.
     pub trials: Vec<Trial>,
-    /// What its plot left out, and why.
+    /// What its config holds that has no effect, and what its plot left out.
     pub notes: Vec<String>,
     #[serde(skip)]
     pub(super) is_dry: bool,

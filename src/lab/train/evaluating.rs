@@ -36,6 +36,7 @@ impl Run<'_> {
     /// The config records it, so that the run still repeats.
     fn give_up_evaluating(&mut self) -> Result<()> {
         let episodes = self.standing.done.episodes;
+        self.is_hurried = true;
         self.experiment.end_evaluations(episodes);
         self.notes.push(format!(
             "there is no evaluation from episode {episodes} on, since one would take longer than \

@@ -114,13 +114,13 @@ impl Lab {
     ) -> Result<TrainReport> {
         let keep = experiment.plan.keep;
         let settings = Stamp::checksum(&experiment.identity());
-        let Ended { mut report, failure, environment, mut writer } =
+        let Ended { mut report, failure, is_hurried, environment, mut writer } =
             Run::open(experiment, folder, supervisor)?.complete()?;
         loop {
             report.run.clone_from(&writer.folder);
             let has_curve = reviews && report.episodes > 0;
             let reviewed =
-                if has_curve { self.review(&mut report, &environment, settings) } else { Ok(()) };
+if has_curve { self.review(&mut report, &environment, settings, is_hurried) } else { Ok(()) };
             if !writer.recover()? {
                 reviewed?;
                 break;
@@ -136,14 +136,15 @@ impl Lab {
     }
 
     /// Plots a run and looks for faults, from its files, as `plot` and `inspect` would. A run that is
-    /// asked to stop gets its picture and nothing that takes time.
+    /// hurried gets its picture and nothing that takes time.
     fn review(
         &self,
         report: &mut TrainReport,
         environment: &Environment<'_>,
         settings: u32,
+        is_hurried: bool,
     ) -> Result<()> {
-        if report.stop != Stop::Interrupted {
+        if !is_hurried {
             match self.judge(report, environment) {
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
                 judged => judged?,

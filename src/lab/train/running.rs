@@ -41,6 +41,8 @@ pub(super) struct Run<'a> {
     /// In a game, the latest score against each rival.
     pub scores: Vec<(String, f64)>,
     pub notes: Vec<String>,
+    /// Whether an episode or an evaluation was cut off so as to stop in time.
+    pub is_hurried: bool,
     last_housekeeping: Instant,
     recent_return: Option<f64>,
 }
@@ -50,6 +52,8 @@ pub(super) struct Ended<'a> {
     pub report: TrainReport,
     /// A full table is a failure that still leaves a policy worth keeping.
     pub failure: Option<Error>,
+    /// Whether it was stopped in a way that leaves no time for judging it.
+    pub is_hurried: bool,
     pub environment: Environment<'a>,
     pub writer: RunWriter,
 }
@@ -127,6 +131,7 @@ impl<'a> Run<'a> {
             last_evaluation: None,
             scores: Vec::new(),
             notes,
+            is_hurried: false,
             last_housekeeping: Instant::now(),
             recent_return: None,
         })
@@ -166,6 +171,7 @@ impl<'a> Run<'a> {
             self.writer
                 .write(|folder| write_config(folder, &config, self.standing.threads, &remark))?;
         }
+        let is_hurried = self.is_hurried || stop == Stop::Interrupted;
         let Self { experiment, writer, standing, last_evaluation, scores, notes, .. } = self;
         let mut report =
             TrainReport::new(&writer.folder, &experiment, &standing, stop, last_evaluation);
@@ -175,7 +181,7 @@ impl<'a> Run<'a> {
         }
         let saved = format!("what was learned until then is saved in {}", writer.folder.display());
         let failure = failure.map(|error| error.and(saved));
-        Ok(Ended { report, failure, environment: experiment.environment, writer })
+        Ok(Ended { report, failure, is_hurried, environment: experiment.environment, writer })
     }
 
     fn train(&mut self) -> Result<Stop> {
@@ -236,6 +242,7 @@ impl<'a> Run<'a> {
                 "episode {episode} was cut at step {steps}, so as to stop in time; config.toml \
                  records that, and still repeats the run"
             ));
+            self.is_hurried = true;
             self.experiment.add_cuts(&cuts);
             self.write_config()?;
         }

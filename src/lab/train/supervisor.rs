@@ -61,33 +61,62 @@ impl Lab {
             board: Mutex::default(),
         };
         let lab = self.until(Deadline::at_request(supervisor.halt.clone()));
-        let (running, ended) = mpsc::channel::<()>();
-        thread::scope(|scope| {
-            let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || {
-                let _running = running;
-                work(&lab, &supervisor)
-            });
-            let worker = worker.map_err(|error| machine::no_threads(1, error))?;
-            // Should the caller's callback panic, the scope must not wait out the whole run.
-            let _stop = StopOnDrop(&supervisor);
-            let mut asked_at = None;
-            while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
-                if supervisor.report(options) || self.deadline.is_stopped() {
-                    supervisor.is_asked.store(true, Relaxed);
-                    asked_at.get_or_insert_with(Instant::now);
-                }
-                supervisor.raise_flags(asked_at);
+        let mut asked_at = None;
+        let tick = || {
+            if supervisor.report(options) || self.deadline.is_stopped() {
+                supervisor.is_asked.store(true, Relaxed);
+                asked_at.get_or_insert_with(Instant::now);
             }
-            worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        })
+            supervisor.raise_flags(asked_at);
+        };
+        let flags = [&supervisor.is_asked, &supervisor.pause, &supervisor.halt];
+        beside(|| work(&lab, &supervisor), tick, &flags)
+    }
+
+    /// Does `work` with a lab that stops when this one does, or when `wants_stop` says so.
+    pub(in crate::lab) fn stoppable<T: Send>(
+        &self,
+        wants_stop: &dyn Fn() -> bool,
+        work: impl FnOnce(&Lab) -> Result<T> + Send,
+    ) -> Result<T> {
+        let halt = Arc::new(AtomicBool::new(false));
+        let lab = self.until(Deadline::at_request(halt.clone()));
+        let tick = || {
+            if wants_stop() || self.deadline.is_stopped() {
+                halt.store(true, Relaxed);
+            }
+        };
+        beside(|| work(&lab), tick, &[&halt])
     }
 }
 
-struct StopOnDrop<'a>(&'a Supervisor<'a>);
+/// Does `work` on another thread, and meanwhile calls `tick` on this one. Should that panic, it raises
+/// `stop_flags`, so as not to wait out all of the work.
+fn beside<T: Send>(
+    work: impl FnOnce() -> Result<T> + Send,
+    mut tick: impl FnMut(),
+    stop_flags: &[&AtomicBool],
+) -> Result<T> {
+    let (running, ended) = mpsc::channel::<()>();
+    thread::scope(|scope| {
+        let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || {
+            let _running = running;
+            work()
+        });
+        let worker = worker.map_err(|error| machine::no_threads(1, error))?;
+        let _raised = RaisedOnDrop(stop_flags);
+        while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+            tick();
+        }
+        worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
 
-impl Drop for StopOnDrop<'_> {
+struct RaisedOnDrop<'a>(&'a [&'a AtomicBool]);
+
+impl Drop for RaisedOnDrop<'_> {
     fn drop(&mut self) {
-        for flag in [&self.0.is_asked, &self.0.pause, &self.0.halt] {
+        for flag in self.0 {
             flag.store(true, Relaxed);
         }
     }

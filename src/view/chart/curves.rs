@@ -174,7 +174,9 @@ impl Panel {
             let (x, y) = pixel(&(x_axis.low, tick));
             pen.write(area, &label, &tick_font, (x - pen.px(8.0), y))?;
         }
-        let pixels = |points: &[(f64, f64)]| points.iter().map(pixel).collect::<Vec<Pixel>>();
+        let pixels = |points: &[(f64, f64)]| {
+            thinned(&points.iter().map(pixel).collect::<Vec<_>>(), pen.px(1.0).max(1))
+        };
         for (index, curve) in
             self.curves.iter().enumerate().filter(|_| self.curves.len() <= MAX_RAW_CURVES)
         {
@@ -248,6 +250,23 @@ impl Panel {
     }
 }
 
+/// Where many points fall within a column of `width` pixels, the highest and the lowest stand for all.
+fn thinned(points: &[Pixel], width: i32) -> Vec<Pixel> {
+    let mut kept = Vec::new();
+    for column in points.chunk_by(|a, b| a.0 / width == b.0 / width) {
+        if column.len() <= 4 {
+            kept.extend(column);
+            continue;
+        }
+        let height = |index: &usize| column[*index].1;
+        let mut extremes =
+            [(0..column.len()).min_by_key(height), (0..column.len()).max_by_key(height)];
+        extremes.sort();
+        kept.extend(extremes.into_iter().flatten().map(|index| column[index]));
+    }
+    kept
+}
+
 /// The parts of a line that are not below `low`, cut where they cross it.
 fn stretches_above(points: &[(f64, f64)], low: f64) -> Vec<Vec<(f64, f64)>> {
     let mut stretches: Vec<Vec<(f64, f64)>> = Vec::new();
@@ -282,6 +301,12 @@ fn faded(RGBColor(red, green, blue): RGBColor) -> RGBColor {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn thinning_keeps_every_spike() {
+        let points = [(0, 5), (1, 5), (1, 90), (2, 4), (2, -7), (2, 5), (3, 1), (4, 2)];
+        assert_eq!(thinned(&points, 3), [(1, 90), (2, -7), (3, 1), (4, 2)]);
+    }
 
     #[test]
     fn a_line_is_cut_where_it_leaves_the_axis() {
