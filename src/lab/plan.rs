@@ -10,6 +10,7 @@ use super::trainer::Trainer;
 use super::unused;
 use super::warm_start::WarmStart;
 use crate::base::error::Result;
+use crate::base::machine;
 use crate::base::settings::{Key, Layer, Settings};
 use crate::learn::explore_plan::{self, ExplorationPlan};
 use crate::learn::schedule::{Counts, Horizon, Schedule, Unit};
@@ -44,7 +45,6 @@ const UNTIL_KEY: &str = "until";
 /// For what neither the config nor the environment sets.
 const DEFAULTS: &str = "exploration.epsilon = { start = 1.0, end = 0.05, over = 0.8 }";
 const DEFAULT_EPISODES: u64 = 10_000;
-/// An evaluation keeps a few words for each episode.
 pub(super) const MAX_EVAL_EPISODES: u64 = 100_000_000;
 
 /// When a run stops: at whichever limit comes first. An unset count is `u64::MAX`.
@@ -250,6 +250,16 @@ impl Lab {
             rivals::read_opponent(&mut train, &environment)?,
             rivals::read(&mut eval, &environment)?,
         );
+        // The report holds every return, in a list that doubles as it grows.
+        let eval_mb = (16 * eval_episodes * rivals.len().max(1) as u64) >> 20;
+        if eval_mb > machine::memory_share_mb() {
+            return Err(eval
+                .error(
+                    "episodes",
+                    format!("would take {eval_mb} MB, more than this machine can spare"),
+                )
+                .fix("lower it, and measure the finished run with `icelab eval`"));
+        }
         let trainer = environment.problem.trainer(
             environment.step_limit,
             kind,

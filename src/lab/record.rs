@@ -57,10 +57,6 @@ pub(super) fn as_score(result: f64) -> f64 {
     ((result + 1.0) / 2.0).clamp(0.0, 1.0)
 }
 
-pub(super) fn score(played: &[Played]) -> f64 {
-    as_score(played.iter().map(|game| game.total_reward).sum::<f64>() / played.len() as f64)
-}
-
 /// Running totals of games, in which the agent has the two sides in turn.
 #[derive(Default)]
 pub(super) struct Games {

@@ -48,3 +48,26 @@ impl Forecast {
         if is_spreading { self.depth.saturating_sub(done) } else { 0 }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The first forecast that is not 0, and its layer.
+    fn first_forecast(change: impl Fn(u64) -> (u64, f64)) -> Option<(u64, u64)> {
+        let mut forecast = Forecast::new(2000);
+        (1..200_000).find_map(|done| {
+            let (states, largest) = change(done);
+            let ahead = forecast.layers_ahead(done, Change { states: states as usize, largest });
+            (ahead > 0).then_some((done, ahead))
+        })
+    }
+
+    #[test]
+    fn spreading_and_endless_values_are_foreseen_and_settling_ones_left_alone() {
+        assert_eq!(first_forecast(|done| (done * done, 0.1)), Some((32, 1968)));
+        assert_eq!(first_forecast(|_| (1, 1.0)), Some((100_001, u64::MAX)));
+        assert_eq!(first_forecast(|done| (1, 0.99999f64.powi(done as i32))), None);
+        assert_eq!(first_forecast(|done| (300_000 - done, 1.0)), None);
+    }
+}

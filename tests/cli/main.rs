@@ -14,6 +14,7 @@ mod pictures;
 mod piped;
 mod programs;
 mod reading;
+mod proportion;
 mod released;
 mod resuming;
 mod runs;

@@ -3,15 +3,14 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use ndarray::Array1;
 use rayon::prelude::*;
 
 use super::Source;
-use super::curves::{overall, read_log, with_band};
+use super::curves::{mean_over_seeds, overall, read_log, with_band};
 use crate::base::error::{Error, Result};
 use crate::base::{machine, names};
 use crate::lab::sweep::folder::{Group, label};
-use crate::stats::interval::Estimate;
+use crate::stats::moments::range_of;
 use crate::view::chart::bars::Bar;
 use crate::view::chart::curves::Curve;
 
@@ -19,7 +18,7 @@ use crate::view::chart::curves::Curve;
 pub(super) struct Study {
     pub key: String,
     /// For each setting, a score for each seed.
-    scores: Vec<Array1<f64>>,
+    scores: Vec<Vec<f64>>,
 }
 
 impl Study {
@@ -48,12 +47,8 @@ impl Study {
     }
 
     pub fn bars(&self) -> Vec<Bar> {
-        let bar = |scores: &Array1<f64>| Estimate::of_mean(scores.view());
-        self.scores
-            .iter()
-            .map(bar)
-            .map(|estimate| Bar { mean: estimate.mean, interval: estimate.ci95 })
-            .collect()
+        let seen = range_of(self.scores.iter().flatten().copied());
+        self.scores.iter().map(|scores| mean_over_seeds(scores, seen)).collect()
     }
 
     /// A labelled curve for each combination of the other keys; `None` if this one is not a number.

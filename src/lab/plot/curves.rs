@@ -10,8 +10,10 @@ use crate::base::error::{Error, Result};
 use crate::lab::Lab;
 use crate::lab::run::log::Log;
 use crate::lab::run::{CURVE_FILE, EVAL_FILE, runs_near};
-use crate::stats::interval::Estimate;
+use crate::stats::interval::mean_interval;
+use crate::stats::moments::{Moments, range_of};
 use crate::stats::smooth::smooth;
+use crate::view::chart::bars::Bar;
 use crate::view::chart::curves::Curve;
 
 /// By default a training curve is smoothed over about this share of its episodes.
@@ -138,14 +140,23 @@ pub(super) fn over_seeds(
 }
 
 /// A curve through the mean of each x's samples.
-pub(super) fn with_band(samples: impl Iterator<Item = (f64, Array1<f64>)>) -> Curve {
+pub(super) fn with_band(samples: impl Iterator<Item = (f64, Vec<f64>)>) -> Curve {
+    let samples: Vec<(f64, Vec<f64>)> = samples.collect();
+    let seen = range_of(samples.iter().flat_map(|(_, ys)| ys).copied());
     let mut curve = Curve::default();
     for (x, ys) in samples {
-        let Estimate { mean, ci95, .. } = Estimate::of_mean(ys.view());
+        let Bar { mean, interval } = mean_over_seeds(&ys, seen);
         curve.points.push((x, mean));
-        curve.band.push(ci95.unwrap_or([mean; 2]));
+        curve.band.push(interval.unwrap_or([mean; 2]));
     }
     curve
+}
+
+/// The interval keeps within all that was `seen`. Seeds too few for one get their own range.
+pub(super) fn mean_over_seeds(samples: &[f64], seen: [f64; 2]) -> Bar {
+    let moments = Moments::of(samples);
+    let own_range = (moments.variance() > 0.0).then_some(moments.range);
+    Bar { mean: moments.mean, interval: mean_interval(&moments, seen).or(own_range) }
 }
 
 fn height_at(points: &[(f64, f64)], x: f64) -> f64 {
@@ -192,7 +203,7 @@ mod tests {
         let logs = [log("1,10,0\n2,20,4\n"), log("1,5,0\n4,45,8\n")];
         let curve = over_seeds(&logs, "steps", "y", 0).unwrap();
         assert_eq!(curve.points, [(10.0, 0.5), (20.0, 3.5)]);
-        assert!((curve.band[0][1] - (0.5 + 12.7062 * 0.5)).abs() < 1e-3);
+        assert_eq!(curve.band, [[0.0, 1.0], [3.0, 4.0]]);
         assert_eq!(
             [Source::Train, Source::Eval].map(|source| overall(&logs[1], "y", source).unwrap()),
             [6.0, 8.0]

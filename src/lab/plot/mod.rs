@@ -17,6 +17,7 @@ use super::run::log::Log;
 use super::run::{PLOT_FILE, runs_near};
 use super::sweep::folder::Group;
 use crate::base::error::{Error, Result};
+use crate::stats::interval::FEW_SAMPLES;
 use crate::view::chart::bars::{BarChart, BarPanel};
 use crate::view::chart::curves::{Curve, CurveChart, Panel, Reference, Scale};
 use crate::view::chart::{self, Page, Picture};
@@ -327,7 +328,14 @@ fn page(
         ),
     };
     let seeds = groups.iter().map(|group| group.runs.len()).filter(|&seeds| seeds > 1).min();
-    let seeds = seeds.map(|seeds| format!("{seeds} seeds, 95% intervals"));
+    let seeds = seeds.map(|seeds| {
+        let band = if seeds < FEW_SAMPLES {
+            "too few for 95% intervals: mostly their range"
+        } else {
+            "95% intervals"
+        };
+        format!("{seeds} seeds, {band}")
+    });
     let subtitle: Vec<String> = environment
         .map(ToString::to_string)
         .into_iter()

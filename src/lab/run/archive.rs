@@ -103,6 +103,16 @@ mod tests {
     }
 
     #[test]
+    fn a_header_beyond_the_limit_of_other_readers_comes_back() {
+        let bytes = sample();
+        let (length, rest) = bytes.split_first_chunk().unwrap();
+        let (index, data) = rest.split_at(u64::from_le_bytes(*length) as usize);
+        let long = [index, &vec![b' '; 100_000_001]].concat();
+        let bytes = [&(long.len() as u64).to_le_bytes()[..], &long, data].concat();
+        assert_eq!(decode::<Header>(&bytes).unwrap().0["steps"], 7);
+    }
+
+    #[test]
     fn no_changed_bit_and_no_cut_gives_other_contents() {
         let bytes = sample();
         let contents = |bytes: &[u8]| {

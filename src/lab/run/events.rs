@@ -30,18 +30,22 @@ fn record(fields: &[u8]) -> Vec<u8> {
     [&length[..], &masked(&length), &event, &masked(&event)].concat()
 }
 
-/// A running TensorBoard never reads a file twice, and moves on only to a name that sorts later.
-pub(super) fn new_file_name() -> String {
-    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-    format!("{FILE_STEM}.{:017}", now.as_micros())
+/// The name of a log's first file, and what that begins with.
+pub(super) fn first_file() -> (String, Vec<u8>) {
+    (FILE_STEM.to_owned(), record(&field(3, b"brain.Event:2")))
 }
 
-/// What a file begins with. A session that starts at step 0 makes TensorBoard drop the rows of earlier
-/// files; it passes over the first start that it sees.
-pub(super) fn opening() -> Vec<u8> {
+/// The same for a file that replaces others. A running TensorBoard never reads a file twice, and moves
+/// on only to a name that sorts later. A session that starts at step 0 makes it drop the rows so far;
+/// it passes over the first start that it sees.
+pub(super) fn later_file() -> (String, Vec<u8>) {
     const STATUS_START: [u8; 2] = [1 << 3, 1];
+    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
     let start = record(&field(7, &STATUS_START));
-    [record(&field(3, b"brain.Event:2")), start.clone(), start].concat()
+    (
+        format!("{FILE_STEM}.{:017}", now.as_micros()),
+        [first_file().1, start.clone(), start].concat(),
+    )
 }
 
 pub(super) fn scalars(step: u64, values: impl Iterator<Item = (String, f32)>) -> Vec<u8> {

@@ -63,10 +63,9 @@ impl Journal {
                 .collect();
             let mut lines = text.lines();
             let tags = lines.next().unwrap_or_default().split(',').map(str::to_owned).collect();
-            journal.events = Some((
-                Appender::after(folder.join(events::new_file_name()), &events::opening())?,
-                tags,
-            ));
+            let (name, opening) =
+                if older.is_empty() { events::first_file() } else { events::later_file() };
+            journal.events = Some((Appender::after(folder.join(name), &opening)?, tags));
             lines.try_for_each(|line| journal.write_event(line))?;
             older.iter().try_for_each(|file| files::remove(file))?;
         }

@@ -14,10 +14,12 @@ use crate::lab::plan::Keep;
 use crate::lab::record;
 use crate::lab::run::policy::{self, Provenance};
 use crate::lab::run::{BEST_FOLDER, START_FILE};
+use crate::lab::summary::Summary;
 use crate::lab::trainer::Tally;
 
 /// Under a budget of time, an evaluation has at least this many seconds to show its pace.
 const LEAST_SECONDS: f64 = 0.5;
+const LARGEST_BATCH: u64 = 1 << 16;
 
 impl Run<'_> {
     /// Gives false, and logs nothing, if the run is asked to stop.
@@ -48,25 +50,32 @@ impl Run<'_> {
 
     fn evaluate_in_full(&mut self) -> Result<()> {
         let started = Instant::now();
-        let (mut played, mut scores) = (Vec::new(), Vec::new());
+        let mut tally = Tally::new(self.standing.block.achieved.len());
+        let mut summary = Summary::new(&self.experiment.environment);
+        let mut returns = Vec::new();
+        let mut scores = Vec::new();
         for index in 0..self.experiment.rivals.len().max(1) {
             let rival = self.experiment.rivals.get(index).map(|rival| rival.contestant.clone());
-            let games = self.play(rival.as_ref(), started.elapsed().as_secs_f64())?;
+            let first = returns.len();
+            self.play(rival.as_ref(), started.elapsed().as_secs_f64(), |episode| {
+                tally.add(episode);
+                summary.add(episode);
+                returns.push(episode.total_reward);
+            })?;
             if rival.is_some() {
-                scores.push(record::score(&games));
+                let games = &returns[first..];
+                scores.push(record::as_score(games.iter().sum::<f64>() / games.len() as f64));
             }
-            played.extend(games);
         }
         let labels = self.experiment.rivals.iter().map(|rival| rival.label.clone());
         self.scores = labels.zip(scores.clone()).collect();
-        let mut tally = Tally::new(self.standing.block.achieved.len());
-        played.iter().for_each(|episode| tally.add(episode));
         self.writer.evaluations.row(self.standing.done, self.standing.seconds, &tally, &scores)?;
         self.writer.evaluations.flush()?;
 
         let (environment, plan) = (&self.experiment.environment, &self.experiment.plan);
         let label = self.writer.folder.display().to_string();
-        let evaluation = Evaluation::of(&played, environment, &label, plan.seed);
+        let mut evaluation = Evaluation::summing(&summary, environment, &label, plan.seed);
+        evaluation.returns = returns.into();
         let score = evaluation.score();
         self.last_evaluation = Some(evaluation);
         let is_best =
@@ -80,12 +89,18 @@ impl Run<'_> {
 
     /// In batches that grow for as long as they are short. It is halted once its pace shows that,
     /// with the seconds `spent` already, it would outlast the run's whole budget of time.
-    fn play(&mut self, rival: Option<&Contestant>, spent: f64) -> Result<Vec<Played>> {
+    fn play(
+        &mut self,
+        rival: Option<&Contestant>,
+        spent: f64,
+        mut take: impl FnMut(&Played),
+    ) -> Result<()> {
         let (episodes, seed) = (self.experiment.plan.eval_episodes, self.experiment.plan.seed);
         let allowance = self.experiment.plan.budget.seconds - spent;
-        let (started, mut played, mut batch) = (Instant::now(), Vec::new(), self.threads as u64);
-        while (played.len() as u64) < episodes {
-            let first = played.len() as u64;
+        let started = Instant::now();
+        let mut batch = self.threads as u64;
+        let mut first = 0;
+        while first < episodes {
             batch = batch.min(episodes - first);
             let due = (allowance * (first + batch) as f64 / episodes as f64).max(LEAST_SECONDS);
             let left = due - started.elapsed().as_secs_f64();
@@ -103,13 +118,14 @@ impl Run<'_> {
             };
             let batch_started = Instant::now();
             let play = || self.experiment.trainer.player(rival).play(series);
-            played.extend(self.supervisor.within(f64::INFINITY, left, play)?);
+            self.supervisor.within(f64::INFINITY, left, play)?.iter().for_each(&mut take);
+            first += batch;
             if batch_started.elapsed() < TICK {
-                batch *= 2;
+                batch = (2 * batch).min(LARGEST_BATCH);
             }
             self.keep_house()?;
         }
-        Ok(played)
+        Ok(())
     }
 
     fn save_best(&mut self) -> Result<()> {

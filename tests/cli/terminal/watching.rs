@@ -53,3 +53,37 @@ fn a_run_is_saved_when_its_terminal_hangs_up() {
     terminal.shows("q stop and save").signal("-HUP").exits(129);
     assert!(lab.path("run/checkpoint.safetensors").exists());
 }
+
+#[test]
+fn an_empty_no_color_leaves_colour_on() {
+    let lab = Sandbox::new();
+    for (value, is_coloured) in [("", true), ("1", false)] {
+        let mut terminal = Terminal::running(lab.command("play ice").env("NO_COLOR", value));
+        terminal.shows("Esc menu");
+        let has_paper =
+            |row| (0..80).any(|column| terminal.paper(column, row) != vt100::Color::Default);
+        assert_eq!((0..24).any(has_paper), is_coloured, "NO_COLOR={value}");
+    }
+}
+
+#[test]
+fn a_terminal_that_closes_without_a_signal_gives_the_exit_code_of_a_hang_up() {
+    let lab = Sandbox::new();
+    for line in ["play ice", "train ice --watch --set train.seconds=600 --out run"] {
+        let pair = portable_pty::native_pty_system().openpty(Default::default()).unwrap();
+        let mut command = portable_pty::CommandBuilder::new(env!("CARGO_BIN_EXE_icelab"));
+        command.args(line.split(' '));
+        command.cwd(lab.path(""));
+        command.env("TERM", "xterm");
+        command.env("ICELAB_DATA", lab.path("data"));
+        command.set_controlling_tty(false);
+        let mut child = pair.slave.spawn_command(command).unwrap();
+        let mut drawn = pair.master.try_clone_reader().unwrap();
+        std::io::Read::read_exact(&mut drawn, &mut [0; 200]).unwrap();
+        drop((drawn, pair));
+        let has_ended = crate::sandbox::eventually(|| child.try_wait().unwrap().is_some());
+        let _ = has_ended || child.kill().is_ok();
+        assert_eq!(child.wait().unwrap().exit_code(), 129, "{line}");
+    }
+    assert!(lab.path("run/checkpoint.safetensors").exists());
+}
