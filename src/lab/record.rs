@@ -57,6 +57,11 @@ pub(super) fn as_score(result: f64) -> f64 {
     ((result + 1.0) / 2.0).clamp(0.0, 1.0)
 }
 
+pub(super) fn score(results: impl ExactSizeIterator<Item = f64>) -> f64 {
+    let games = results.len() as f64;
+    as_score(results.sum::<f64>() / games)
+}
+
 /// Running totals of games, in which the agent has the two sides in turn.
 #[derive(Default)]
 pub(super) struct Games {

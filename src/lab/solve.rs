@@ -38,7 +38,7 @@ pub struct Solution {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct GameSolution {
-    /// 1, 0 or -1 for the side to move. A game that is won already is worth -1 to the loser.
+    /// 1, 0 or -1 for the side to move. In a game that is over, the result for the side whose turn it would be.
     pub value: i8,
     /// A move that gets it; none if the game is over.
     pub best_move: Option<String>,

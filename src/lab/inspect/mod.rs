@@ -118,19 +118,23 @@ impl Lab {
             notes,
         })
     }
+}
 
-    /// As much of that as keeps nobody waiting, given the levels that the run's plot has measured.
-    pub(super) fn diagnose_briefly(&self, run: &Path, baselines: &[Baseline]) -> Result<Diagnosis> {
-        let environment = self.environment_of(&Config::read(run)?)?;
+impl Diagnosis {
+    /// As much as can be found in `time`, given the levels that the run's plot has measured.
+    pub fn brief(
+        run: &Path,
+        environment: &Environment<'_>,
+        baselines: &[Baseline],
+        time: Duration,
+    ) -> Result<Self> {
         let optimum = baselines.iter().find(|baseline| baseline.agent == "optimal");
         let policy = (optimum.is_some() || environment.entry.is_game)
             .then(|| SavedPolicy::read(run))
             .transpose()?;
-        Diagnosis::of(run, &environment, policy.as_ref(), optimum, references::TIME_LIMIT)
+        Self::of(run, environment, policy.as_ref(), optimum, time)
     }
-}
 
-impl Diagnosis {
     fn of(
         run: &Path,
         environment: &Environment<'_>,

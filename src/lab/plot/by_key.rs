@@ -23,7 +23,13 @@ pub(super) struct Study {
 
 impl Study {
     /// `key` may be the last part of a dotted one.
-    pub fn new(key: &str, groups: &[Group], column: &str, source: Source) -> Result<Self> {
+    pub fn new(
+        key: &str,
+        groups: &[Group],
+        column: &str,
+        source: Source,
+        notes: &mut Vec<String>,
+    ) -> Result<Self> {
         let known: Vec<&str> = groups[0].values.keys().map(String::as_str).collect();
         let is_meant = |known: &&&str| {
             names::same(known, key)
@@ -39,10 +45,18 @@ impl Study {
                     .fix("give --by such sweeps alone"));
             }
         };
-        let score = |run: &PathBuf| overall(&read_log(run, source)?, column, source);
-        let scores = groups.par_iter().map(|group| group.runs.iter().map(score).collect());
-        let scores =
-            machine::thread_pool(machine::cores())?.install(|| scores.collect::<Result<_>>())?;
+        let score = |run: &PathBuf| {
+            let log = read_log(run, source)?;
+            Ok((overall(&log, column, source)?, log.notes().to_vec()))
+        };
+        let read = groups.par_iter().map(|group| group.runs.iter().map(score).collect());
+        let read: Vec<(Vec<f64>, Vec<Vec<String>>)> =
+            machine::thread_pool(machine::cores())?.install(|| read.collect::<Result<_>>())?;
+        let mut scores = Vec::new();
+        for (own_scores, own_notes) in read {
+            scores.push(own_scores);
+            notes.extend(own_notes.into_iter().flatten());
+        }
         Ok(Self { key, scores })
     }
 

@@ -167,6 +167,7 @@ impl Lab {
         // A score by key needs one number of each log, so those are not held together.
         let held = if options.by.is_some() { &[] } else { &groups[..] };
         let logs = held.iter().map(logs_of).collect::<Result<Vec<Vec<Log>>>>()?;
+        notes.extend(logs.iter().flatten().flat_map(Log::notes).cloned());
         let is_maze =
             environment.is_some_and(|env| env.problem.objective() == Objective::FewestSteps);
         let columns = match &options.y {
@@ -190,7 +191,7 @@ impl Lab {
         let env = environment.map(ToString::to_string);
         let mut labels = labels(&groups);
         let (x_label, x_scale, curves) = if let Some(key) = &options.by {
-            let study = Study::new(key, &groups, &columns[0], source)?;
+            let study = Study::new(key, &groups, &columns[0], source, &mut notes)?;
             let Some(lines) = study.curves(&groups) else {
                 let panels = vec![BarPanel {
                     x_label: y_label(&columns[0], false).to_owned(),

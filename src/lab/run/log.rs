@@ -83,7 +83,6 @@ impl Log {
     }
 
     /// What the file holds that is not used, or may be a slip.
-    #[cfg_attr(not(test), allow(dead_code))]
     pub fn notes(&self) -> &[String] {
         &self.notes
     }

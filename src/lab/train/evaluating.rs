@@ -63,8 +63,7 @@ impl Run<'_> {
                 returns.push(episode.total_reward);
             })?;
             if rival.is_some() {
-                let games = &returns[first..];
-                scores.push(record::as_score(games.iter().sum::<f64>() / games.len() as f64));
+                scores.push(record::score(returns[first..].iter().copied()));
             }
         }
         let labels = self.experiment.rivals.iter().map(|rival| rival.label.clone());

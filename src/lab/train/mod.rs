@@ -9,13 +9,15 @@ pub(super) mod supervisor;
 use std::fs;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use super::Lab;
 use super::config::Config;
 use super::environment::Environment;
 use super::evaluate::check_threads;
+use super::inspect::Diagnosis;
 use super::plan::{Experiment, Keep};
-use super::references;
+use super::references::{self, TIME_LIMIT};
 use super::run::lock::Lock;
 use super::run::stamp::Stamp;
 use super::run::{self, BEST_FOLDER, CHECKPOINT_FILE, CONFIG_FILE, POLICY_FILE, RESULT_FILE};
@@ -119,8 +121,11 @@ impl Lab {
         loop {
             report.run.clone_from(&writer.folder);
             let has_curve = reviews && report.episodes > 0;
-            let reviewed =
-if has_curve { self.review(&mut report, &environment, settings, is_hurried) } else { Ok(()) };
+            let reviewed = if has_curve {
+                self.review(&mut report, &environment, settings, is_hurried)
+            } else {
+                Ok(())
+            };
             if !writer.recover()? {
                 reviewed?;
                 break;
@@ -145,7 +150,7 @@ if has_curve { self.review(&mut report, &environment, settings, is_hurried) } el
         is_hurried: bool,
     ) -> Result<()> {
         if !is_hurried {
-            match self.judge(report, environment) {
+            match Self::judge(report, environment) {
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
                 judged => judged?,
             }
@@ -155,9 +160,12 @@ if has_curve { self.review(&mut report, &environment, settings, is_hurried) } el
         Stamp { settings, done: report.outcome().done }.put(&report.run)
     }
 
-    fn judge(&self, report: &mut TrainReport, environment: &Environment<'_>) -> Result<()> {
+    fn judge(report: &mut TrainReport, environment: &Environment<'_>) -> Result<()> {
+        let started = Instant::now();
         report.baselines = references::measure(environment, &mut report.notes)?;
-        let found = self.diagnose_briefly(&report.run, &report.baselines)?;
+        // A baseline that took all of the time must not cost the run its exact value.
+        let time = TIME_LIMIT.saturating_sub(started.elapsed()).max(TIME_LIMIT / 4);
+        let found = Diagnosis::brief(&report.run, environment, &report.baselines, time)?;
         report.exact = found.exact;
         report.worst_case = found.worst_case;
         report.findings = found.findings;

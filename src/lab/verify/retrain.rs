@@ -206,7 +206,8 @@ pub(super) fn check_evaluation(claim: &Claim<'_>, folder: &Folder) -> Checked {
             on_episode: &|| {},
         })?;
         if let Some(rival) = rival {
-            evaluations.check_last(&[(&rival.column, record::score(&some))], SOURCE)?;
+            let score = record::score(some.iter().map(|game| game.total_reward));
+            evaluations.check_last(&[(&rival.column, score)], SOURCE)?;
         }
         played.extend(some);
     }

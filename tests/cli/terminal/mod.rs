@@ -62,5 +62,6 @@ fn no_color_is_honoured() {
     let lab = Sandbox::new();
     let paper = |command: &mut Command| Terminal::running(command).shows("Esc menu").paper(3, 3);
     assert_ne!(paper(&mut lab.command("play tictactoe")), vt100::Color::Default);
+    assert_ne!(paper(lab.command("play tictactoe").env("NO_COLOR", "")), vt100::Color::Default);
     assert_eq!(paper(lab.command("play tictactoe").env("NO_COLOR", "1")), vt100::Color::Default);
 }

@@ -55,18 +55,6 @@ fn a_run_is_saved_when_its_terminal_hangs_up() {
 }
 
 #[test]
-fn an_empty_no_color_leaves_colour_on() {
-    let lab = Sandbox::new();
-    for (value, is_coloured) in [("", true), ("1", false)] {
-        let mut terminal = Terminal::running(lab.command("play ice").env("NO_COLOR", value));
-        terminal.shows("Esc menu");
-        let has_paper =
-            |row| (0..80).any(|column| terminal.paper(column, row) != vt100::Color::Default);
-        assert_eq!((0..24).any(has_paper), is_coloured, "NO_COLOR={value}");
-    }
-}
-
-#[test]
 fn a_terminal_that_closes_without_a_signal_gives_the_exit_code_of_a_hang_up() {
     let lab = Sandbox::new();
     for line in ["play ice", "train ice --watch --set train.seconds=600 --out run"] {
