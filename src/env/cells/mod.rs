@@ -1,11 +1,14 @@
 //! The cells of a map as people write them: plain, spaced, saved by a spreadsheet, or pasted from
 //! a program in Python, NumPy, C or Java.
 
+mod syntax;
+
 use super::layout::{self, ragged};
 use crate::base::error::{Error, Place, Result};
 use crate::base::notes::Notes;
 use crate::base::sheet::COMMENTED_ROW;
 use crate::base::text::Text;
+use syntax::{declaration, is_closing, is_excels_hint, is_quote, is_separator};
 
 /// A single row of so many cells is likelier a map that has lost its line ends.
 const SUSPECT_WIDTH: usize = 9;
@@ -80,7 +83,7 @@ impl<T: Copy> Alphabet<'_, T> {
         let key =
             if symbol.is_ascii_alphanumeric() { symbol.into() } else { format!("'{symbol}'") };
         Error::input(format!("unknown map character `{symbol}`")).fix(format!(
-            "{}; or say what it is, as in env.legend = {{ {key} = \"ice\" }}",
+            "{}; or say what it is, as in env.legend = {{ {key} = \"ice\" }}. Put // before a title",
             self.help
         ))
     }
@@ -92,63 +95,6 @@ impl<T: Copy> Alphabet<'_, T> {
 
     fn is_tile(&self, symbol: char) -> bool {
         self.own(symbol).is_some() || (self.usual)(symbol).is_some()
-    }
-
-    fn is_blank_or_comment(&self, line: &str) -> bool {
-        let line = line.trim();
-        line.is_empty() || self.begins_comment(line, 0)
-    }
-
-    /// Whether the rest of a line, from the byte `at`, is a comment.
-    fn begins_comment(&self, line: &str, at: usize) -> bool {
-        let (before, rest) = line.split_at(at);
-        if rest.starts_with('#') && self.is_tile('#') {
-            // Then only a space and a word, alone or after code, show that it is no tile.
-            let is_letter =
-                |c: char| c.is_alphabetic() && self.own(c).is_none() && !"SEFP".contains(c);
-            let is_word = |token: &str| token.len() > 1 && token.contains(is_letter);
-            let before = before.trim_end_matches(is_separator);
-            return (before.is_empty() || before.ends_with(|c| is_closing(c) || is_quote(c)))
-                && rest.starts_with("# ")
-                && rest.split(is_separator).any(is_word);
-        }
-        let Some(marker) = rest.chars().next().filter(|&c| c == '#' || c == '/') else {
-            return false;
-        };
-        let is_set_off = before.is_empty() || before.ends_with(is_separator);
-        match marker {
-            _ if self.own(marker).is_some() => false,
-            '/' if rest.starts_with("//") && is_set_off => true,
-            '/' if self.is_tile('#') => rest.starts_with("//"),
-            _ => !self.is_row_with_markers(line),
-        }
-    }
-
-    /// Whether a line would be a row, and hold a tile, if `#` and `/` were tiles too.
-    fn is_row_with_markers(&self, line: &str) -> bool {
-        let is_filler = |c: char| is_separator(c) || is_quote(c) || "[]{}".contains(c);
-        let words = || line.split(is_filler).filter(|word| !word.is_empty());
-        let is_even = words().count() == 1 || words().all(|word| word.chars().count() == 1);
-        let is_attached = |word: &str| word.trim_start_matches(['#', '/']).contains(['#', '/']);
-        (is_even || words().any(is_attached))
-            && line.contains(|c| self.is_tile(c))
-            && words().flat_map(str::chars).all(|c| self.is_tile(c) || c == '#' || c == '/')
-    }
-
-    /// Whether a comment may be a row that is commented out, or was never meant as a comment.
-    fn is_like_a_row(&self, comment: &str, width: usize) -> bool {
-        let symbols = || comment.chars().filter(|&c| !is_decoration(c));
-        let count = symbols().count();
-        let tiles = symbols().filter(|&c| self.is_tile(c) || c == '#' || c == '/').count();
-        let has_tile = symbols().any(|c| self.is_tile(c));
-        if tiles == count {
-            count == width || has_tile && count > 2
-        } else {
-            let words = comment.split(is_decoration).filter(|word| !word.is_empty()).count();
-            let is_even = words == 1 || words == count;
-            is_even && count == width
-                || (width..=width + 2).contains(&count) && 3 * tiles > 2 * count
-        }
     }
 }
 
@@ -165,6 +111,7 @@ struct Row {
     /// The commas, semicolons and tabs since the latest cell.
     delimiters: usize,
     is_delimited: bool,
+    has_semicolons: bool,
     /// Each cell that comes after empty ones, and how many those are.
     gaps: Vec<(usize, usize)>,
     line: usize,
@@ -201,10 +148,13 @@ impl<'a, T: Copy, V: FnMut(Cell, T) -> Result<()>> Reader<'a, T, V> {
     /// Reads a line from the byte `skip`.
     fn read_line(&mut self, index: usize, line: &'a str, mut skip: usize) -> Result<()> {
         let alphabet = self.alphabet;
-        if line.chars().all(|c| is_separator(c) && alphabet.own(c).is_none()) {
+        if is_excels_hint(line)
+            || line.chars().all(|c| is_separator(c) && alphabet.own(c).is_none())
+        {
             self.shape.is_after_blank = self.shape.height > 0;
             return Ok(());
         }
+        let delimiters = if line.contains([',', ';']) { ",;" } else { "\t" };
         // Within quotes, how many cells the row had before them.
         let mut quoted: Option<usize> = None;
         self.row.previous = None;
@@ -242,10 +192,9 @@ impl<'a, T: Copy, V: FnMut(Cell, T) -> Result<()>> Reader<'a, T, V> {
                     Some(_) => {}
                 }
             } else if symbol == ';' && self.depth > 0 {
-                // As in MATLAB.
-                self.end_row()?;
+                self.semicolon()?;
             } else if is_separator(symbol) {
-                self.row.delimiters += usize::from(",;\t".contains(symbol));
+                self.row.delimiters += usize::from(delimiters.contains(symbol));
             } else if quoted.is_none() && (is_closing(symbol) || "[{(".contains(symbol)) {
                 self.bracket(symbol)?;
             } else {
@@ -260,6 +209,13 @@ impl<'a, T: Copy, V: FnMut(Cell, T) -> Result<()>> Reader<'a, T, V> {
     #[inline]
     fn is_in_content(&self, symbol: char, quoted: Option<usize>) -> bool {
         self.depth == 0 || quoted.is_some() || !is_separator(symbol)
+    }
+
+    /// Within brackets it ends a row, as in MATLAB, unless it parts that row's cells.
+    fn semicolon(&mut self) -> Result<()> {
+        self.row.has_semicolons |= self.row.cells == 1;
+        self.row.delimiters += 1;
+        if self.row.has_semicolons { Ok(()) } else { self.end_row() }
     }
 
     fn bracket(&mut self, symbol: char) -> Result<()> {
@@ -364,6 +320,11 @@ impl<'a, T: Copy, V: FnMut(Cell, T) -> Result<()>> Reader<'a, T, V> {
             if line > self.shape.first_line && width > 1 && walls == "#".repeat(width) {
                 return Err(self.alphabet.unknown('#').at(self.text.place(line, None)));
             }
+            if self.alphabet.is_spaced_row_with_words(comment, width) {
+                return Err(Error::input("this line may be a row or a comment")
+                    .fix("begin a comment with //")
+                    .at(self.text.place(line, None)));
+            }
             if self.alphabet.is_like_a_row(comment, width) {
                 self.notes.add(self.text.place(line, None), COMMENTED_ROW);
             }
@@ -376,47 +337,4 @@ impl<'a, T: Copy, V: FnMut(Cell, T) -> Result<()>> Reader<'a, T, V> {
         }
         Ok(Extent { place, width, height })
     }
-}
-
-/// The length of what a program writes before a literal, such as `int map[4][5] = ` or
-/// `lake = np.array(`; 0 if there is none.
-fn declaration(code: &str) -> usize {
-    let first_line = code.lines().next().unwrap_or_default();
-    let mut rest = code.trim_start();
-    if let Some(at) = first_line.find(['=', ':']) {
-        let name = first_line[..at].trim();
-        // `maze: list[str] = ` has both marks.
-        let at = first_line.find('=').filter(|&at| !first_line[..at].contains('(')).unwrap_or(at);
-        let is_name = |c: char| c.is_alphanumeric() || " \t_[]<>:*&.\"'".contains(c);
-        if name.contains(char::is_alphabetic) && name.chars().all(is_name) {
-            rest = code[at + 1..].trim_start();
-        }
-    }
-    if let Some(at) = rest.strip_prefix("new ").and_then(|_| rest.find('{')) {
-        rest = &rest[at..];
-    }
-    let after_name = rest.trim_start_matches(|c: char| c.is_ascii_lowercase() || "_.!".contains(c));
-    if rest.starts_with(char::is_alphabetic) && after_name.starts_with('(') {
-        rest = after_name[1..].trim_start();
-    }
-    let is_literal = rest.starts_with(|c| "[{(".contains(c) || is_quote(c));
-    let skipped = &code[..code.len() - rest.len()];
-    // Indentation alone is no declaration: a space may be a tile.
-    if is_literal && !skipped.trim().is_empty() { skipped.len() } else { 0 }
-}
-
-fn is_separator(c: char) -> bool {
-    c.is_whitespace() || c == ',' || c == ';'
-}
-
-fn is_quote(c: char) -> bool {
-    matches!(c, '"' | '\'' | '“' | '”' | '‘' | '’')
-}
-
-fn is_closing(c: char) -> bool {
-    matches!(c, ']' | '}' | ')')
-}
-
-fn is_decoration(c: char) -> bool {
-    is_separator(c) || is_quote(c) || is_closing(c) || "[{(*".contains(c)
 }
