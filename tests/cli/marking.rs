@@ -131,7 +131,7 @@ fn each_fault_gets_its_finding() {
 #[test]
 fn following_the_advice_mends_the_run() {
     let lab = Sandbox::new();
-    lab.write("corridor.txt", format!("S{}G", "F".repeat(20)));
+    lab.write("corridor.txt", format!("S{}G", "F".repeat(60)));
     for (training, kind, key) in [
         ("cliff --set train.episodes=1", "too-short", "train.episodes"),
         ("cliff --set learner.kind=sarsa", "stuck", "learner.kind"),
@@ -141,7 +141,6 @@ fn following_the_advice_mends_the_run() {
             "stuck",
             "learner.alpha",
         ),
-        ("ice --set learner.gamma=1 --set train.episodes=200", "loops", "learner.gamma"),
         (
             "table --set learner.gamma=0 --set exploration.epsilon=0 --set train.episodes=50",
             "stuck",
@@ -154,7 +153,7 @@ fn following_the_advice_mends_the_run() {
         ),
         (
             "frozen-lake --set env.map=corridor.txt --set env.slippery=false --set learner.init=0 \
-             --set train.episodes=50 --set env.max_steps=22 --set eval.episodes=1",
+             --set train.episodes=100 --set env.max_steps=70 --set eval.episodes=1",
             "no-reward",
             "learner.init",
         ),

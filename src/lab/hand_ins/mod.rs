@@ -63,7 +63,8 @@ impl HandIn {
             marks.push(format!("copy: one training made this and {}", run.display()));
         }
         if let Some(run) = &self.same_result_as {
-            marks.push(format!("same result as {}, as the same seed gives", run.display()));
+            let cause = if self.trained_episodes.is_some() { "seed" } else { "import" };
+            marks.push(format!("same result as {}, as the same {cause} gives", run.display()));
         }
         if let Some(run) = &self.started_from {
             marks.push(format!("warm start from the policy of {}", run.display()));

@@ -8,6 +8,7 @@ use crate::lab::run::log::Log;
 const LONGER: u64 = 10;
 /// And with at least this many episodes.
 const LEAST_EPISODES: u64 = 500;
+const BRIEF_EPISODES: u64 = 100;
 /// The discount factor to try, where one near 1 is wanted.
 pub(super) const USUAL_GAMMA: f64 = 0.99;
 
@@ -114,6 +115,11 @@ impl Setup {
             can_resume: train.text("keep")?.is_none_or(|keep| keep == "everything"),
             has_coarse_log: train.count("log_every", 0, 0..=u64::MAX)? > 1,
         })
+    }
+
+    /// Whether its few episodes are explanation enough for a poor policy.
+    pub fn is_brief(&self) -> bool {
+        self.episodes < BRIEF_EPISODES
     }
 
     pub fn go_on(&self) -> Remedy {

@@ -165,6 +165,10 @@ impl Evidence<'_> {
             let why = "with gamma at 1, an action that was tried looks no worse than a new one";
             remedies.push(Remedy::set_for_longer("learner.gamma", USUAL_GAMMA, why));
         }
+        if setup.init.is_some() && setup.alpha.is_some_and(|alpha| alpha.last < NOISY_ALPHA) {
+            let why = "only a high alpha soon tells the actions that were tried from the rest";
+            remedies.push(Remedy::set_for_longer("learner.alpha", 0.5, why));
+        }
         remedies.push(setup.train_longer());
         Sign { kind: "no-reward", message, remedies }
     }
@@ -322,10 +326,16 @@ impl Evidence<'_> {
         {
             remedies.push(explore_more());
         }
+        if remedies.is_empty() && setup.is_brief() {
+            return vec![setup.train_longer()];
+        }
         let is_maze = self.exact.is_some_and(|exact| exact.shortest_route.is_some());
         match setup.alpha {
             Some(alpha) if alpha.last >= NOISY_ALPHA && !is_maze => {
-                let why = format!("with alpha still at {}, the values do not settle", alpha.last);
+                let why = format!(
+                    "with alpha still at {}, any chance keeps the values unsettled",
+                    alpha.last
+                );
                 let schedule = format!("{{start={},end=0.005,over=1.0}}", alpha.most.min(0.5));
                 remedies.push(Remedy::set_for_longer("learner.alpha", schedule, why));
             }

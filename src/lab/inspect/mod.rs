@@ -105,6 +105,9 @@ impl Lab {
         if let Some(error) = out_of_reach {
             notes.push(format!("there is no exact value: {}", error.cause()));
         }
+        if kept_curves_alone {
+            notes.push("there is no exact value: it kept no policy".to_owned());
+        }
         if !run.join(CURVE_FILE).is_file() {
             notes.push(format!("there can be no findings, since it has no {CURVE_FILE}"));
         }
