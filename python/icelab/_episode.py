@@ -40,7 +40,7 @@ class Episode:
         if render_mode is not None and render_mode not in RENDER_MODES:
             raise ValueError(f"render_mode is {render_mode!r}; use one of {RENDER_MODES}")
         self.render_mode = render_mode
-        self._spec = _lasting_spec(env, options)
+        self._spec, notes = _lasting_spec(env, options)
         self._opponent = None if opponent is None else name_of(opponent, "an opponent")
         self._session = _native.Session(self._spec, self._opponent)
         name = self._session.name.split(":")[0]
@@ -48,7 +48,7 @@ class Episode:
             raise ValueError(f"{name} is a game: give it an opponent=, or use icelab.GameEnv")
         if self._session.players < players:
             raise ValueError(f"{name} is for one player: use icelab.Env")
-        warn(self._session.notes)
+        warn(self._session.notes if notes is None else notes)
         self.action_names: list[str] = self._session.action_names
         shortened = self._spec_within(limit_of("max_episode_steps", max_episode_steps))
         if shortened != self._spec:
@@ -106,17 +106,19 @@ class Limited(Episode):
         self._made_by = given and dataclasses.replace(given, max_episode_steps=limit)
 
 
-def _lasting_spec(env: Pathlike | Foreign, options: Mapping[str, Any]) -> str:
+def _lasting_spec(
+    env: Pathlike | Foreign, options: Mapping[str, Any]
+) -> tuple[str, list[str] | None]:
+    """With a table's notes."""
     table = table_of(env)
     if table is None:
-        return spec(name_of(env, "an environment"), options)
-    warn(table.notes)
+        return spec(name_of(env, "an environment"), options), None
     if options.get("max_steps") is not None:
-        table.max_steps = None
-    # An error quotes its spec, so any is met here, where that is short.
+        table.max_steps = table.usual_max_steps = None
+    # Errors and notes quote the spec, so they are taken from a short one.
     with table.in_a_file() as brief:
-        _native.Session(spec(brief, options))
-    return spec(table.written_out(), options)
+        notes = _native.Session(spec(brief, options)).notes
+    return spec(table.written_out(), options), table.notes + notes
 
 
 def limit_of(name: str, given: object) -> int | None:

@@ -9,7 +9,7 @@ import numpy as np
 from gymnasium.spaces import Discrete
 from numpy.typing import NDArray
 
-from . import _check, _native, _tables, _wrapped
+from . import _check, _tables, _wrapped
 from ._tables import State, Table, Tabular, key
 
 
@@ -42,7 +42,8 @@ def table_of(env: Any) -> Table | None:  # noqa: ANN401
         return None
     table = _tables.from_p(holder.P)
     table.name = getattr(getattr(env, "spec", None), "id", type(layers[-1]).__name__)
-    table.max_steps = _wrapped.time_limit(env) or MAX_STEPS
+    table.max_steps = _wrapped.time_limit(env)
+    table.usual_max_steps = MAX_STEPS
     table.action_space = getattr(holder, "action_space", None)
     _find_start(table, layers, holder)
     if difference := _check.against_table(env, table):
@@ -62,7 +63,7 @@ def _find_start(table: Table, layers: list[Any], holder: object) -> None:
             continue
         for name in DISTRIBUTIONS:
             if (chances := getattr(layer, name, None)) is not None:
-                table.start = _tables.distribution(table, chances, f"`{name}`", space)
+                table.start_by(_tables.distribution(table, chances, f"`{name}`", space))
                 _first_states(table, holder, 1)
                 return
     starts = _first_states(table, holder, RESETS)
@@ -71,7 +72,7 @@ def _find_start(table: Table, layers: list[Any], holder: object) -> None:
             f"{holder} starts at random; give it `initial_state_distrib`, the chance of each state"
         )
     if starts:
-        table.start = {starts.pop(): 1.0}
+        table.start_by({starts.pop(): 1.0})
     else:
         table.notes.append(
             f"{table.name} has no `initial_state_distrib`, and its `reset` gave no state, "
@@ -95,25 +96,23 @@ def _first_states(table: Table, env: object, resets: int) -> set[State]:
 class Interpreter:
     """Lets functions see states and name actions as the table does, where the lab numbers them."""
 
-    def __init__(self, table: Table, spec: str) -> None:
-        session = _native.Session(spec)
+    def __init__(self, table: Table) -> None:
         self._example = table.example
-        self._states: list[Any] | range = table.states()
-        if all(isinstance(state, int) for state in self._states):
-            numbers = range(int(session.highest) + 1)
-            has_gaps = len(numbers) > len(self._states)
-            self._states = numbers if has_gaps else sorted(self._states)
-        places = {name: place for place, name in enumerate(session.action_names)}
-        names = _tables.names(table.actions())
-        self._numbers: dict[Any, int] = {action: places[name] for action, name in names.items()}
-        self._actions: list[Any] = table.actions()
+        self._states: dict[Any, Any] = dict(enumerate(_in_the_labs_order(table.states())))
+        numbers = range(2**31 - 1 - len(self._states))
+        if all(isinstance(state, int) and int(state) in numbers for state in table.moves):
+            # The lab shows such states by their own numbers.
+            self._states = {number: number for number in table.moves}
+        self._actions = _in_the_labs_order(table.actions())
+        self._numbers = {action: number for number, action in enumerate(self._actions)}
+        count = len(self._actions)
         if all(isinstance(action, int) for action in self._actions):
             self._actions = _action_range(self._actions, table.action_space)
         else:
             # Actions with names can also be given by their place in the mask.
-            self._numbers = {place: place for place in places.values()} | self._numbers
+            self._numbers = {number: number for number in range(count)} | self._numbers
         # Where each action is in the lab's mask. One that `P` never has is past its end.
-        self._mask_places = [self._numbers.get(action, len(places)) for action in self._actions]
+        self._mask_places = [self._numbers.get(action, count) for action in self._actions]
 
     def wrap(self, name: str, function: Function) -> Function:
         def wrapped(number: int, mask: NDArray[np.int8]) -> int:
@@ -139,6 +138,10 @@ class Interpreter:
         if isinstance(example, str) and isinstance(state, int):
             return str(state)
         return state
+
+
+def _in_the_labs_order(keys: list[Any]) -> list[Any]:
+    return sorted(keys) if all(isinstance(each, int) for each in keys) else keys
 
 
 def _action_range(actions: list[Any], space: object) -> list[int]:

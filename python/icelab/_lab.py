@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeAlias
 from . import _native
 from ._environments import Environment, opened
 from ._foreign import Function, Interpreter
-from ._notes import warn
+from ._notes import result_of, warn
 from ._registry import CATALOG
 from ._results import Comparison, Evaluation, Pair, Progress, Solution
 from ._run import Run, trained
@@ -105,8 +105,8 @@ def _contest(
     opponent = None if vs is None else entrants.enter(vs)
     with opened(env, has_opponent=vs is not None) as (name, table):
         functions = entrants.functions
-        if functions and name and table:
-            interpreter = Interpreter(table, name)
+        if functions and table:
+            interpreter = Interpreter(table)
             functions = {label: interpreter.wrap(label, each) for label, each in functions.items()}
         yield {
             "env": name,
@@ -155,7 +155,7 @@ def compare(
         names = [entrants.enter(agent) for agent in listed(agents)]
     with _contest(entrants, env, vs, episodes, seed, threads) as contest:
         (text, table), returns = _native.compare(names, contest, chart)
-        data = json.loads(text)
+        data = result_of(text)
         # Its other notes say how to read its table, and are printed with that.
         if data["notes"] and contest["env"]:
             warn(_native.Session(contest["env"]).notes)

@@ -1,10 +1,29 @@
 """The lab's notes as warnings, which are to Python what stderr is to the command."""
 
 import inspect
+import json
+import os
+import re
+import tempfile
 import warnings
 from collections.abc import Iterable
+from typing import Any
 
 _LIBRARIES = ("icelab", "gymnasium", "pettingzoo", "contextlib")
+# How the name begins of a temporary folder in which a table is handed to the lab.
+TABLE_FOLDER = "icelab-table-"
+
+
+def result_of(text: str) -> dict[str, Any]:
+    """A result's JSON. Its notes name no temporary folder, which would differ at every call."""
+    result: dict[str, Any] = json.loads(text)
+    result["notes"] = [_without_folder(note) for note in result.get("notes", [])]
+    return result
+
+
+def _without_folder(note: str) -> str:
+    folder = re.escape(os.path.join(tempfile.gettempdir(), TABLE_FOLDER))
+    return re.sub(folder + r"\w+.", "", note)
 
 
 def warn(notes: Iterable[str]) -> None:
@@ -15,7 +34,7 @@ def warn(notes: Iterable[str]) -> None:
         frame = frame.f_back
         level += 1
     for note in notes:
-        warnings.warn(note, stacklevel=level)
+        warnings.warn(_without_folder(note), stacklevel=level)
 
 
 def warn_of_training(notes: Iterable[str]) -> None:

@@ -1,12 +1,13 @@
 """What the lab gives back. `json` is all that the command's `--json` prints, and `str` its text."""
 
-import json
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
+
+from ._notes import result_of
 
 Interval = tuple[float, float]
 
@@ -34,7 +35,7 @@ class _Result:
 
     @classmethod
     def _told(cls, told: tuple[str, str], /, **given: object) -> Self:
-        return cls._of(json.loads(told[0]), told[1], **given)
+        return cls._of(result_of(told[0]), told[1], **given)
 
     def __str__(self) -> str:
         return self._text or repr(self)

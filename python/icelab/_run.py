@@ -1,6 +1,5 @@
 """A run's folder, as arrays."""
 
-import json
 import os
 import tomllib
 from dataclasses import dataclass, field
@@ -12,7 +11,7 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
 from . import _native
-from ._notes import warn_of_training
+from ._notes import result_of, warn_of_training
 from ._results import with_notes
 from ._settings import Pathlike, name_of
 
@@ -66,7 +65,7 @@ class Run:
 
 
 def trained(told: tuple[str, str]) -> Run:
-    report = json.loads(told[0])
+    report = result_of(told[0])
     run = Run(Path(report["run"]).absolute(), report, with_notes(told[1], report))
     warn_of_training(run.notes)
     return run

@@ -1,6 +1,5 @@
 """Every setting of a config with every seed, here or on Ray."""
 
-import json
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any
 from . import _native
 from ._environments import Environment
 from ._lab import Config, configured
-from ._notes import warn_of_training
+from ._notes import result_of, warn_of_training
 from ._results import Sweep, Trial
 from ._settings import Pathlike, count
 
@@ -33,13 +32,13 @@ def sweep(
         if ray:
             from ._cluster import train_on_ray
 
-            report = json.loads(_native.sweep(recipe, out, threads, True)[0])
+            report = result_of(_native.sweep(recipe, out, threads, True)[0])
             waiting = [trial for trial in report["trials"] if trial["status"] == "waiting"]
             train_on_ray(waiting, memory_mb=report["memory_mb"] / report["at_once"])
             # Once all have finished, this draws the sweep's curves.
-            report["notes"] = json.loads(_native.sweep(recipe, out, threads, True)[0])["notes"]
+            report["notes"] = result_of(_native.sweep(recipe, out, threads, True)[0])["notes"]
         else:
-            report = json.loads(_native.sweep(recipe, out, threads, False)[0])
+            report = result_of(_native.sweep(recipe, out, threads, False)[0])
     warn_of_training(report["notes"])
     trials = [Trial._of(trial, run=Path(trial["run"])) for trial in report["trials"]]
     return Sweep._of(

@@ -15,6 +15,7 @@ import numpy as np
 from gymnasium.spaces import Discrete
 
 from ._arrays import is_arrays, nested
+from ._notes import TABLE_FOLDER
 from ._settings import count, spec
 
 # `P`, the arrays `(P, R)`, or a dict with some of `KEYS`.
@@ -51,8 +52,15 @@ class Table:
     listed: list[State]
     name: str = "P"
     max_steps: int | None = None
+    # What the user has not said is left to the lab, which notes where a default matters.
+    has_start: bool = False
+    usual_max_steps: int | None = None
     action_space: object = None
     notes: list[str] = field(default_factory=list)
+
+    def start_by(self, weights: dict[State, float]) -> None:
+        self.start = weights
+        self.has_start = True
 
     def states(self) -> list[State]:
         """In the order in which the lab meets them."""
@@ -75,13 +83,17 @@ class Table:
         }
         for state in self.start.keys() - self.moves.keys():
             raise ValueError(f"an episode starts in {state!r}, but `P` has no actions there")
-        start = [[states[state], chance] for state, chance in self.start.items()]
-        return json.dumps({"start": start, "P": table})
+        whole: dict[str, object] = {"P": table}
+        if self.has_start:
+            whole["start"] = [[states[state], chance] for state, chance in self.start.items()]
+        if self.usual_max_steps and not self.max_steps:
+            whole["max_steps"] = self.usual_max_steps
+        return json.dumps(whole)
 
     @contextmanager
     def in_a_file(self) -> Iterator[str]:
         """A spec that holds within the block, and is short enough for an error to quote."""
-        with tempfile.TemporaryDirectory() as folder:
+        with tempfile.TemporaryDirectory(prefix=TABLE_FOLDER) as folder:
             file = Path(folder, re.sub(r"[^\w-]", "-", self.name) + ".json")
             file.write_text(self._json())
             yield spec("table", {"file": file, "max_steps": self.max_steps})
@@ -145,7 +157,7 @@ def read(given: Any) -> Table:  # noqa: ANN401
     if given.get("terminal") is not None:
         _end_at(table, given["terminal"])
     if given.get("start") is not None:
-        table.start = _starts(table, given["start"])
+        table.start_by(_starts(table, given["start"]))
     if given.get("max_steps") is not None:
         table.max_steps = count("max_steps", given["max_steps"])
     return table

@@ -9,7 +9,7 @@ use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use crate::worker::{self, Grace, Job, Runner};
+use crate::worker::{self, Grace, Runner};
 
 /// An array, or a plain number if it has no dimensions.
 pub fn observation<'py>(
@@ -69,7 +69,7 @@ impl Session {
         let recipe = (env.clone(), opponent.clone(), seed, Vec::new());
         let mut made = worker::run(py, Grace::BRIEF, move |job| {
             let session = job.lab().session(&env, opponent.as_deref())?;
-            let runner = Runner::against(opponent.as_deref(), job).unwrap_or(Runner::Attached);
+            let runner = opponent.map_or(Runner::Attached, |agent| Runner::asking(&agent, job));
             Ok(Self { shape: session.space().shape, session, recipe, runner })
         })?;
         made.reset(py, seed)?;
@@ -169,7 +169,7 @@ impl Session {
 pub struct Adviser {
     /// Work that is left behind after Ctrl-C may still hold it.
     adviser: Arc<Mutex<icelab::Adviser>>,
-    job: Job,
+    runner: Runner,
 }
 
 #[pymethods]
@@ -178,14 +178,13 @@ impl Adviser {
     fn new(py: Python<'_>, agent: String, env: String) -> PyResult<Self> {
         worker::run(py, Grace::BRIEF, move |job| {
             let adviser = job.lab().adviser(&agent, &env)?;
-            Ok(Self { adviser: Arc::new(Mutex::new(adviser)), job: job.clone() })
+            Ok(Self { adviser: Arc::new(Mutex::new(adviser)), runner: Runner::asking(&agent, job) })
         })
     }
 
-    fn choose(&self, py: Python<'_>, session: &Session) -> PyResult<usize> {
-        let adviser = Arc::clone(&self.adviser);
+    fn choose(&mut self, py: Python<'_>, session: &Session) -> PyResult<usize> {
         let session = session.session.clone();
-        worker::run_as(py, &self.job, Grace::BRIEF, move |_| {
+        self.runner.run(py, &mut self.adviser, move |adviser| {
             adviser.lock().unwrap_or_else(PoisonError::into_inner).choose(&session)
         })
     }
@@ -220,7 +219,7 @@ impl Batch {
         let action_count = like.session.action_count();
         worker::run(py, Grace::BRIEF, move |job| {
             let batch = job.lab().batch(&env, opponent.as_deref(), count)?;
-            let runner = Runner::against(opponent.as_deref(), job).unwrap_or(Runner::Detached);
+            let runner = opponent.map_or(Runner::Detached, |agent| Runner::asking(&agent, job));
             Ok(Self { batch, shape, action_count, runner })
         })
     }

@@ -32,7 +32,7 @@ pub struct Job {
 }
 
 impl Job {
-    pub fn new() -> Self {
+    fn new() -> Self {
         // One byte for each job, since work that is left behind may read it at any later time.
         Self { is_stopped: Box::leak(Box::default()), raised: Arc::default() }
     }
@@ -71,7 +71,7 @@ pub fn run<T: Send + 'static>(
 }
 
 /// For what a job's lab made earlier, and which therefore heeds that job's request to stop.
-pub fn run_as<T: Send + 'static>(
+fn run_as<T: Send + 'static>(
     py: Python<'_>,
     job: &Job,
     Grace(grace): Grace,
@@ -122,11 +122,12 @@ pub enum Runner {
 }
 
 impl Runner {
-    /// What an opponent needs, if there is one. `job` is the one whose lab made it.
-    pub fn against(opponent: Option<&str>, job: &Job) -> Option<Self> {
-        let kind = opponent?.split(':').next().unwrap_or_default().to_lowercase();
-        let searches = ["alphabeta", "mcts", "optimal"].contains(&&*kind.replace(['-', '_'], ""));
-        Some(if searches { Self::Stoppable(job.clone()) } else { Self::Detached })
+    /// What it takes to ask `agent` for a move. `job` is the one whose lab made the agent.
+    pub fn asking(agent: &str, job: &Job) -> Self {
+        const SLOW: [&str; 4] = ["alphabeta", "expectimax", "mcts", "program"];
+        let kind = agent.split(':').next().unwrap_or_default().to_lowercase();
+        let is_slow = SLOW.contains(&kind.replace(['-', '_'], "").as_str());
+        if is_slow { Self::Stoppable(job.clone()) } else { Self::Detached }
     }
 
     pub fn run<S: Clone + Send + 'static, T: Send + 'static>(

@@ -57,7 +57,7 @@ def test_an_env_replaces_the_configs_whole():
 
 
 def test_exact_values():
-    assert icelab.solve("road:view=2").optimal_return == pytest.approx(537.928094)
+    assert icelab.solve("road:view=2,max_steps=1000").optimal_return == pytest.approx(537.928094)
     assert icelab.solve(icelab.GameEnv("tictactoe", moves="1425")).best_move == "3"
 
 

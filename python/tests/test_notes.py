@@ -1,5 +1,6 @@
 """What has no effect, or disagrees with what is played, is said. Nothing else is."""
 
+import os
 import random
 import threading
 
@@ -144,3 +145,37 @@ def test_a_note_is_a_warning_an_attribute_and_part_of_the_text():
     with pytest.warns(UserWarning, match="trains on one thread"):
         run = icelab.train("cliff", settings={"train.episodes": 20}, threads=2)
     assert f"note: {run.notes[0]}" in str(run)
+
+
+def test_an_environments_notes_are_given_wherever_it_is_opened():
+    table = {
+        "home": {"walk": [(1, "Home", -1, False)]},
+        "Home": {"walk": [(1, "work", -1, True)]},
+    }
+    config = {"learner.kind": "sarsa", "train.episodes": 5, "sweep.seeds": 1}
+    for call in [
+        lambda: icelab.Env(table),
+        lambda: icelab.VectorEnv(table, max_episode_steps=5),
+        lambda: icelab.solve(table),
+        lambda: icelab.evaluate("random", table, episodes=2),
+        lambda: icelab.compare(["random", "optimal"], table, episodes=2),
+        lambda: icelab.train(env=table, settings={"train.episodes": 5}),
+        lambda: icelab.sweep(config, env=table),
+    ]:
+        with pytest.warns(UserWarning, match="look alike") as caught:
+            result = call()
+        [note] = [str(warning.message) for warning in caught]
+        assert "P.json" in note
+        assert os.sep not in note
+        assert note in getattr(result, "notes", [note])
+
+
+def test_a_step_limit_that_decides_the_optimum_is_noted_unless_it_was_given():
+    class Endless(Unsteppable):
+        P = {0: {0: [(1.0, 0, 1.0, False)]}}  # noqa: RUF012
+
+    for env, limit in [(Endless(), "1,000"), (Endless.P, "100")]:
+        with pytest.warns(UserWarning, match=f"default of {limit} steps"):
+            icelab.solve(env)
+    assert icelab.solve(wrappers.TimeLimit(Endless(), 7)).optimal_return == 7
+    assert icelab.solve({"P": Endless.P, "max_steps": 7}).optimal_return == 7

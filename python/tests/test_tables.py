@@ -13,7 +13,7 @@ from gymnasium.spaces import Discrete, MultiDiscrete
 
 import icelab
 
-pytestmark = pytest.mark.filterwarnings("error", "ignore:.*max_steps")
+pytestmark = pytest.mark.filterwarnings("error", "ignore:.*(max_steps|have a gap)")
 
 Cell = namedtuple("Cell", "row column")
 Room = Enum("Room", "HALL STAIRS ROOF")
@@ -72,6 +72,9 @@ def test_a_table_is_read_as_it_comes(table):
         [1, 2, 3],
         [0, -5, -1],
         [10**12, 5, 6],
+        [4, 2, -1],
+        [4, 2, "end"],
+        [True, False, 2],
         [(0, 0), (0, 1), (0, 2)],
         [((0, 1), True), ((0, 0), False), "end"],
         [Cell(2, 0), Cell(1, 0), Cell(0, 0)],
@@ -107,7 +110,7 @@ def test_a_gap_in_the_state_numbers_is_kept():
     assert icelab.evaluate(lambda state, _: int(state == 5), env, episodes=3).mean_return == 1
     run = icelab.train(env=env, settings={"train.episodes": 200})
     assert icelab.evaluate(lambda state, _: int(state == 5), run, episodes=3).mean_return == 1
-    assert sorted(run.policy["keys"][:, 0]) == [0, 5]
+    assert icelab.Env(env).step(0)[0] == 5
 
 
 @pytest.mark.parametrize(
