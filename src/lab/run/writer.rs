@@ -40,12 +40,16 @@ impl RunWriter {
         Ok(writer)
     }
 
-    /// Lets `write` put whole files into the folder, wherever that now is.
-    pub fn write(&mut self, write: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+    /// Lets `write` put whole files into the folder, wherever that now is, and again if it goes meanwhile.
+    pub fn write(&mut self, write: impl Fn(&Path) -> Result<()>) -> Result<()> {
         self.recover()?;
-        write(&self.folder)?;
-        self.hold_files();
-        Ok(())
+        loop {
+            let written = write(&self.folder);
+            self.hold_files();
+            if !self.recover()? {
+                return written;
+            }
+        }
     }
 
     /// Windows lets nobody move a folder with open logs, and replaces no file that is open.

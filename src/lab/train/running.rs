@@ -303,13 +303,12 @@ impl<'a> Run<'a> {
             let text = journal.text()?;
             tensors = tensors.with(name, Tensor::new(&[text.len()], text));
         }
+        let identity = to_toml(&self.experiment.identity());
+        self.writer
+            .write(|folder| checkpoint::save(folder, identity.clone(), &self.standing, &tensors))?;
+        tensors.0.retain(|name, _| policy_arrays.contains(name));
         let provenance = self.provenance();
-        self.writer.write(|folder| {
-            let identity = to_toml(&self.experiment.identity());
-            checkpoint::save(folder, identity, &self.standing, &tensors)?;
-            tensors.0.retain(|name, _| policy_arrays.contains(name));
-            policy::save(folder, &self.experiment, provenance, &tensors)
-        })
+        self.writer.write(|folder| policy::save(folder, &self.experiment, provenance, &tensors))
     }
 
     fn log_block(&mut self) -> Result<()> {
