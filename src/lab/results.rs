@@ -8,6 +8,9 @@ use crate::base::text::printable;
 use crate::view::number;
 use crate::view::table::Table;
 
+pub(super) const NO_INTERVAL: &str =
+    "n/a: the returns are all the same, or too few to bound their mean.";
+
 impl Evaluation {
     /// Which episodes were played.
     pub(super) fn heading(&self) -> String {
@@ -110,10 +113,7 @@ pub(super) fn write_results(f: &mut fmt::Formatter<'_>, agents: &[Evaluation]) -
         agents.len() == 1 || table.width() > TERMINAL_WIDTH && turned.width() < table.width();
     write!(f, "{}", if is_better_turned { turned } else { table })?;
     if agents.iter().any(|agent| agent.ci95.is_none()) {
-        writeln!(
-            f,
-            "\nn/a: every episode returned the same, or there are too few to bound the mean."
-        )?;
+        writeln!(f, "\n{NO_INTERVAL}")?;
     }
     if agents.iter().any(|agent| !agent.forfeit_reasons.is_empty()) {
         writeln!(f)?;

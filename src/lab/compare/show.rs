@@ -6,7 +6,7 @@ use super::{Comparison, Pair};
 use crate::base::text::printable;
 use crate::lab::catalog::problem::Objective;
 use crate::lab::evaluate::Evaluation;
-use crate::lab::results::write_results;
+use crate::lab::results::{NO_INTERVAL, write_results};
 use crate::stats::interval::Verdict;
 use crate::view::chart::Page;
 use crate::view::chart::bars::{Bar, BarChart, BarPanel};
@@ -92,6 +92,9 @@ impl Comparison {
             f,
             "Each interval is for one agent alone, so their overlap does not give the groups."
         )?;
+        if self.agents.iter().any(|agent| agent.ci95.is_none()) {
+            writeln!(f, "{NO_INTERVAL}")?;
+        }
         if self.is_over_seeds() {
             writeln!(
                 f,
