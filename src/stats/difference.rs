@@ -55,8 +55,8 @@ impl Difference {
         Self::new(mean, ends, width, || permutation::independent(a, b))
     }
 
-    /// From the scores of a setting's seeds, and the episodes of one fixed policy. Whatever was
-    /// `seen` in an episode of either, that policy may have missed by luck.
+    /// From the scores of a setting's seeds, and the episodes of one fixed policy, which is as a
+    /// setting whose seeds all score alike. It may have missed by luck whatever either has `seen`.
     pub fn against_fixed(scores: &[f64], episodes: &Moments, seen: [f64; 2]) -> Self {
         let ours = Moments::of(scores);
         let mean = gap(ours.mean, episodes.mean);
@@ -64,8 +64,8 @@ impl Difference {
             return Self { mean, ..Self::NONE };
         }
         let ends = less(Student::ends(&ours, None), Student::ends(episodes, Some(seen)));
-        let gaps: Vec<f64> = scores.iter().map(|&score| gap(score, episodes.mean)).collect();
-        Self::new(mean, ends, seen[1] - seen[0], || permutation::paired(&gaps))
+        let alike = vec![episodes.mean; scores.len()];
+        Self::new(mean, ends, seen[1] - seen[0], || permutation::independent(scores, &alike))
     }
 
     fn new(mean: f64, ends: [Student; 2], width: f64, permuted: impl FnOnce() -> f64) -> Self {

@@ -39,14 +39,14 @@ pub(crate) fn seeds_needed(a: &[f64], b: &[f64]) -> f64 {
 }
 
 /// The fewest seeds with which even the clearest difference is sure of a verdict, as one of so many
-/// `tests`: between two settings, or between a setting and a fixed policy.
-pub(crate) fn seeds_for_any_verdict(tests: usize, is_against_fixed: bool) -> usize {
+/// `tests`.
+pub(crate) fn seeds_for_any_verdict(tests: usize) -> usize {
     let mut seeds = 1;
     let mut relabellings = 2.0;
     while 2.0 * tests as f64 / relabellings >= LEVEL {
         seeds += 1;
-        // 2 to the power of n, or 2n choose n.
-        relabellings *= if is_against_fixed { 2.0 } else { 4.0 - 2.0 / seeds as f64 };
+        // 2n choose n.
+        relabellings *= 4.0 - 2.0 / seeds as f64;
     }
     seeds
 }
@@ -75,7 +75,6 @@ mod tests {
     #[test]
     fn more_pairs_take_more_seeds() {
         // 5 seeds against 5 have 252 relabellings, which is enough for 6 tests and not for 7.
-        assert_eq!([1, 6, 7].map(|tests| seeds_for_any_verdict(tests, false)), [4, 5, 6]);
-        assert_eq!(seeds_for_any_verdict(1, true), 6);
+        assert_eq!([1, 6, 7].map(seeds_for_any_verdict), [4, 5, 6]);
     }
 }

@@ -88,6 +88,8 @@ fn five_seeds_without_spread_decide_and_their_counts_agree() {
     assert!((number(&result["pairs"][0]["p_value"]) - 2.0 / 252.0).abs() < 1e-9);
     assert_eq!(each(&result["agents"], "episodes"), json!([20, 20]));
     assert!(number(&result["agents"][1]["truncated"]) <= 20.0);
+    let beside = lab.json("compare optimal sweep --episodes 40");
+    assert_eq!(each(&beside["ranking"], "group"), json!([1, 1, 2]));
 }
 
 #[test]

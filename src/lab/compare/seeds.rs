@@ -209,7 +209,7 @@ impl Comparison {
             .collect();
         let fewest = settings.iter().map(|&index| self.agents[index].runs(0).len()).min()?;
         let tests = self.pairs.len() * if self.objective == Objective::FewestSteps { 2 } else { 1 };
-        let least = seeds_for_any_verdict(tests, settings.len() < self.agents.len());
+        let least = seeds_for_any_verdict(tests);
         let is_open = self.pairs.iter().any(|pair| pair.verdict == Verdict::Undecided);
         let trouble = if fewest < least && is_open {
             Some("even the clearest difference may get no verdict")
