@@ -30,6 +30,7 @@ impl Arguments {
         let mut comparison = self.episodes.play(|options| {
             let mut options = options.clone();
             options.keep_going = self.keep_going;
+            options.finds_exact_values = output.json || self.format == Format::Csv;
             lab.compare(&agents, &options, self.out.as_deref())
         })?;
         if output.json && self.format != Format::Text {

@@ -39,6 +39,8 @@ pub struct EvalOptions<'a> {
     pub on_progress: Option<EvalProgress<'a>>,
     /// Whether [`Evaluation::returns`] is wanted. Without it, memory does not grow with episodes.
     pub(crate) keeps_returns: bool,
+    /// Whether a comparison finds each run's exact value, which may take seconds.
+    pub(crate) finds_exact_values: bool,
 }
 
 impl Default for EvalOptions<'_> {
@@ -52,6 +54,7 @@ impl Default for EvalOptions<'_> {
             keep_going: false,
             on_progress: None,
             keeps_returns: true,
+            finds_exact_values: true,
         }
     }
 }

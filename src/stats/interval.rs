@@ -1,7 +1,5 @@
 //! Means and their 95% confidence intervals.
 
-use ndarray::ArrayView1;
-
 use super::moments::{Moments, hull};
 use super::student::{Student, Z};
 
@@ -40,10 +38,6 @@ impl Estimate {
         }
         let margin = student.margin();
         Self { mean, ci95: Some([mean - margin, mean + margin]), p_value: student.p_value() }
-    }
-
-    pub fn of_mean(samples: ArrayView1<'_, f64>) -> Self {
-        Self::new(Student::of(&Moments::of(&samples.to_vec())), samples.len())
     }
 
     /// The mean of `a` less that of `b`, which are independent, by Welch's method.

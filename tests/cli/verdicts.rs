@@ -1,6 +1,9 @@
 //! Verdicts and intervals that would be easy to get wrong, and what `compare` says beside them.
 
-use icelab::{EvalOptions, Lab, Verdict};
+use std::sync::Mutex;
+
+use icelab::rand::{RngExt, SeedableRng};
+use icelab::{EvalOptions, Lab, Rng, Situation, Verdict};
 use serde_json::{Value, json};
 
 use crate::sandbox::{Sandbox, number};
@@ -155,6 +158,35 @@ fn three_agents_are_corrected_for_their_three_pairs() {
         |agents: &[&str]| lab.compare(agents, &options("cliff", 6), None).unwrap().pairs[0].verdict;
     assert_eq!(verdict(&["optimal", "heuristic"]), Verdict::Better);
     assert_eq!(verdict(&["optimal", "heuristic", "optimal"]), Verdict::Undecided);
+}
+
+#[test]
+fn equal_random_players_in_a_maze_are_seldom_told_apart() {
+    const ROUNDS: u64 = 400;
+    let rng = Mutex::new(Rng::seed_from_u64(0));
+    let lab = Lab::new().with_agent("dice", move |situation: &Situation| {
+        Ok(situation.actions[rng.lock().unwrap().random_range(0..situation.actions.len())])
+    });
+    let mut options = options("ice:map=pond,max_steps=12", 40);
+    options.threads = Some(1);
+    let mut verdicts = 0;
+    for seed in 0..ROUNDS {
+        options.seed = seed;
+        let comparison = lab.compare(&["dice", "random"], &options, None).unwrap();
+        verdicts += u64::from(comparison.pairs[0].verdict != Verdict::Undecided);
+    }
+    assert!(verdicts <= ROUNDS / 20, "{verdicts}");
+}
+
+#[test]
+fn an_environments_notes_are_passed_on() {
+    let lab = Sandbox::new();
+    for command in ["eval random", "compare random greedy", "compare random greedy --vs random"] {
+        let line = format!("{command} --env tictactoe:openings=100 --episodes 2 --json");
+        let output = lab.run(&line);
+        assert!(says(&serde_json::from_slice(&output.stdout).unwrap(), "openings"), "{line}");
+        assert!(String::from_utf8_lossy(&output.stderr).contains("openings"), "{line}");
+    }
 }
 
 #[test]

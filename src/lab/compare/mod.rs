@@ -116,7 +116,7 @@ impl Lab {
             }
             Comparison::of(outings, &field.environment)?
         };
-        comparison.runs = self.runs_of(&field)?;
+        comparison.runs = self.runs_of(&field, options)?;
         comparison.failures = field.failures;
         Ok(comparison)
     }

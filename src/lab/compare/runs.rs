@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::base::error::Result;
 use crate::lab::Lab;
+use crate::lab::evaluate::EvalOptions;
 use crate::lab::field::Field;
 use crate::lab::hand_ins::HandIn;
 
@@ -23,9 +24,10 @@ pub(super) struct Run {
 }
 
 impl Lab {
-    pub(super) fn runs_of(&self, field: &Field<'_>) -> Result<Runs> {
+    pub(super) fn runs_of(&self, field: &Field<'_>, options: &EvalOptions<'_>) -> Result<Runs> {
         let folders: Vec<&Path> = field.folders.iter().map(|named| named.1.as_path()).collect();
-        let hand_ins = self.hand_ins(&folders, Some(&field.environment))?;
+        let hand_ins =
+            self.hand_ins_with(&folders, Some(&field.environment), options.finds_exact_values)?;
         let mut runs = Vec::new();
         for ((agent, run), hand_in) in field.folders.iter().zip(hand_ins) {
             runs.push(Run { agent: (*agent).to_owned(), run: run.clone(), hand_in });

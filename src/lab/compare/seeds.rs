@@ -194,7 +194,7 @@ impl Lab {
             "each trial's last evaluation in training".to_owned()
         };
         comparison.heading = printable(&format!("{}: {played}", comparison.env));
-        Ok(Comparison { failures, runs: self.runs_of(&field)?, ..comparison })
+        Ok(Comparison { failures, runs: self.runs_of(&field, options)?, ..comparison })
     }
 }
 
