@@ -297,14 +297,20 @@ impl Lab {
             .fix(format!("add --env with one of: {}", known.join(", "))));
         };
         if by_majority {
-            let mut all: Vec<_> = runs
-                .iter()
-                .filter_map(|run| self.environment_of(&Config::read(run).ok()?).ok())
-                .collect();
-            let votes =
-                |&index: &usize| all.iter().filter(|other| other.same_as(&all[index])).count();
-            if let Some(index) = (0..all.len()).rev().max_by_key(votes) {
-                return Ok(all.swap_remove(index));
+            // Each environment once, with its votes.
+            let mut all: Vec<(Environment<'_>, usize)> = Vec::new();
+            for run in runs {
+                let Ok(own) = Config::read(run).and_then(|config| self.environment_of(&config))
+                else {
+                    continue;
+                };
+                match all.iter_mut().find(|(known, _)| known.same_as(&own)) {
+                    Some((_, votes)) => *votes += 1,
+                    None => all.push((own, 1)),
+                }
+            }
+            if let Some((most_shared, _)) = all.into_iter().rev().max_by_key(|(_, votes)| *votes) {
+                return Ok(most_shared);
             }
         }
         let first = self.environment_of(&Config::read(first_run)?)?;

@@ -154,10 +154,14 @@ pub(super) fn read_learner_kind(settings: &mut Settings) -> Result<&'static lear
 
 /// A resolved config as TOML, with schedules on one line as people write them.
 pub(super) fn to_toml(resolved: &toml::Table) -> String {
+    resolved.iter().map(entry_to_toml).collect()
+}
+
+/// One key or table of such a config.
+pub(super) fn entry_to_toml(entry: (&String, &toml::Value)) -> String {
     let line = |(key, value): (&String, &toml::Value)| format!("{key} = {value}\n");
-    let block = |entry: (&String, &toml::Value)| match entry.1.as_table() {
+    match entry.1.as_table() {
         Some(table) => format!("\n[{}]\n{}", entry.0, table.iter().map(line).collect::<String>()),
         None => line(entry),
-    };
-    resolved.iter().map(block).collect()
+    }
 }

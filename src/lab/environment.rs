@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use toml::Value;
 
@@ -9,7 +10,7 @@ use super::Lab;
 use super::agents::AgentKind;
 use super::catalog::Entry;
 use super::catalog::erased::Erased;
-use super::config::{Config, read_kind, to_toml};
+use super::config::{Config, entry_to_toml, read_kind};
 use super::presets;
 use super::run::{self, POLICY_FILE};
 use crate::agent::erased::Contestant;
@@ -36,6 +37,8 @@ pub(crate) struct Environment<'lab> {
     pub resolved: toml::Table,
     /// What its settings and files hold that has no effect, or may be a slip.
     pub notes: Vec<String>,
+    /// Kept, since a large table is slow to write out.
+    config: OnceLock<String>,
 }
 
 impl Lab {
@@ -114,6 +117,7 @@ impl<'lab> Environment<'lab> {
             is_step_limit_given,
             resolved: settings.into_resolved(),
             notes,
+            config: OnceLock::new(),
         })
     }
 
@@ -185,7 +189,8 @@ impl<'lab> Environment<'lab> {
 
     /// TOML that gives it again, anywhere.
     pub fn config(&self) -> String {
-        to_toml(&[("env".to_owned(), self.resolved.clone().into())].into_iter().collect())
+        let write = || entry_to_toml((&"env".to_owned(), &self.resolved.clone().into()));
+        self.config.get_or_init(write).clone()
     }
 
     /// Whether both are the same problem, whatever their maps are called.

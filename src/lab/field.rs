@@ -129,21 +129,6 @@ impl Field<'_> {
         Ok(outings)
     }
 
-    /// All the episodes at once, if they fit in memory.
-    pub fn play(
-        &self,
-        agent: &Contestant,
-        rival: Option<&Contestant>,
-        label: &str,
-        options: &EvalOptions<'_>,
-    ) -> Result<Vec<Played>> {
-        let bytes = options.episodes * size_of::<Played>() as u64;
-        check_memory(bytes, "a result for each episode", FEWER_EPISODES)?;
-        let mut played = Vec::with_capacity(options.episodes as usize);
-        self.play_in_chunks(agent, rival, label, options, |chunk| played.extend_from_slice(chunk))?;
-        Ok(played)
-    }
-
     /// Hands the episodes to `take` in their order, some at a time.
     pub fn play_in_chunks(
         &self,

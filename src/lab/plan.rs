@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::Lab;
-use super::config::{Config, check_keys, read_learner_kind};
+use super::config::{Config, check_keys, entry_to_toml, read_learner_kind};
 use super::environment::Environment;
 use super::rivals::{self, Rival};
 use super::trainer::Trainer;
@@ -142,6 +142,14 @@ impl Experiment<'_> {
             eval.retain(|key, _| key != UNTIL_KEY);
         }
         identity
+    }
+
+    /// Its resolved config, or one that is made from that, as text.
+    pub fn to_toml(&self, config: &toml::Table) -> String {
+        let text = |entry: (&String, _)| {
+            if entry.0 == "env" { self.environment.config() } else { entry_to_toml(entry) }
+        };
+        config.iter().map(text).collect()
     }
 
     /// Records that episodes were stopped midway, so that the config repeats them.

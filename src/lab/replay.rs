@@ -1,5 +1,6 @@
 //! One evaluation episode, frame by frame.
 
+use std::cmp::Ordering;
 use std::ops::ControlFlow;
 
 use super::Lab;
@@ -7,7 +8,7 @@ use super::evaluate::EvalOptions;
 use super::references::TIME_LIMIT;
 use crate::agent::erased::Contestant;
 use crate::agent::frame::Frame;
-use crate::agent::play::{Played, Player};
+use crate::agent::play::Player;
 use crate::base::error::Result;
 use crate::base::text::printable;
 use crate::search::exact::Request;
@@ -48,19 +49,28 @@ impl Lab {
         let episode = match which {
             Which::Number(number) => number,
             Which::Best | Which::Worst => {
-                let played = field.play(&contestant, rival.as_ref(), &label, options)?;
-                let score = |episode: &Played| [episode.total_reward, episode.steps as f64];
-                let order = |&a: &usize, &b: &usize| {
-                    environment.objective().order(score(&played[a]), score(&played[b]))
-                };
-                // Of equals, the first.
-                let all = 0..played.len();
-                if matches!(which, Which::Best) {
-                    all.rev().max_by(order)
-                } else {
-                    all.min_by(order)
-                }
-                .unwrap_or(0) as u64
+                // Of equals, the first. A forfeit is worse than any episode that was played out.
+                let better =
+                    if matches!(which, Which::Best) { Ordering::Greater } else { Ordering::Less };
+                let mut chosen: Option<(u64, bool, [f64; 2])> = None;
+                let mut number = 0;
+                field.play_in_chunks(&contestant, rival.as_ref(), &label, options, |chunk| {
+                    for episode in chunk {
+                        let is_played_out =
+                            episode.forfeit.as_deref().is_none_or(|(by_rival, _)| *by_rival);
+                        let score = [episode.total_reward, episode.steps as f64];
+                        let order = |(_, was_played_out, other)| {
+                            is_played_out
+                                .cmp(&was_played_out)
+                                .then(environment.objective().order(score, other))
+                        };
+                        if chosen.is_none_or(|chosen| order(chosen) == better) {
+                            chosen = Some((number, is_played_out, score));
+                        }
+                        number += 1;
+                    }
+                })?;
+                chosen.map_or(0, |(number, ..)| number)
             }
         };
         let request = Request {

@@ -84,7 +84,7 @@ impl<R: Listable> Policy<R> for Solution<R> {
 /// Backward induction (Bellman, 1957): the values with `n` steps left give those with `n + 1`.
 pub(crate) fn best_return<R: Listable>(rules: &R, request: Request<'_>) -> Result<Solved<R>> {
     let mut meter = Meter::new(request.on_progress);
-    let graph = Graph::list(rules, MAX_STATES, &request.deadline, &mut meter, 0.1)?;
+    let graph = Graph::list(rules, MAX_STATES, &request.deadline, |_| {})?;
     let backups = (graph.choices.item_count() + graph.chances.item_count()) as f64;
     let most_layers = (MAX_BACKUPS / (backups + BACKUPS_OF_EMPTY_LAYER)) as u64;
     let kept_mb = MAX_KEPT_MB.min(machine::memory_share_mb() / 2);
@@ -165,7 +165,8 @@ fn value_of(number: u32, values: &Array1<f64>) -> f64 {
 /// An action's value is minus the number of moves that it leaves to make, itself included.
 pub(crate) fn shortest_route<R: Listable>(rules: &R, request: Request<'_>) -> Result<Solved<R>> {
     let mut meter = Meter::new(request.on_progress);
-    let graph = Graph::list(rules, MAX_ROUTE_STATES, &request.deadline, &mut meter, 0.8)?;
+    let graph =
+        Graph::list(rules, MAX_ROUTE_STATES, &request.deadline, |share| meter.tell(0.7 * share))?;
     let states = graph.choices.len();
     let state_after =
         |after: u32| if after == END { END } else { graph.chances.get(after as usize)[0].state };

@@ -4,7 +4,6 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-use super::meter::Meter;
 use crate::base::deadline::Deadline;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::env::capability::Listable;
@@ -90,13 +89,12 @@ impl<T: Clone + Eq + Hash> Numbering<T> {
 }
 
 impl<R: Listable> Graph<R> {
-    /// Breadth first. Listing is taken to be the share `weight` of the work that `meter` measures.
+    /// Breadth first. `on_listed` is told now and then what share of the states is listed.
     pub fn list(
         rules: &R,
         max_states: f64,
         deadline: &Deadline,
-        meter: &mut Meter<'_>,
-        weight: f64,
+        mut on_listed: impl FnMut(f64),
     ) -> Result<Self> {
         let estimate = rules.state_estimate();
         check_size(estimate, max_states)?;
@@ -129,8 +127,7 @@ impl<R: Listable> Graph<R> {
             if choices.len() % 4096 == 0 {
                 check_size(states.values.len() as f64, max_states)?;
                 deadline.check()?;
-                meter
-                    .tell(weight * choices.len() as f64 / estimate.max(states.values.len() as f64));
+                on_listed(choices.len() as f64 / estimate.max(states.values.len() as f64));
             }
         }
         Ok(Self { starts, choices, chances, after_numbers: afters.numbers, depth })

@@ -7,10 +7,10 @@ use crate::base::seed::Stream;
 use crate::game::rules::{Game, actions, perft, random_action};
 
 /// Days of work, at the fastest game's rate.
-const MAX_POSITIONS: f64 = 1e14;
+const MAX_MOVES: f64 = 1e14;
 const PROBES: usize = 200;
-/// The count is split into parts of about this many positions, between which it reports.
-const PART: f64 = 1e6;
+/// The count is split into parts of about this many moves, between which it reports.
+const PART: f64 = 1e7;
 
 pub(crate) fn count<G: Game>(
     game: &G,
@@ -19,19 +19,17 @@ pub(crate) fn count<G: Game>(
     deadline: &Deadline,
     meter: Meter<'_>,
 ) -> Result<u64> {
-    let positions = estimate(game, position, depth);
-    if positions > MAX_POSITIONS {
-        let cause = format!(
-            "that count would visit some {positions:.0e} positions, and take days at least"
-        );
-        let within_reach = (1..depth).take_while(|&depth| estimate(game, position, depth) < 1e9);
+    let moves = estimate(game, position, depth);
+    if moves > MAX_MOVES {
+        let cause = format!("that count would list some {moves:.0e} moves, and take days at least");
+        let within_reach = (1..depth).take_while(|&depth| estimate(game, position, depth) < 3e9);
         let fix = format!("lower --depth: {} takes seconds", within_reach.last().unwrap_or(1));
         return Err(Error::new(ErrorKind::TooLarge, cause).fix(fix));
     }
-    Count { game, deadline, meter, positions, share_done: 0.0 }.part(position, depth, 1.0)
+    Count { game, deadline, meter, moves, share_done: 0.0 }.part(position, depth, 1.0)
 }
 
-/// The positions whose moves a count lists, by Knuth's estimator (1975): along a random line, each
+/// The moves that a count lists, by Knuth's estimator (1975): along a random line, each
 /// position stands for the product of the numbers of moves before it.
 fn estimate<G: Game>(game: &G, start: &G::Position, depth: u64) -> f64 {
     let (mut rng, mut total) = (Stream::Choices.rng(0), 0.0);
@@ -41,8 +39,8 @@ fn estimate<G: Game>(game: &G, start: &G::Position, depth: u64) -> f64 {
             if game.turn(&position).mover().is_none() {
                 break;
             }
-            total += weight;
             weight = (weight * actions(game, &position).len() as f64).min(1e300);
+            total += weight;
             position = game.play(&position, random_action(game, &position, &mut rng));
         }
     }
@@ -53,7 +51,7 @@ struct Count<'a, G> {
     game: &'a G,
     deadline: &'a Deadline,
     meter: Meter<'a>,
-    positions: f64,
+    moves: f64,
     share_done: f64,
 }
 
@@ -61,16 +59,16 @@ impl<G: Game> Count<'_, G> {
     /// The sequences from a position that stands for `share` of the work.
     fn part(&mut self, position: &G::Position, depth: u64, share: f64) -> Result<u64> {
         let is_over = self.game.turn(position).mover().is_none();
-        if is_over || depth == 0 || share * self.positions <= PART {
+        if is_over || depth == 0 || share * self.moves <= PART {
             self.deadline.check()?;
             self.meter.tell(self.share_done);
             self.share_done += share;
             return Ok(perft(self.game, position, depth));
         }
-        let (moves, mut count) = (actions(self.game, position), 0);
-        for &action in &moves {
+        let (choices, mut count) = (actions(self.game, position), 0);
+        for &action in &choices {
             let after = self.game.play(position, action);
-            count += self.part(&after, depth - 1, share / moves.len() as f64)?;
+            count += self.part(&after, depth - 1, share / choices.len() as f64)?;
         }
         Ok(count)
     }

@@ -60,7 +60,9 @@ impl Ice {
     fn checked(map: Map, start: Place) -> Result<Self> {
         let rink = Rink::new(map);
         let (mut opens, mut escapes) = (false, false);
-        rink.flood(|skater, _| {
+        let mut states = 0;
+        rink.each_state(|skater| {
+            states += 1;
             for direction in 0..4 {
                 let stopped = rink.slide(skater, direction);
                 opens |= stopped.exit_open;
@@ -68,7 +70,7 @@ impl Ice {
             }
         });
         let cause = match (escapes, opens, rink.map.penguin) {
-            (true, ..) => return Ok(Self { rink }),
+            (true, ..) => return Ok(Self { rink, states }),
             (_, false, _) => "no route leads from the start to the penguin",
             (_, _, Some(_)) => "no route leads from the start past the penguin to the exit",
             (_, _, None) => "no route leads from the start to the exit",

@@ -26,6 +26,8 @@ use rink::Rink;
 /// The ice slider's rules, on one map.
 pub struct Ice {
     rink: Rink,
+    /// How many states play can reach.
+    states: usize,
 }
 
 /// Where the skater stands.
@@ -137,9 +139,7 @@ impl Listable for Ice {
     }
 
     fn state_estimate(&self) -> f64 {
-        let mut states = 0.0;
-        self.rink.flood(|_, _| states += 1.0);
-        states
+        self.states as f64
     }
 }
 
@@ -183,7 +183,7 @@ impl Gridded for Ice {
                 Tile::Exit => Square::Mark('E'),
             });
             map.penguin.filter(|_| !exit_open).inspect(|at| squares[at.pair()] = Square::Mark('P'));
-            self.rink.flood(|skater, _| {
+            self.rink.each_state(|skater| {
                 if skater.exit_open == exit_open {
                     squares[skater.position()] = Square::State(skater);
                 }

@@ -64,11 +64,24 @@ impl Rink {
     }
 
     /// Visits every state that play can reach, nearest first, with the moves it takes.
-    pub fn flood(&self, mut visit: impl FnMut(Skater, usize)) {
+    pub fn flood(&self, visit: impl FnMut(Skater, usize)) {
+        self.search(VecDeque::pop_front, visit);
+    }
+
+    /// The same in any order. Depth first keeps to one part of a large map, and so to the cache.
+    pub fn each_state(&self, mut visit: impl FnMut(Skater)) {
+        self.search(VecDeque::pop_back, |skater, _| visit(skater));
+    }
+
+    fn search(
+        &self,
+        take_next: impl Fn(&mut VecDeque<(Skater, usize)>) -> Option<(Skater, usize)>,
+        mut visit: impl FnMut(Skater, usize),
+    ) {
         let mut seen = vec![false; 2 * self.map.tiles.len()];
         seen[self.state_index(self.first())] = true;
         let mut queue = VecDeque::from([(self.first(), 0)]);
-        while let Some((skater, moves)) = queue.pop_front() {
+        while let Some((skater, moves)) = take_next(&mut queue) {
             visit(skater, moves);
             for direction in 0..4 {
                 let next = self.slide(skater, direction);

@@ -27,7 +27,7 @@ impl Lab {
     pub(super) fn runs_of(&self, field: &Field<'_>, options: &EvalOptions<'_>) -> Result<Runs> {
         let folders: Vec<&Path> = field.folders.iter().map(|named| named.1.as_path()).collect();
         let hand_ins =
-            self.hand_ins_with(&folders, Some(&field.environment), options.finds_exact_values)?;
+            self.hand_ins(&folders, Some(&field.environment), options.finds_exact_values)?;
         let mut runs = Vec::new();
         for ((agent, run), hand_in) in field.folders.iter().zip(hand_ins) {
             runs.push(Run { agent: (*agent).to_owned(), run: run.clone(), hand_in });

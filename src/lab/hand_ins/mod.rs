@@ -104,16 +104,7 @@ struct Record {
 impl Lab {
     /// A [`HandIn`] for each of `runs`, in order. They are judged in `judged_in`, or else in the
     /// environment that most of them trained in. A folder that cannot be read is no error here.
-    pub(crate) fn hand_ins(
-        &self,
-        runs: &[&Path],
-        judged_in: Option<&Environment<'_>>,
-    ) -> Result<Vec<HandIn>> {
-        self.hand_ins_with(runs, judged_in, true)
-    }
-
-    /// The same, with or without the exact values.
-    pub(super) fn hand_ins_with(
+    pub(super) fn hand_ins(
         &self,
         runs: &[&Path],
         judged_in: Option<&Environment<'_>>,

@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 use super::PLOT_FILE;
 use crate::base::error::{Error, Result};
 use crate::base::files;
-use crate::lab::config::to_toml;
 use crate::learn::schedule::Counts;
 
 const KEYWORD: &str = "icelab";
@@ -36,8 +35,8 @@ struct Sealed {
 }
 
 impl Stamp {
-    pub fn checksum(identity: &toml::Table) -> u32 {
-        crc32c::crc32c(to_toml(identity).as_bytes())
+    pub fn checksum(identity: &str) -> u32 {
+        crc32c::crc32c(identity.as_bytes())
     }
 
     /// Puts it into a run's picture, which has just been drawn.

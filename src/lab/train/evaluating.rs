@@ -132,6 +132,7 @@ impl Run<'_> {
         if let Some(start) = config.get_mut("learner").and_then(|keys| keys.get_mut("warm_start")) {
             *start = format!("../{START_FILE}").into();
         }
+        let config = self.experiment.to_toml(&config);
         let provenance = Provenance { score: self.best, ..self.provenance() };
         self.writer.write(|folder| {
             let best = folder.join(BEST_FOLDER);

@@ -115,7 +115,7 @@ impl Lab {
         reviews: bool,
     ) -> Result<TrainReport> {
         let keep = experiment.plan.keep;
-        let settings = Stamp::checksum(&experiment.identity());
+        let settings = Stamp::checksum(&experiment.to_toml(&experiment.identity()));
         let Ended { mut report, failure, is_hurried, environment, mut writer } =
             Run::open(experiment, folder, supervisor)?.complete()?;
         loop {

@@ -8,7 +8,6 @@ use super::report::{Progress, Stop, TrainReport};
 use super::supervisor::{GRACE, Supervisor, TICK};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::files;
-use crate::lab::config::to_toml;
 use crate::lab::environment::Environment;
 use crate::lab::evaluate::Evaluation;
 use crate::lab::plan::Experiment;
@@ -73,7 +72,7 @@ impl<'a> Run<'a> {
         let metrics = experiment.environment.problem.metric_names();
         let warm_start = experiment.warm_start.take();
         let (mut standing, logs, best) =
-            match checkpoint::load(folder, &to_toml(&experiment.identity()))? {
+            match checkpoint::load(folder, &experiment.to_toml(&experiment.identity()))? {
                 Some((standing, tensors)) => {
                     check_budget(&experiment, &standing, folder)?;
                     experiment.trainer.load(&tensors)?;
@@ -119,7 +118,7 @@ impl<'a> Run<'a> {
             on_begin();
         }
         files::remove(&folder.join(RESULT_FILE))?;
-        write_config(folder, &experiment.resolved, standing.threads, "")?;
+        write_config(folder, &experiment.to_toml(&experiment.resolved), standing.threads, "")?;
         let writer = RunWriter::open(folder, [&logs[0], &logs[1]], experiment.plan.tensorboard)?;
         Ok(Self {
             experiment,
@@ -167,7 +166,7 @@ impl<'a> Run<'a> {
             let seconds = self.experiment.plan.budget.seconds;
             let remark =
                 format!("# train.episodes is where a budget of {seconds} seconds ran out.\n");
-            let config = self.config_until_now();
+            let config = self.experiment.to_toml(&self.config_until_now());
             self.writer
                 .write(|folder| write_config(folder, &config, self.standing.threads, &remark))?;
         }
@@ -265,7 +264,7 @@ impl<'a> Run<'a> {
     }
 
     pub fn write_config(&mut self) -> Result<()> {
-        let config = &self.experiment.resolved;
+        let config = &self.experiment.to_toml(&self.experiment.resolved);
         self.writer.write(|folder| write_config(folder, config, self.standing.threads, ""))
     }
 
@@ -303,7 +302,7 @@ impl<'a> Run<'a> {
             let text = journal.text()?;
             tensors = tensors.with(name, Tensor::new(&[text.len()], text));
         }
-        let identity = to_toml(&self.experiment.identity());
+        let identity = self.experiment.to_toml(&self.experiment.identity());
         self.writer
             .write(|folder| checkpoint::save(folder, identity.clone(), &self.standing, &tensors))?;
         tensors.0.retain(|name, _| policy_arrays.contains(name));
@@ -359,7 +358,7 @@ fn check_budget(experiment: &Experiment<'_>, standing: &Standing, folder: &Path)
 
 pub(super) fn write_config(
     folder: &Path,
-    config: &toml::Table,
+    config: &str,
     threads: usize,
     remark: &str,
 ) -> Result<()> {
@@ -369,8 +368,5 @@ pub(super) fn write_config(
             "# Every setting of this run. It used several threads, so no run repeats it exactly.\n"
         }
     };
-    files::write_whole(
-        &folder.join(CONFIG_FILE),
-        &[heading, remark, &to_toml(config)].map(str::as_bytes),
-    )
+    files::write_whole(&folder.join(CONFIG_FILE), &[heading, remark, config].map(str::as_bytes))
 }

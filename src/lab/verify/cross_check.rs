@@ -237,8 +237,10 @@ impl Folder {
     /// Pixels prove nothing, since they vary with the machine and the release. A stamp does.
     fn check_picture(&mut self, claim: &Claim<'_>) -> Checked {
         let Some(stamp) = Stamp::read(&self.path) else { return Ok(()) };
-        let own =
-            Stamp { settings: Stamp::checksum(&claim.experiment.identity()), done: self.done };
+        let own = Stamp {
+            settings: Stamp::checksum(&to_toml(&claim.experiment.identity())),
+            done: self.done,
+        };
         // A run that went on, and was killed, still has the picture of its earlier stop.
         let is_earlier = stamp.done.episodes < self.done.episodes;
         ensure!(

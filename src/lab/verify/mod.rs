@@ -100,7 +100,7 @@ impl Lab {
             }
         }
         let folders: Vec<&Path> = rows.iter().map(|row| &*row.run).collect();
-        let hand_ins = lab.hand_ins_with(&folders, judged_in.as_ref(), options.exact_values)?;
+        let hand_ins = lab.hand_ins(&folders, judged_in.as_ref(), options.exact_values)?;
         for (row, hand_in) in rows.iter_mut().zip(hand_ins) {
             row.hand_in = hand_in;
         }
