@@ -30,16 +30,21 @@ def toml(key: str, value: object) -> str:
     if isinstance(value, int | float):
         return repr(value)
     if isinstance(value, Mapping):
-        # A key with dots names a table within, as it does in a file.
-        pairs = (f"{_dotted(name)} = {toml(key, item)}" for name, item in value.items())
+        # A key with dots names a table within, as it does in a file. A legend's keys are characters.
+        quote = _quoted if key.endswith("legend") else _dotted
+        pairs = (f"{quote(name)} = {toml(f'{key}.{name}', item)}" for name, item in value.items())
         return "{" + ", ".join(pairs) + "}"
     if isinstance(value, list | tuple | range):
         return "[" + ", ".join(toml(key, item) for item in value) + "]"
     raise TypeError(f"`{key}` is {value!r}; give a number, a bool, text, a path, a list or a dict")
 
 
+def _quoted(key: object) -> str:
+    return json.dumps(str(key), ensure_ascii=False)
+
+
 def _dotted(key: object) -> str:
-    return ".".join(json.dumps(part, ensure_ascii=False) for part in str(key).split("."))
+    return ".".join(map(_quoted, str(key).split(".")))
 
 
 def assignments(settings: Mapping[str, Any]) -> list[str]:

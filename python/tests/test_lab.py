@@ -205,3 +205,9 @@ def test_a_function_that_ignores_the_mask_is_told_so():
     result = icelab.evaluate(lambda *_: 0, "2048", episodes=2)
     assert result.json["forfeits"] == 2
     assert "mask" in str(result)
+
+
+def test_a_legend_may_name_a_dot():
+    env = icelab.Env("frozen-lake", layout="SF.\nFFG", legend={".": "hole"}, slippery=False)
+    env.reset(seed=0)
+    assert [env.step(2)[2] for _ in range(2)] == [False, True]
