@@ -167,15 +167,17 @@ fn a_plot_of_very_many_settings_draws_the_best() {
 }
 
 #[test]
-fn a_resumed_run_writes_an_event_file_whose_name_sorts_later() {
+fn a_resumed_run_leaves_its_event_file_alone_and_adds_one_that_sorts_later() {
     let lab = Sandbox::new();
     let files = || {
-        let entries = fs::read_dir(lab.path("run/tensorboard/curve")).unwrap();
-        entries.map(|entry| entry.unwrap().file_name()).collect::<Vec<_>>()
+        let entries = fs::read_dir(lab.path("run/tensorboard/curve")).unwrap().map(Result::unwrap);
+        let contents = entries.map(|entry| (entry.file_name(), fs::read(entry.path()).unwrap()));
+        contents.collect::<BTreeSet<_>>()
     };
     lab.ok("train ice --set train.episodes=5 --set train.tensorboard=true --out run");
-    let first = files();
+    let before = files();
     lab.ok("train --resume run --set train.episodes=9");
-    let second = files();
-    assert!(second.len() == 1 && second[0] > first[0], "{first:?} and {second:?}");
+    let after = files();
+    assert_eq!((after.len(), after.first()), (2, before.first()));
+    assert!(after.last().unwrap().1.len() > before.first().unwrap().1.len());
 }

@@ -1,8 +1,9 @@
 //! TensorBoard's event files: records of protocol buffers, each with masked CRC-32C checksums.
 
+use std::path::Path;
 use std::time::SystemTime;
 
-pub(super) const FILE_STEM: &str = "events.out.tfevents.icelab";
+const FIRST_FILE: &str = "events.out.tfevents.icelab";
 
 fn varint(mut number: u64, bytes: &mut Vec<u8>) {
     while number >= 0x80 {
@@ -30,22 +31,19 @@ fn record(fields: &[u8]) -> Vec<u8> {
     [&length[..], &masked(&length), &event, &masked(&event)].concat()
 }
 
-/// The name of a log's first file, and what that begins with.
-pub(super) fn first_file() -> (String, Vec<u8>) {
-    (FILE_STEM.to_owned(), record(&field(3, b"brain.Event:2")))
-}
-
-/// The same for a file that replaces others. A running TensorBoard never reads a file twice, and moves
-/// on only to a name that sorts later. A session that starts at step 0 makes it drop the rows so far;
-/// it passes over the first start that it sees.
-pub(super) fn later_file() -> (String, Vec<u8>) {
+/// The name of the next file in a log's folder, and what that begins with.
+///
+/// A running TensorBoard moves on only to a name that sorts later, and only if the last file is still
+/// there. A session that starts at step 0 makes it drop the rows so far; it passes over the first start.
+pub(super) fn next_file(folder: &Path) -> (String, Vec<u8>) {
     const STATUS_START: [u8; 2] = [1 << 3, 1];
+    let version = record(&field(3, b"brain.Event:2"));
+    if !folder.join(FIRST_FILE).exists() {
+        return (FIRST_FILE.to_owned(), version);
+    }
     let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
     let start = record(&field(7, &STATUS_START));
-    (
-        format!("{FILE_STEM}.{:017}", now.as_micros()),
-        [first_file().1, start.clone(), start].concat(),
-    )
+    (format!("{FIRST_FILE}.{:017}", now.as_micros()), [version, start.clone(), start].concat())
 }
 
 pub(super) fn scalars(step: u64, values: impl Iterator<Item = (String, f32)>) -> Vec<u8> {

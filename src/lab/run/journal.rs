@@ -1,6 +1,6 @@
 //! Writing curve.csv or eval.csv row by row, and the same rows for TensorBoard.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
@@ -54,20 +54,11 @@ impl Journal {
         if tensorboard {
             // TensorBoard follows only one file in a folder.
             let folder = folder.join("tensorboard").join(file.trim_end_matches(".csv"));
-            let older: Vec<PathBuf> = fs::read_dir(&folder)
-                .into_iter()
-                .flatten()
-                .flatten()
-                .filter(|entry| entry.file_name().to_string_lossy().starts_with(events::FILE_STEM))
-                .map(|entry| entry.path())
-                .collect();
             let mut lines = text.lines();
             let tags = lines.next().unwrap_or_default().split(',').map(str::to_owned).collect();
-            let (name, opening) =
-                if older.is_empty() { events::first_file() } else { events::later_file() };
+            let (name, opening) = events::next_file(&folder);
             journal.events = Some((Appender::after(folder.join(name), &opening)?, tags));
             lines.try_for_each(|line| journal.write_event(line))?;
-            older.iter().try_for_each(|file| files::remove(file))?;
         }
         Ok(journal)
     }
