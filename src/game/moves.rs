@@ -64,9 +64,15 @@ pub(crate) fn play_record<G: Game>(
     }
     let has_numeric_moves = (0..game.action_count())
         .any(|action| game.action_name(action).starts_with(|c: char| c.is_ascii_digit()));
-    let list = without_move_numbers(&words, has_numeric_moves)?.join(" ");
-    let mut replayed = play_moves(game, start, &list)?;
+    let moves = without_move_numbers(&words, has_numeric_moves)?;
+    let mut replayed = play_moves(game, start, &moves.join(" "))?;
 
+    if has_numeric_moves && moves == words && may_hold_other_numbers(&list, &words) {
+        let count = replayed.moves.len();
+        replayed
+            .notes
+            .push(format!("is read as one game of {count} moves, with every number a move"));
+    }
     if has_tags {
         replayed.notes.push("has tags in brackets, which are not read".to_owned());
     }
@@ -81,9 +87,25 @@ pub(crate) fn play_record<G: Game>(
     Ok(replayed)
 }
 
-/// The number in `12.`, `12...`, `12)` or `12.e4`, and what follows it.
+/// Whether a list has more after a run of moves, as in `4453 2`, or its lines or words count up,
+/// as in `1,4 2,4 3,5`.
+fn may_hold_other_numbers(list: &str, words: &[&str]) -> bool {
+    let is_run = |word: &&str| word.len() > 2 && word.bytes().all(|byte| byte.is_ascii_digit());
+    let counts_up = |pieces: &[&str]| {
+        let mut numbered = pieces.iter().zip(1..);
+        pieces.len() > 2
+            && numbered.all(|(piece, number)| {
+                let split = piece.split_once(|c: char| !c.is_ascii_digit());
+                split.is_some_and(|(first, rest)| first.parse() == Ok(number) && !rest.is_empty())
+            })
+    };
+    let lines: Vec<&str> = list.trim().lines().collect();
+    words.len() > 1 && words.iter().any(is_run) || counts_up(&lines) || counts_up(words)
+}
+
+/// The number in `12.`, `12...`, `12)`, `12:` or `12.e4`, and what follows it.
 fn move_number(word: &str) -> Option<(u64, &str)> {
-    let (number, rest) = word.split_once(['.', ')'])?;
+    let (number, rest) = word.split_once(['.', ')', ':'])?;
     Some((number.parse().ok()?, rest.trim_start_matches('.')))
 }
 
@@ -292,6 +314,7 @@ mod tests {
                 "[4, 4, 5]",
                 "1. 4 4 2. 5",
                 "1.4 4 2.5",
+                "1: 4\n2: 4\n3: 5",
                 "DDE",
                 "1. d1 d2 2. e1",
             ],
@@ -312,6 +335,15 @@ mod tests {
         assert_eq!(read(&gomoku, "h10h10"), "move 2, `h10`, is not legal");
         assert_eq!(read(&gomoku, "a1h16"), "move 2, `h16`, is not legal");
         assert_eq!(read(&gomoku, "h8z9"), "move 2, `z9`, is not legal");
+    }
+
+    #[test]
+    fn numbers_that_may_not_be_moves_are_noted() {
+        let four = InARow::<u64>::new(Shape::CONNECT_FOUR);
+        for text in ["4453 2", "4453\n4454", "1.4 2.4 3.5", "1\t4\n2\t4\n3\t5\n"] {
+            assert!(read(&four, text).ends_with("every number a move"), "{text}");
+        }
+        all_read_as(&four, "1 2 3", &["1 2 3", "1, 2, 3", "1\n2\n3\n"]);
     }
 
     #[test]
