@@ -85,7 +85,10 @@ impl<'t> Sheet<'t> {
     /// The error for a text in which [`find`](Self::find) finds nothing.
     pub fn no_header(text: &Text, usual_header: &[&str]) -> Error {
         Error::input("no line names the columns")
-            .fix(format!("start with the line {}", usual_header.join(",")))
+            .fix(format!(
+                "start with the line {}, and part all cells by commas, semicolons or tabs",
+                usual_header.join(",")
+            ))
             .at(text.place(0, None))
     }
 
@@ -183,8 +186,10 @@ impl<'t> Sheet<'t> {
     /// Whether it is more than blanks, a rule as Markdown draws it, or the header again.
     fn has_content(&self, record: &Record) -> Result<bool> {
         let cells = || record.cells.iter().map(str::trim);
-        let is_rule = |cell: &str| self.delimiter == b'|' && cell.trim_matches(':').contains("---");
-        if cells().all(|cell| cell.is_empty() || is_rule(cell)) || cells().eq(&self.headers) {
+        let filler: &[char] = if self.delimiter == b'|' { &['-', ':'] } else { &[] };
+        // Files that were joined keep their byte-order marks.
+        let is_header = cells().map(|cell| cell.trim_start_matches('\u{feff}')).eq(&self.headers);
+        if is_header || cells().all(|cell| cell.trim_matches(filler).is_empty()) {
             return Ok(false);
         }
         if !record.has_hash && cells().skip(self.headers.len()).any(|cell| !cell.is_empty()) {

@@ -100,6 +100,21 @@ fn a_table_reads_alike_and_in_silence_in_every_form() {
         format!("{HEADER}\n{}", ROWS.replace("true", "WAHR").replace("false", "FALSCH")),
         format!("{HEADER},done\n{}", ROWS.replace("true", "true,true")),
         format!("{HEADER}\n---,---,---,---,---,---\n{ROWS}").replace(',', " | "),
+        format!("{HEADER}\n:--,:-:,-,--:,-,-\n{ROWS}").replace(',', "|"),
+        format!("**{}**\n{ROWS}", HEADER.replace(',', "**,**")),
+        format!("{HEADER}\n{}", ROWS.replacen('\n', &format!("\n\u{feff}{HEADER}\n"), 1)),
+        format!("{HEADER}\n{}", ROWS.replace("true", "1.000e+00").replace("false", "0.00")),
+        r#"{"s": {"0": "a", "10": "a", "2": "b"}, "a": {"0": "x", "10": "x", "2": "y"},
+            "s'": {"0": "b", "10": "end", "2": "a"}, "p": {"0": 0.5, "10": 0.5, "2": 1},
+            "r": {"0": -1.5, "10": 2, "2": 3}, "done": {"0": false, "10": true, "2": null}}"#
+            .into(),
+        r#"{"s": ["a", "a", "b"], "a": ["x", "x", "y"], "s'": ["b", "end", "a"],
+            "p": [0.5, 0.5, 1], "r": [-1.5, 2, 3], "done": [0, 1, 0]}"#
+            .into(),
+        format!(
+            r#"{{"transitions": [{}], "start": ["a"], "max_steps": [100]}}"#,
+            objects.join(",")
+        ),
         format!("[{}]", objects.join(",")),
         objects.join("\n"),
     ] {
@@ -142,6 +157,15 @@ fn a_tables_slips_are_noted_or_refused() {
         (csv("b,z,a,1,0,no,\"see\nb,w,a,1,0,no,"), "", "refused: text:5: a quote mark"),
         (csv("b,y,a,1,3,false"), "", "refused: sum to 2"),
         (format!("{ROWS}{HEADER}\n{ROWS}"), "", "refused: text:1: this row stands above"),
+        (csv("Hope this helps!"), "", "refused: text:5: this line is not parted into cells"),
+        (csv("c,x,a,1,0,no"), "terminal=c", "refused: state `c`: no row leads to it"),
+        (beside(r#""terminal": [0, 0, 1]"#), "", "`terminal` names a state twice"),
+        (
+            r#"{"s": [0, 0], "a": [0, 1], "s'": [0, 0], "r": [5]}"#.into(),
+            "",
+            "refused: not the shape",
+        ),
+        (r#"{"action": {"go": [[1, "action", 1]]}}"#.into(), "", ""),
         (beside(r#""gamma": 0.9"#), "", "the key `gamma` is not used"),
         (beside(r#""start": 1"#), "start=0", "its `start` is not used"),
         (beside(r#""start": [1, 0, 0]"#), "", "`start` names a state twice"),
@@ -240,6 +264,7 @@ fn a_maps_slips_are_noted_or_refused() {
         (Kind::Maze, "0 3 2", "start=[0,0]", "refused: env.legend = { 3 ="),
         (Kind::Maze, "S.E\n// #.#", "", "text:2: this line looks like a row"),
         (Kind::Maze, "# S E\n# . . # low row", "", "refused: text:2: this line may be a row"),
+        (Kind::Maze, "[[0. 1. 2.]]", "start=[0,0]", "refused: decimal points"),
         (Kind::Maze, "S,,E", "", "empty cells are left out"),
         (Kind::Maze, "S.E", "start=[0,1]", "text:1:1: this start is not used"),
         (Kind::Maze, ".PE", "start=[0,1]", "on the penguin"),

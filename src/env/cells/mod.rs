@@ -254,12 +254,22 @@ impl<'a, T: Copy, V: FnMut(Cell, T) -> Result<()>> Reader<'a, T, V> {
         }
         // Otherwise spaces that stand for ice would be dropped without a word.
         if let Some(touching) = row.touching.filter(|_| row.is_spaced) {
+            let place = touching.place(self.text);
+            let line = self.text.content.lines().nth(touching.line).unwrap_or_default();
+            if touching.symbol == '.'
+                && !line.contains(['#', 'S', 'E'])
+                && line.contains(char::is_numeric)
+            {
+                return Err(Error::input("this row's numbers have decimal points")
+                    .fix("write whole numbers, as `astype(int)` gives them")
+                    .at(place));
+            }
             return Err(Error::input("this row has spaces or commas between some cells but not all")
                 .fix(format!(
                     "{}, with a row on each line. If spaces are ice, set env.legend = {{ ' ' = \"ice\" }}",
                     self.alphabet.help
                 ))
-                .at(touching.place(self.text)));
+                .at(place));
         }
         let empty = row.delimiters.saturating_sub(usize::from(row.cells > 0));
         if empty > 0 && self.depth == 0 {

@@ -36,7 +36,7 @@ const OWN: &str = "note notes remark remarks comment comments description id ind
 /// A heading without its case, its spacing, and what follows in brackets, as in `P(s'|s,a)`.
 fn plain(heading: &str) -> String {
     let name = heading.split(['(', '[']).next().unwrap_or_default().replace(['’', '′'], "'");
-    name.to_lowercase().replace(|c: char| c.is_whitespace() || "_-.:{}".contains(c), "")
+    name.to_lowercase().replace(|c: char| c.is_whitespace() || "_-.:{}*`".contains(c), "")
 }
 
 fn is_among(heading: &str, spellings: &str) -> bool {

@@ -2,7 +2,7 @@
 
 use super::columns::{Columns, REQUIRED};
 use super::rows::{Position, Rows};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::notes::Notes;
 use crate::base::sheet::{COMMENTED_ROW, DecimalMark, Record, Sheet};
 
@@ -47,6 +47,10 @@ fn add(
     rows: &mut Rows<'_>,
     notes: &mut Notes,
 ) -> Result<()> {
+    if record.cells.len() == 1 {
+        return Err(Error::input("this line is not parted into cells as the header is")
+            .fix("remove it or put `# ` before it, if it is not a row"));
+    }
     if columns.has_unnamed_value(record)? {
         notes.add(rows.text.place(record.line, None), "a cell under an empty heading is not used");
     }

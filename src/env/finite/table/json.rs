@@ -55,9 +55,31 @@ pub(super) fn read(whole: &Value, rows: &mut Rows<'_>, notes: &mut Notes) -> Res
     let (table, beside) = unwrap(whole, &place, notes).map_err(|error| error.at(place))?;
     match table.as_array() {
         Some(list) if list.first().is_some_and(is_row) => read_listed(list, rows, notes)?,
-        _ => read_nested(table, rows, notes)?,
+        _ => match rows_of_columns(table) {
+            Some(list) => read_listed(&list, rows, notes)?,
+            None => read_nested(table, rows, notes)?,
+        },
     }
     Ok(beside)
+}
+
+/// The rows of a table that is written column by column, as pandas does by default.
+fn rows_of_columns(table: &Value) -> Option<Vec<Value>> {
+    let mut rows = Map::new();
+    for (heading, column) in table.as_object().filter(|_| is_row(table))? {
+        let cells = members(column)?;
+        // A `P` may have a state called `action`, but has lists here.
+        if cells.iter().any(|(_, cell)| cell.is_array()) {
+            return None;
+        }
+        if !rows.is_empty() && cells.len() != rows.len() {
+            return None;
+        }
+        for (index, cell) in cells {
+            rows.entry(index).or_insert(Value::Null)[heading] = cell.clone();
+        }
+    }
+    Some(rows.into_values().collect())
 }
 
 /// The table within a document, and what stands beside it.
@@ -181,7 +203,8 @@ fn misshapen(place: Place) -> Error {
     Error::input("this is not the shape of a transition table")
         .fix(
             "give P[state][action] = [[probability, next_state, reward, terminal], ...], \
-             or a list of objects with those keys and `state` and `action`",
+             or a list of objects with those keys and `state` and `action`, \
+             as pandas writes with orient=\"records\"",
         )
         .at(place)
 }

@@ -95,7 +95,7 @@ pub(crate) fn from_settings(settings: &mut Settings) -> Result<Finite> {
     };
 
     if let Some((terminal, place)) = terminal {
-        end_at(&terminal, &mut rows).map_err(|error| error.at(place))?;
+        end_at(&terminal, &mut rows, &place, &mut notes).map_err(|error| error.at(place))?;
     }
     check_next_states(&rows)?;
     let mentions = rows.all.iter().map(|row| row.state).chain(rows.all.iter().map(|row| row.next));
@@ -173,8 +173,16 @@ fn given(
     Ok(Some((value, settings.place(key))))
 }
 
+fn one_or_many(value: &Value) -> &[Value] {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
+}
+
 fn read_step_limit(limit: &Value) -> Result<u64> {
-    let steps = json::cell(limit).parse::<f64>().ok();
+    let steps = match one_or_many(limit) {
+        // R writes every number as a list.
+        [steps] => json::cell(steps).parse::<f64>().ok(),
+        _ => None,
+    };
     match steps.filter(|steps| steps.fract() == 0.0 && (1.0..=9e15).contains(steps)) {
         Some(steps) => Ok(steps as u64),
         None => Err(Error::input(format!("`max_steps` is {limit}"))
@@ -186,6 +194,9 @@ fn unknown_state(state: &str, what: &str, rows: &Rows<'_>, otherwise: &str) -> E
     let playable =
         rows.states.spelled.iter().zip(rows.playable()).filter(|(_, has_rows)| *has_rows);
     let known: Vec<&str> = playable.map(|(name, _)| name.as_str()).collect();
+    if known.contains(&state) {
+        return Error::input(format!("state `{state}`: {what}")).fix(otherwise);
+    }
     let guess = names::nearest(state, &known).filter(|_| state.parse::<i64>().is_err());
     Error::input(format!("unknown state `{state}`: {what}")).fix(match guess {
         Some(guess) => format!("did you mean `{guess}`? Otherwise {otherwise}"),
@@ -194,10 +205,10 @@ fn unknown_state(state: &str, what: &str, rows: &Rows<'_>, otherwise: &str) -> E
 }
 
 /// Ends the episode in each row that leads to one of the states in `terminal`.
-fn end_at(terminal: &Value, rows: &mut Rows<'_>) -> Result<()> {
+fn end_at(terminal: &Value, rows: &mut Rows<'_>, place: &Place, notes: &mut Notes) -> Result<()> {
     let reached: FxHashSet<usize> = rows.all.iter().map(|row| row.next).collect();
     let mut ends = FxHashSet::default();
-    for name in terminal.as_array().map_or(std::slice::from_ref(terminal), Vec::as_slice) {
+    for name in one_or_many(terminal) {
         let name = json::cell(name);
         let Some(state) = rows.states.find(&name).filter(|state| reached.contains(state)) else {
             return Err(unknown_state(
@@ -207,7 +218,9 @@ fn end_at(terminal: &Value, rows: &mut Rows<'_>) -> Result<()> {
                 "remove it from `terminal`",
             ));
         };
-        ends.insert(state);
+        if !ends.insert(state) {
+            notes.add(place.clone(), "`terminal` names a state twice; it lists states, not flags");
+        }
     }
     for row in &mut rows.all {
         row.ended |= ends.contains(&row.next);
@@ -284,7 +297,7 @@ fn read_starts(
     let playable = rows.playable();
     let mut seen = FxHashSet::default();
     let mut starts = Vec::new();
-    for item in given.as_array().map_or(std::slice::from_ref(given), Vec::as_slice) {
+    for item in one_or_many(given) {
         let (name, weight) = match item.as_array().map(Vec::as_slice) {
             None if !item.is_object() => (item, Some(1.0)),
             Some([name, weight]) => (name, weight.as_f64().filter(|w| *w > 0.0 && *w < 1e100)),

@@ -13,8 +13,8 @@ const MAX_REWARD: f64 = 1e15;
 /// How far outside 0 to 1 a probability that was summed in single precision may lie.
 const ROUNDING: f64 = 1e-6;
 /// With the words that spreadsheets write in other languages.
-const TRUE: &str = "true yes 1 1.0 t y wahr vrai verdadero verdadeiro vero waar";
-const FALSE: &str = "false no 0 0.0 f n falsch faux falso onwaar";
+const TRUE: &str = "true yes t y wahr vrai verdadero verdadeiro vero waar";
+const FALSE: &str = "false no f n falsch faux falso onwaar";
 
 /// The names of states or of actions, each with an id in the order of first mention.
 #[derive(Default)]
@@ -124,10 +124,12 @@ impl<'t> Rows<'t> {
             return Err(refuse(4, "a number up to 1e15, with a decimal point and no commas"));
         }
         let word = mark.numeral(cells[5]);
-        let is_among =
-            |words: &str| words.split(' ').any(|known| known.eq_ignore_ascii_case(&word));
-        let ended = is_among(TRUE);
-        if !(ended || word.is_empty() || is_among(FALSE)) {
+        let means = |words: &str, number: f64| {
+            words.split(' ').any(|known| known.eq_ignore_ascii_case(&word))
+                || word.parse() == Ok(number)
+        };
+        let ended = means(TRUE, 1.0);
+        if !(ended || word.is_empty() || means(FALSE, 0.0)) {
             return Err(refuse(5, "true or false"));
         }
         let state = self.states.add(cells[0]);
