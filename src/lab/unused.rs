@@ -94,3 +94,81 @@ pub(super) fn notes(given: &Settings, resolved: &Table) -> Vec<String> {
     }
     notes
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::select;
+
+    use super::*;
+    use crate::lab::Lab;
+    use crate::lab::config::{Config, FIXED_SECTIONS};
+    use crate::learn;
+
+    const CONFIGS: &[&str] = &[
+        "env.kind = 'cliff'\nlearner.kind = 'sarsa'",
+        "env.kind = 'cliff'\nlearner.kind = 'double-q'\nlearner.alpha = 0.2\ntrain.steps = 50",
+        "env.kind = 'ice'\nlearner.kind = 'prioritized-sweeping'\nexploration.temperature = 2",
+        "env.kind = 'table'\nlearner.kind = 'q-learning'\neval.episodes = 0\nlearner.init = 1",
+        "env.kind = 'tictactoe'\nlearner.kind = 'q-learning'\nexploration.epsilon = 0.2",
+        "env.kind = 'tictactoe'\nlearner.kind = 'td-ntuple'",
+        "env.kind = '2048'\nenv.size = '2x2'\nlearner.kind = 'td-ntuple'",
+    ];
+    /// A value that is in force already is not tried.
+    const VALUES: &str = "7 0.37 [8] [[3,4]] ['greedy'] 'greedy' 'curves' 'softmax' 'accumulating' \
+        {low=2,high=3} {start=0.9,end=0.7} [{from=0.5,alpha=0.37}] \
+        true false 'step' 'steps' 'constant' 'linear' 'exponential'";
+
+    /// Every key but those of `[env]` and `[sweep]`, which are tested where they are read.
+    fn keys() -> Vec<String> {
+        let sections = FIXED_SECTIONS.into_iter().filter(|section| section.0 != "sweep");
+        let mut keys = vec!["seed".to_owned()];
+        for (section, own) in sections.chain(learn::kinds().map(|kind| ("learner", kind.keys))) {
+            keys.extend(own.iter().map(|key| format!("{section}.{}", key.name)));
+        }
+        for table in
+            ["learner.alpha", "exploration.epsilon", "exploration.temperature", "learner.init"]
+        {
+            for key in ["start", "end", "decay", "over", "factor", "per", "low", "high"] {
+                keys.push(format!("{table}.{key}"));
+            }
+        }
+        keys
+    }
+
+    fn resolve(config: crate::Result<Config>) -> Option<(Table, Vec<String>)> {
+        let lab = Lab::new();
+        let experiment = lab.experiment(&config.ok()?).ok()?;
+        Some((experiment.resolved, experiment.notes))
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(150))]
+
+        #[test]
+        fn one_more_key_changes_a_config_or_is_noted_or_refused(
+            config in select(CONFIGS),
+            key in select(keys()),
+            is_argument: bool,
+        ) {
+            let before = resolve(Config::parse(config)).unwrap();
+            let whole = Value::Table(before.0.clone());
+            let in_force = key.split('.').try_fold(&whole, |table, key| table.get(key));
+            for value in VALUES.split(' ').filter(|value| value.parse().ok().as_ref() != in_force) {
+                let after = resolve(if is_argument {
+                    Config::parse(config).unwrap().set(&format!("{key}={value}"))
+                } else {
+                    Config::parse(&format!("{config}\n{key} = {value}"))
+                });
+                prop_assert_ne!(after.as_ref(), Some(&before), "{} = {}", key, value);
+            }
+        }
+    }
+
+    #[test]
+    fn a_number_that_gives_way_to_a_schedule_is_noted() {
+        let config = Config::parse(CONFIGS[1]).unwrap().set("learner.alpha.end=0.01");
+        let notes = resolve(config).unwrap().1;
+        assert!(notes[0].starts_with("`learner.alpha = 0.2` is not used"), "{notes:?}");
+    }
+}

@@ -65,6 +65,7 @@ fn bad_arguments_name_the_nearest_valid_one() {
         ("solve raod", &["did you mean `road`"]),
         ("solve road:veiw=2", &["did you mean `view`"]),
         ("solve ice:map=a,b.txt", &["a comma ends the value of `map`", "map=\"a,b.txt\""]),
+        ("solve tictactoe:moves=1,2,3", &["a comma ends the value of `moves`", "moves=[1,2,3]"]),
         ("solve ice:max_steps=1,000", &["a comma ends the value of `max_steps`", "no commas"]),
         ("solve ice:max_steps=1e18", &["too large to be exact", "1000000000000000000"]),
         ("solve ice:max_steps=1e30", &["too large"]),

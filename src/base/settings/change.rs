@@ -67,7 +67,10 @@ impl Settings {
         is_one_value: impl Fn(&str, &Self) -> bool + Copy,
     ) -> Vec<Change> {
         let changes = |Entry { key, item, origin }: &Entry| {
-            let key = format!("{prefix}{}", key.to_lowercase().replace('-', "_"));
+            let key = format!("{prefix}{key}");
+            // A legend's keys are a map's characters, and keep their case.
+            let (names, symbol) = key.split_at(key.find(".legend.").unwrap_or(key.len()));
+            let key = names.to_lowercase().replace('-', "_") + symbol;
             match item {
                 Item::Table(table) if !is_one_value(&key, table) => {
                     table.changes_under(&(key + "."), is_one_value)

@@ -98,8 +98,18 @@ impl Settings {
         let fresh = self.child(key, origin.place.clone());
         let item = match value {
             value if !rest.is_empty() => {
-                let mut table =
-                    if self.is_table(key) { self.table(key).unwrap_or(fresh) } else { fresh };
+                let mut table = match self.entry(key).map(|entry| &entry.item) {
+                    Some(Item::Table(table)) => table.clone(),
+                    Some(Item::Value { value, .. }) => {
+                        let name = self.full_name(key);
+                        self.note(format!(
+                            "`{name} = {value}` is not used, since `{name}.{}` makes a table of it",
+                            rest[0]
+                        ));
+                        fresh
+                    }
+                    None => fresh,
+                };
                 table.set_parts(rest, value, typed, origin);
                 Item::Table(table)
             }
@@ -142,8 +152,11 @@ fn syntax_fix(line: &str) -> String {
         _ if line.contains(['“', '”', '‘', '’']) => {
             "use straight quotes (\"), not curly ones".into()
         }
-        Some(value) if value.contains(',') && value.replace(',', ".").parse::<f64>().is_ok() => {
-            "write numbers with a decimal point and no commas, as in 0.5 or 10000".into()
+        Some(value)
+            if value.contains([',', '.', '%'])
+                && value.replace(',', ".").trim_end_matches('%').parse::<f64>().is_ok() =>
+        {
+            "write numbers with a decimal point and no commas, as in 0.5 or 10000, and each key once".into()
         }
         Some(value) if value.starts_with('"') && value.contains('\\') => {
             "write a path with forward slashes, or in single quotes".into()

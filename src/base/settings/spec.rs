@@ -91,15 +91,10 @@ impl Settings {
 
 /// The error for a `piece` with no `=`, which is likelier the rest of the value before it.
 fn after_a_comma(key: &str, value: &str, piece: &str) -> Error {
-    let is_number = format!("{value}.{piece}").parse::<f64>().is_ok();
-    let fix = if is_number {
-        "write numbers with a decimal point and no commas, as in 0.5 or 10000".to_owned()
-    } else {
+    Error::input(format!("a comma ends the value of `{key}`, and `{piece}` is not a setting")).fix(
         format!(
-            "write key=value. Or put the whole value in quotes that the shell passes on: \
-             '{key}=\"{value},{piece}\"'"
-        )
-    };
-    Error::input(format!("a comma ends the value of `{key}`, and `{piece}` is not a setting"))
-        .fix(fix)
+            "write a number with a decimal point and no commas, a list in brackets, as in \
+             {key}=[1,2,3], and text in quotes that the shell passes on: '{key}=\"{value},{piece}\"'"
+        ),
+    )
 }

@@ -140,6 +140,11 @@ fn overridden(config: &Config, settings: &[Setting]) -> Vec<String> {
         }
     }
     for setting in settings {
+        for (index, given) in setting.changes.iter().enumerate() {
+            if setting.changes[index + 1..].iter().any(|change| replaces(change, &given.key)) {
+                notes.push(format!("`{}` is swept twice, and only the last has effect", given.key));
+            }
+        }
         for given in &setting.variant_changes {
             if setting.changes.iter().any(|change| replaces(change, &given.key)) {
                 let variant = setting.variant.as_deref().unwrap_or_default();
@@ -262,4 +267,53 @@ fn draw(range: &Change, share: f64) -> Result<Value> {
     } else {
         f64::clamp(rounded, low, high).into()
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each setting's changes, the seeds and the memory; and the notes.
+    fn read(sweep: &str) -> Result<(String, Vec<String>)> {
+        let design = Design::read(&Config::parse(&format!("[sweep]\n{sweep}"))?, Repeats::Redrawn)?;
+        let mut text = format!("{:?} {}", design.seeds, design.memory_mb);
+        for setting in &design.settings {
+            for change in setting.variant_changes.iter().chain(&setting.changes) {
+                text += &format!(" {}={}", change.key, change.value);
+            }
+        }
+        Ok((text, design.notes))
+    }
+
+    #[test]
+    fn a_legends_characters_keep_their_case() {
+        let (text, _) = read("grid.Env.legend.X = ['rock']").unwrap();
+        assert!(text.ends_with(" env.legend.X=\"rock\""), "{text}");
+    }
+
+    #[test]
+    fn a_key_that_is_swept_twice_is_noted() {
+        let (_, notes) =
+            read("grid.learner.alpha = [0.1]\nrandom.learner.alpha = { low = 0, high = 1 }")
+                .unwrap();
+        assert_eq!(notes, ["`learner.alpha` is swept twice, and only the last has effect"]);
+    }
+
+    #[test]
+    fn one_more_key_changes_a_sweep_or_is_noted_or_refused() {
+        let range = "{ low = 1, high = 9 }";
+        for sweep in
+            ["", "grid.a.b = [1, 2]", &format!("random.a.b = {range}"), "variants.v.a.b = 1"]
+        {
+            let before = read(sweep).unwrap();
+            for key in KEYS {
+                for within in ["", ".c.d", ".a.b", ".w.a.b"] {
+                    for value in ["7", "'x'", "[3, 4]", range] {
+                        let more = format!("{sweep}\n{}{within} = {value}", key.name);
+                        assert_ne!(read(&more).ok().as_ref(), Some(&before), "{more}");
+                    }
+                }
+            }
+        }
+    }
 }
