@@ -107,6 +107,21 @@ fn a_signal_stops_a_search_in_an_evaluation_or_in_training() {
     }
 }
 
+#[test]
+fn time_that_ends_in_the_opponents_first_move_leaves_files_that_agree() {
+    let lab = Sandbox::new();
+    let train = "train tictactoe --set train.opponent=mcts:ms=60000 --set env.openings=0 \
+                 --set train.seconds=0.01 --set eval.vs=random --set eval.episodes=2 --set eval.every=1";
+    // With seed 2 the opponent begins the first episode, and with seed 3 only the second.
+    assert_eq!(lab.json(&format!("{train} --seed 2 --out none"))["episodes"], 0);
+    assert_eq!(verdict(&lab, "none"), "unverifiable");
+    let seconds = number(&lab.json(&format!("{train} --seed 3 --out one"))["seconds"]) + 0.01;
+    let report = lab.json(&format!("train --resume one --set train.seconds={seconds}"));
+    assert_eq!((&report["stop"], &report["episodes"]), (&"time".into(), &1.into()));
+    assert_eq!(lab.column("one/eval.csv", "episodes"), [1.0]);
+    assert_eq!(verdict(&lab, "one"), "unverifiable");
+}
+
 #[cfg(unix)]
 #[test]
 fn a_signal_stops_a_sweep_of_endless_trials() {

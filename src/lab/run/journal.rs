@@ -39,6 +39,8 @@ pub(in crate::lab) struct Journal {
     csv: Appender,
     /// The event file, and each column's tag.
     events: Option<(Appender, Vec<String>)>,
+    /// Those of its last row.
+    last_episodes: Option<u64>,
 }
 
 impl Journal {
@@ -49,8 +51,11 @@ impl Journal {
 
     /// Begins `file` afresh with `text`: a header, and any rows so far.
     pub fn open(folder: &Path, file: &str, text: &str, tensorboard: bool) -> Result<Self> {
-        let mut journal =
-            Self { csv: Appender::after(folder.join(file), text.as_bytes())?, events: None };
+        let mut journal = Self {
+            csv: Appender::after(folder.join(file), text.as_bytes())?,
+            events: None,
+            last_episodes: text.lines().last().and_then(|row| row.split(',').next()?.parse().ok()),
+        };
         if tensorboard {
             // TensorBoard follows only one file in a folder.
             let folder = folder.join("tensorboard").join(file.trim_end_matches(".csv"));
@@ -63,7 +68,11 @@ impl Journal {
         Ok(journal)
     }
 
+    /// A run that ends where it has just evaluated gets no second row, as an unbroken one has none.
     pub fn row(&mut self, done: Counts, seconds: f64, tally: &Tally, extra: &[f64]) -> Result<()> {
+        if self.last_episodes.replace(done.episodes) == Some(done.episodes) {
+            return Ok(());
+        }
         let sums = [tally.total_reward, tally.steps as f64, tally.truncated as f64];
         let sums = sums.into_iter().chain(tally.achieved.iter().map(|&count| count as f64));
         let mut line = format!("{},{},{seconds:.6}", done.episodes, done.steps);

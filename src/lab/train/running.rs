@@ -188,13 +188,19 @@ impl<'a> Run<'a> {
         let given_interval = self.experiment.plan.checkpoint_interval;
         let mut interval = given_interval.unwrap_or(USUAL_CHECKPOINT_INTERVAL);
         let mut last_checkpoint = Instant::now();
+        let mut has_time = self.standing.seconds < budget.seconds;
         loop {
             let done = self.standing.done;
             self.keep_house()?;
             if budget.is_counted_out(done) {
                 return Ok(Stop::Budget);
             }
-            if self.standing.seconds >= budget.seconds {
+            // No config has a budget of no episodes, so such a run stays unfinished.
+            if !has_time && done.episodes == 0 {
+                self.notes.push("`train.seconds` ran out before the first step".to_owned());
+                return Ok(Stop::Interrupted);
+            }
+            if !has_time {
                 return Ok(Stop::Time);
             }
             if self.supervisor.is_asked_to_stop() {
@@ -216,11 +222,12 @@ impl<'a> Run<'a> {
                 return Ok(Stop::Interrupted);
             }
             self.standing.pace = pace;
-            self.train_stretch()?;
+            has_time = self.train_stretch()?;
         }
     }
 
-    fn train_stretch(&mut self) -> Result<()> {
+    /// Says whether the budget has time left.
+    fn train_stretch(&mut self) -> Result<bool> {
         let Experiment { trainer, plan, environment, .. } = &mut self.experiment;
         let Standing { done, seconds, block, pace, .. } = &mut self.standing;
         let deadline = environment.deadline();
@@ -230,11 +237,16 @@ impl<'a> Run<'a> {
             halt: deadline.stop_flag(),
         };
         let left = plan.budget.seconds - *seconds;
+        let before = *done;
         let started = Instant::now();
         let train = || trainer.train(plan, done, stretch, block);
         let cuts =
             self.supervisor.within(left.min(LONGEST_STRETCH), left + GRACE.as_secs_f64(), train);
-        *seconds += started.elapsed().as_secs_f64();
+        let spent = started.elapsed().as_secs_f64();
+        // Halted in the opponent's first move, it has no episode, and so no row, to show for its time.
+        if *done != before {
+            *seconds += spent;
+        }
         let cuts = cuts?;
         if let Some([episode, steps]) = cuts.first() {
             self.notes.push(format!(
@@ -245,7 +257,7 @@ impl<'a> Run<'a> {
             self.experiment.add_cuts(&cuts);
             self.write_config()?;
         }
-        Ok(())
+        Ok(spent < left)
     }
 
     /// Tells the progress, and now and then sees to the log, the folder and whoever is watching.
