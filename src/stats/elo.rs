@@ -42,6 +42,11 @@ pub(crate) fn ratings(points: &Array2<f64>) -> Vec<(f64, [f64; 2])> {
     strengths.iter().zip(spread.diag()).map(rating).collect()
 }
 
+/// The rating of one of two entrants, from its mean score in so many games.
+pub(crate) fn of_match(score: f64, games: f64) -> f64 {
+    SCALE / 2.0 * libm::log((score * games + 0.5) / ((1.0 - score) * games + 0.5))
+}
+
 /// Gauss-Jordan elimination, which needs no pivoting for a positive definite matrix.
 fn inverse(mut matrix: Array2<f64>) -> Array2<f64> {
     let mut inverse = Array2::eye(matrix.nrows());
@@ -74,6 +79,7 @@ mod tests {
         };
         let margin = Z * SCALE / (100.0f64 * 0.75 * 0.25).sqrt() / 2.0;
         assert!((a - 200.0 * 3f64.log10()).abs() < 1e-6 && (a + b).abs() < 1e-6);
+        assert!((of_match(74.5 / 99.0, 99.0) - a).abs() < 1e-6);
         assert!((high - a - margin).abs() < 1e-6 && (a - low - margin).abs() < 1e-6);
     }
 

@@ -141,10 +141,12 @@ impl Tournament {
         // Where there is one match, each agent's games are that match.
         if let [pair] = &comparison.pairs[..] {
             let [low, high] = result_interval(pair);
+            let games = self.points.sum();
             for (agent, ends) in comparison.agents.iter_mut().zip([[low, high], [-high, -low]]) {
                 agent.ci95 = Some(ends);
                 if let Some(record) = &mut agent.record {
                     record.score_ci95 = ends.map(as_score);
+                    record.elo_ci95 = Some(record.score_ci95.map(|end| elo::of_match(end, games)));
                 }
             }
         }
