@@ -151,6 +151,25 @@ fn a_comparison_that_cannot_fit_in_memory_is_refused_at_once() {
 }
 
 #[test]
+fn the_ratings_of_two_players_agree_with_their_verdict() {
+    // Its many draws make a rating's usual interval far too wide.
+    let line = "compare heuristic mcts:sims=20 --env tictactoe --episodes 40";
+    let result = Sandbox::new().json(line);
+    assert_eq!(result["pairs"][0]["verdict"], "better");
+    let [winner, loser] = [0, 1].map(|agent| &result["agents"][agent]["elo_ci95"]);
+    assert!(number(&winner[0]) > 0.0 && number(&loser[1]) < 0.0, "{winner} {loser}");
+}
+
+#[test]
+fn a_chart_says_which_settings_have_too_few_seeds_for_an_interval() {
+    let lab = Sandbox::new();
+    let sweep = "sweep cliff --set env.max_steps=50 --set eval.episodes=0 --set sweep.seeds=3";
+    lab.ok(&format!("{sweep} --set train.episodes=70 --out s"));
+    assert!(lab.json("compare s optimal --episodes 2 -o s.svg")["agents"][0]["ci95"].is_null());
+    assert_eq!(lab.text("s.svg").matches("too few seeds").count(), 1);
+}
+
+#[test]
 fn three_agents_are_corrected_for_their_three_pairs() {
     // Six episodes that all differ alike have a p-value of 1 in 32.
     let lab = Lab::new();

@@ -102,13 +102,13 @@ fn every_edit_of_a_run_is_found_or_named() {
     lab.ok(&format!("train {LAKE} --set learner.warm_start=run --out warm"));
     let (config, result, policy) = ("config.toml", "result.json", "policy.safetensors");
     let checkpoint = "checkpoint.safetensors";
-    let all = "policy, curve.csv, eval.csv, result.json, checkpoint, best/, curve.png after 200";
+    let whole = verify(&lab, "run").1.remove(0);
+    assert_eq!([&whole["result"], &whole["reason"]], ["same", "trained again for 200 episodes"]);
     let nonsense = Replace(config, "[eval]", "[eval]\nvs = \"nonsense\"");
     let raised = [Json(result, "/score/0", 0.99), Cell("eval.csv", 0, 3, "0.99")];
     assert_cases(
         &lab,
         &[
-            ("run", &[], "same", all),
             ("run", &[nonsense], "broken", "one player"),
             ("run", &[Remove(policy)], "different", "no policy.safetensors"),
             ("run", &[Remove(policy), Json(result, "/threads", 2.0)], "different", "threads"),
@@ -181,7 +181,7 @@ fn every_edit_of_a_run_is_found_or_named() {
             ("run", &[Remove(checkpoint), Remove("best")], "same", "missing: checkpoint"),
             ("run", &[Remove(result)], "same", "unfinished"),
             ("warm", &[], "same", "not checked: start.safetensors"),
-            ("curves", &[], "same", "curve.csv, eval.csv, result.json, curve.png after"),
+            ("curves", &[], "same", "it kept no policy"),
         ],
     );
 }
@@ -206,10 +206,10 @@ fn what_a_kill_or_an_extension_leaves_is_the_same() {
     assert_cases(
         &lab,
         &[
-            ("long", &[], "same", "best/, curve.png after 400"),
-            ("long/best", &[], "same", "policy after 300"),
-            ("long", &killed, "same", "after 300"),
-            ("long", &killed[..3], "same", "after 300"),
+            ("long", &[], "same", "for 400"),
+            ("long/best", &[], "same", "for 300"),
+            ("long", &killed, "same", "for 300"),
+            ("long", &killed[..3], "same", "for 300"),
             ("long", &torn, "same", "last line of curve.csv"),
             ("long", &forged, "different", "mean_return -1,"),
         ],
@@ -265,7 +265,8 @@ fn a_sweep_has_the_trials_that_it_describes() {
             ("s", &[Remove(trial)], "different", "no result.json"),
             ("s", &[Take(trial, "s/1-alpha-0.1/seed-2")], "different", "has seed 2"),
             ("s", &[Take(trial, "s/2-alpha-0.5/seed-1")], "different", "`alpha = 0.1`"),
-            ("s", &[Json(manifest, "/seeds/1", 1.0)], "different", "does not list it"),
+            ("s", &[Json(manifest, "/seeds/1", 3.0)], "different", "does not list it"),
+            ("s", &[Json(manifest, "/seeds/1", 1.0)], "broken", "listed twice"),
             ("s", &[Replace(manifest, "episodes = 20", "episodes = 10")], "different", "episodes"),
             ("s", &[Json(manifest, "/settings/0/values/learner.alpha", 0.2)], "different", "0.2"),
             ("s", &[Replace(manifest, "alpha=0.1", "alpha=0.9")], "different", "calls it"),
@@ -311,7 +312,20 @@ fn a_class_has_its_copies_and_its_other_settings_marked() {
         ["q-learning", "200", "1", ""]
     );
     assert!(rows[0][8].contains("slippery=true, not false"));
-    assert!(lab.ok("verify ann bob").contains("same result as ann"));
+    for command in ["verify", "compare --episodes 2", "compare --episodes 2 --format markdown"] {
+        assert!(lab.ok(&format!("{command} ann bob")).contains("\n- bob: same result as ann"));
+    }
+    assert!(lab.ok("verify ann bob cy dee/best").lines().all(|line| line.len() <= 120));
+}
+
+#[test]
+fn a_sweep_over_environments_has_no_odd_one_out() {
+    let lab = Sandbox::new();
+    let grid = "--set sweep.seeds=1 --set sweep.grid.env.slippery=[true,false]";
+    lab.ok(&format!("sweep {LAKE} {grid} --out s"));
+    let second = verify(&lab, "s").1.remove(1);
+    assert!(second["other_setting"].is_null() && second["exact_value"].is_null(), "{second}");
+    assert!(verify(&lab, "s --env frozen-lake").1[1]["other_setting"].is_string());
 }
 
 #[test]

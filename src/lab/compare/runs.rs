@@ -8,7 +8,7 @@ use crate::base::error::Result;
 use crate::lab::Lab;
 use crate::lab::evaluate::EvalOptions;
 use crate::lab::field::Field;
-use crate::lab::hand_ins::HandIn;
+use crate::lab::hand_ins::{self, HandIn};
 
 /// The runs that were named, whether or not they could play.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -37,6 +37,10 @@ impl Lab {
 }
 
 impl Runs {
+    pub fn marks(&self) -> String {
+        hand_ins::list_marks(self.0.iter().map(|run| (&run.agent, &run.hand_in)))
+    }
+
     /// An agent's part of its row, which is empty if it is no run.
     pub fn cells(&self, given: &str) -> Vec<String> {
         let run = self.0.iter().find(|run| run.agent == given);

@@ -54,13 +54,18 @@ impl Comparison {
             let names: Vec<&str> = left_out.iter().map(|agent| agent.agent.as_str()).collect();
             title += &format!(", without those that forfeited: {}", names.join(", "));
         }
-        let over = if self.is_over_seeds() { " over training seeds" } else { "" };
+        let over = if self.is_over_seeds() { " over seeds" } else { "" };
         let page = Page {
             title,
             subtitle: format!("{played}  ·  95% intervals{over}"),
             size: (1600, (2.0 * BarChart::height_for(drawn.len())).min(8000.0) as u32),
         };
+        // A bare bar would look like the surest of all.
+        let is_unbounded = |agent: &Evaluation| {
+            agent.ci95.is_none() && agent.runs(0).windows(2).any(|two| two[0] != two[1])
+        };
         let label = |agent: &&Evaluation| match agent.forfeits {
+            0 if is_unbounded(agent) => format!("{} (too few seeds)", agent.agent),
             0 => agent.agent.clone(),
             forfeits => format!("{} ({})", agent.agent, number::counted(forfeits, "forfeit")),
         };
@@ -176,11 +181,9 @@ impl fmt::Display for Comparison {
             writeln!(f)?;
             self.write_pairs(f)?;
         }
-        for run in &self.runs.0 {
-            let marks = run.hand_in.marks();
-            if !marks.is_empty() {
-                writeln!(f, "{}", printable(&format!("{}: {marks}", run.agent)))?;
-            }
+        f.write_str(&self.runs.marks())?;
+        if !self.failures.is_empty() {
+            writeln!(f)?;
         }
         for failure in &self.failures {
             writeln!(f, "{} could not play: {}", printable(&failure.agent), failure.error)?;

@@ -10,7 +10,7 @@ use crate::view::number;
 use crate::view::table::{Format, Table};
 
 impl Comparison {
-    /// The table alone, with a row for each failure too. CSV has plain numbers, in full.
+    /// The table and its marks, with a row for each failure too. CSV has plain numbers, in full.
     pub(crate) fn table(&self, format: Format) -> String {
         if format == Format::Csv {
             return self.plain_table().render(format);
@@ -25,7 +25,7 @@ impl Comparison {
         for failure in &self.failures {
             table.push_failure(name_column, &failure.agent, &failure.error);
         }
-        table.render(format)
+        table.render(format) + &self.runs.marks()
     }
 
     /// The chance that a run of the best agent does better than one of the agent at `index`.

@@ -3,6 +3,7 @@
 
 mod origin;
 
+use std::fmt::Display;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -19,6 +20,7 @@ use super::run::policy::SavedPolicy;
 use super::run::{self, BEST_FOLDER, CONFIG_FILE, CURVE_FILE, RESULT_FILE};
 use super::train::report::Outcome;
 use crate::base::error::{ErrorKind, Result};
+use crate::base::text::printable;
 use crate::learn::schedule::Counts;
 use origin::{Kinship, Origin};
 
@@ -57,10 +59,10 @@ pub(crate) struct HandIn {
 
 impl HandIn {
     /// Its marks in words; empty if it has none.
-    pub fn marks(&self) -> String {
+    fn marks(&self) -> String {
         let mut marks = Vec::new();
         if let Some(run) = &self.copy_of {
-            marks.push(format!("copy: one training made this and {}", run.display()));
+            marks.push(format!("copy of {}, or its original", run.display()));
         }
         if let Some(run) = &self.same_result_as {
             let cause = if self.trained_episodes.is_some() { "seed" } else { "import" };
@@ -89,6 +91,18 @@ impl HandIn {
             self.marks(),
         ]
     }
+}
+
+/// A list of the runs that have marks, to follow a table that people read.
+pub(crate) fn list_marks<'a>(runs: impl Iterator<Item = (impl Display, &'a HandIn)>) -> String {
+    let mut list = String::new();
+    for (name, hand_in) in runs {
+        let marks = hand_in.marks();
+        if !marks.is_empty() {
+            list += &format!("- {}\n", printable(&format!("{name}: {marks}")));
+        }
+    }
+    if list.is_empty() { list } else { format!("\nMarks:\n{list}") }
 }
 
 /// All that is kept of a run while the others are read: no weights, and no environment.

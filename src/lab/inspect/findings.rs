@@ -53,7 +53,9 @@ impl Sign {
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "finding: {}\n  change `{}`: {}", self.message, self.key, self.advice)
+        // The command gets a line of its own, to be copied.
+        let advice = self.advice.replace(" Try `", "\n  Try `");
+        write!(f, "finding: {}\n  change `{}`: {advice}", self.message, self.key)
     }
 }
 

@@ -1,5 +1,6 @@
 //! A sweep's folder: sweep.json, and a run for each trial in SETTING/seed-N.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -86,18 +87,17 @@ impl Manifest {
     pub fn read(sweep: &Path) -> Result<Option<Self>> {
         let path = sweep.join(MANIFEST_FILE);
         let manifest: Option<Self> = if path.is_file() { run::read_json(&path)? } else { None };
+        let Some(manifest) = manifest else { return Ok(None) };
         let is_plain =
             |folder: &str| Path::new(folder).file_name().is_some_and(|name| name == folder);
-        if manifest
-            .iter()
-            .flat_map(|manifest| &manifest.settings)
-            .any(|setting| !is_plain(&setting.folder))
-        {
-            return Err(Error::input("a setting's folder is not a plain name")
-                .fix("copy the sweep again")
-                .at(Place::whole(path.display())));
-        }
-        Ok(manifest)
+        let damage = if !manifest.settings.iter().all(|setting| is_plain(&setting.folder)) {
+            "a setting's folder is not a plain name"
+        } else if BTreeSet::from_iter(&manifest.seeds).len() < manifest.seeds.len() {
+            "a seed is listed twice, so that its trials would count twice"
+        } else {
+            return Ok(Some(manifest));
+        };
+        Err(Error::input(damage).fix("copy the sweep again").at(Place::whole(path.display())))
     }
 
     /// That of the sweep at `path` or above it, cut down to the setting at `path`; and its folder.

@@ -35,8 +35,8 @@ impl Folder {
         self.check_result(claim)?;
         self.check_checkpoint(claim)?;
         self.check_best(claim)?;
-        self.check_picture(claim)?;
-        self.name_other_files(claim);
+        let has_checked_picture = self.check_picture(claim)?;
+        self.name_other_files(claim, has_checked_picture);
         Ok(())
     }
 
@@ -235,8 +235,9 @@ impl Folder {
     }
 
     /// Pixels prove nothing, since they vary with the machine and the release. A stamp does.
-    fn check_picture(&mut self, claim: &Claim<'_>) -> Checked {
-        let Some(stamp) = Stamp::read(&self.path) else { return Ok(()) };
+    /// Says whether the picture is known to show this run.
+    fn check_picture(&self, claim: &Claim<'_>) -> Checked<bool> {
+        let Some(stamp) = Stamp::read(&self.path) else { return Ok(false) };
         let own = Stamp {
             settings: Stamp::checksum(&to_toml(&claim.experiment.identity())),
             done: self.done,
@@ -247,14 +248,13 @@ impl Folder {
             stamp.settings == own.settings && (is_earlier || stamp == own),
             "{PLOT_FILE} was drawn of another run"
         );
-        self.has_checked_picture = !is_earlier;
-        Ok(())
+        Ok(!is_earlier)
     }
 
-    fn name_other_files(&mut self, claim: &Claim<'_>) {
+    fn name_other_files(&mut self, claim: &Claim<'_>, has_checked_picture: bool) {
         let mut known = vec![CONFIG_FILE, POLICY_FILE, LOCK_FILE];
         known.extend([CURVE_FILE, EVAL_FILE, RESULT_FILE, CHECKPOINT_FILE]);
-        if self.has_checked_picture {
+        if has_checked_picture {
             known.push(PLOT_FILE);
         }
         if claim.experiment.warm_start.is_some() && self.threads > 0 {

@@ -12,7 +12,7 @@ use crate::lab::run::checkpoint::Checkpoint;
 use crate::lab::run::log::Log;
 use crate::lab::run::policy::SavedPolicy;
 use crate::lab::run::{
-    self, BEST_FOLDER, CHECKPOINT_FILE, CURVE_FILE, EVAL_FILE, PLOT_FILE, POLICY_FILE, RESULT_FILE,
+    self, BEST_FOLDER, CHECKPOINT_FILE, CURVE_FILE, EVAL_FILE, POLICY_FILE, RESULT_FILE,
 };
 use crate::lab::train::report::Outcome;
 use crate::learn::schedule::Counts;
@@ -74,7 +74,6 @@ pub(super) struct Folder {
     pub state: Option<SavedState>,
     /// curve.csv and eval.csv. An imported network has none, nor has a run's `best/`.
     pub logs: Option<[GivenLog; 2]>,
-    pub has_checked_picture: bool,
     /// What its config keeps, and it lacks. Nothing else depends on these.
     pub missing: Vec<&'static str>,
     /// What it holds, and nothing vouches for.
@@ -120,7 +119,6 @@ impl Folder {
             best: Policy::read(&path.join(BEST_FOLDER))?,
             state,
             logs,
-            has_checked_picture: false,
             missing: Vec::new(),
             unchecked: Vec::new(),
         })
@@ -146,25 +144,14 @@ impl Folder {
         }
     }
 
-    /// The files that are held against a second training, or against those that are.
-    pub fn checked(&self) -> Vec<&'static str> {
-        let files = [
-            ("policy", self.policy.is_some()),
-            (CURVE_FILE, self.logs.is_some()),
-            (EVAL_FILE, self.logs.is_some()),
-            (RESULT_FILE, self.outcome.is_some()),
-            ("checkpoint", self.state.is_some()),
-            ("best/", self.best.is_some()),
-            (PLOT_FILE, self.has_checked_picture),
-        ];
-        files.into_iter().filter(|file| file.1).map(|file| file.0).collect()
-    }
-
     /// What a reader must know beside the result.
     pub fn remarks(&self) -> Vec<String> {
         let mut remarks = Vec::new();
         if self.outcome.is_none() && self.logs.is_some() {
             remarks.push(format!("unfinished: it has no {RESULT_FILE}"));
+        }
+        if self.policy.is_none() {
+            remarks.push("it kept no policy".to_owned());
         }
         if !self.missing.is_empty() {
             remarks.push(format!("missing: {}", self.missing.join(", ")));

@@ -82,7 +82,7 @@ impl GivenLog {
             let last = last.unwrap_or_default();
             ensure!(
                 agree(name, last, expected),
-                "{} has {name} {last}, not {expected}, in its last row, by {source}",
+                "{} ends with {name} {last}, but {source} gives {expected}",
                 self.file
             );
         }

@@ -101,7 +101,11 @@ impl Lab {
         }
         let folders: Vec<&Path> = rows.iter().map(|row| &*row.run).collect();
         let hand_ins = lab.hand_ins(&folders, judged_in.as_ref(), options.exact_values)?;
-        for (row, hand_in) in rows.iter_mut().zip(hand_ins) {
+        for (row, mut hand_in) in rows.iter_mut().zip(hand_ins) {
+            // One sweep is no class: where its trials differ in their environment, it says so itself.
+            if runs.len() == 1 && judged_in.is_none() && hand_in.other_setting.take().is_some() {
+                hand_in.exact_value = None;
+            }
             row.hand_in = hand_in;
         }
         Ok(Verification { runs: rows })
@@ -131,7 +135,7 @@ impl Lab {
             }
             None => {
                 let episodes = number::counted(folder.done.episodes, "episode");
-                (Sameness::Same, format!("{} after {episodes}", folder.checked().join(", ")))
+                (Sameness::Same, format!("trained again for {episodes}"))
             }
         };
         for remark in folder.remarks() {
@@ -171,20 +175,19 @@ impl Verification {
 
     /// A row for each run. CSV has all that is known of it; for reading, only marks are added.
     pub fn table(&self, format: Format) -> String {
-        let has_marks = self.runs.iter().any(|run| !run.hand_in.marks().is_empty());
-        let marks = hand_ins::COLUMNS.len() - 1;
-        let more = match format {
-            Format::Csv => 0..marks + 1,
-            _ if has_marks => marks..marks + 1,
-            _ => 0..0,
-        };
-        let mut table = Table::new(3 + more.len());
-        table.push(["run", "result", "reason"].iter().chain(&hand_ins::COLUMNS[more.clone()]));
+        let is_csv = format == Format::Csv;
+        let columns = if is_csv { 3 + hand_ins::COLUMNS.len() } else { 3 };
+        let mut table = Table::new(columns);
+        table.push(["run", "result", "reason"].iter().chain(&hand_ins::COLUMNS).take(columns));
         for Verified { run, result, reason, hand_in } in &self.runs {
             let own =
                 [run.display().to_string(), format!("{result:?}").to_lowercase(), reason.clone()];
-            table.push(own.iter().chain(&hand_in.cells()[more.clone()]));
+            table.push(own.iter().chain(&hand_in.cells()).take(columns));
         }
-        table.render(format)
+        if is_csv {
+            return table.render(format);
+        }
+        let runs = self.runs.iter().map(|run| (run.run.display(), &run.hand_in));
+        table.render(format) + &hand_ins::list_marks(runs)
     }
 }
