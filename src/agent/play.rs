@@ -105,20 +105,35 @@ impl<R: Rules> Seated<'_, R> {
     }
 }
 
+/// Plays the episode of a number.
+type PlayEpisode<'a> = Box<dyn FnMut(u64) -> Result<Played> + 'a>;
+
+/// `set_up` is called on each thread. It hides the types, so that rayon is compiled once for all rules.
+fn play_all<'a>(
+    series: &Series<'_>,
+    set_up: &(dyn Fn() -> PlayEpisode<'a> + Sync),
+) -> Result<Vec<Played>> {
+    let play = |play_episode: &mut PlayEpisode<'a>, index: usize| {
+        let played = play_episode(series.first + index as u64);
+        (series.on_episode)();
+        played
+    };
+    let episodes = 0..series.episodes as usize;
+    if series.threads == 1 {
+        let mut play_episode = set_up();
+        return episodes.map(|index| play(&mut play_episode, index)).collect();
+    }
+    let pool = machine::thread_pool(series.threads)?;
+    pool.install(|| episodes.into_par_iter().map_init(set_up, play).collect())
+}
+
 impl<R: Rules> Player for Seated<'_, R> {
     fn play(&self, series: Series<'_>) -> Result<Vec<Played>> {
-        let play = |table: &mut Table<'_, R>, episode: usize| {
-            let played = table.play(&series, series.first + episode as u64, None);
-            (series.on_episode)();
-            played
-        };
-        let episodes = 0..series.episodes as usize;
-        if series.threads == 1 {
+        play_all(&series, &|| {
             let mut table = self.table();
-            return episodes.map(|episode| play(&mut table, episode)).collect();
-        }
-        let pool = machine::thread_pool(series.threads)?;
-        pool.install(|| episodes.into_par_iter().map_init(|| self.table(), play).collect())
+            let series = &series;
+            Box::new(move |episode| table.play(series, episode, None))
+        })
     }
 
     fn replay(

@@ -17,7 +17,13 @@ pub(crate) enum Exploration {
 }
 
 impl Exploration {
-    /// `best` must be [`Best::of`] these `values`. Learners have it at hand from their target.
+    /// An action of the behaviour policy, given a state's action values.
+    #[inline(always)]
+    pub fn sample(self, values: &[f64], rng: &mut Rng) -> Result<Action> {
+        self.choose(values, Best::of(values), rng)
+    }
+
+    /// The same, for a caller that has the [`Best::of`] these `values` at hand.
     #[inline(always)]
     pub fn choose(self, values: &[f64], best: Best, rng: &mut Rng) -> Result<Action> {
         match self {
@@ -31,9 +37,10 @@ impl Exploration {
         }
     }
 
-    /// The mean of `values` over the actions that [`choose`](Self::choose) gives.
+    /// The mean of `values` over the actions that [`sample`](Self::sample) gives.
     #[inline]
-    pub fn expectation(self, values: &[f64], best: Best) -> f64 {
+    pub fn expectation(self, values: &[f64]) -> f64 {
+        let best = Best::of(values);
         let legal = || values.iter().copied().filter(|&value| value != ILLEGAL);
         match self {
             Self::EpsilonGreedy(epsilon) => {
@@ -148,7 +155,7 @@ mod tests {
         }
         let pairs = expected.iter().zip(values).filter(|(share, _)| **share > 0.0);
         let mean: f64 = pairs.map(|(share, value)| share * value).sum();
-        assert!((exploration.expectation(&values, Best::of(&values)) - mean).abs() < 1e-6);
+        assert!((exploration.expectation(&values) - mean).abs() < 1e-6);
         for (found, expected) in shares.into_iter().zip(expected) {
             assert!((found - expected).abs() <= 0.05 * expected, "{shares:?}");
         }

@@ -59,7 +59,7 @@ pub(crate) struct Kind {
 }
 
 pub(crate) fn kinds() -> impl Iterator<Item = &'static Kind> {
-    tabular::KINDS.iter().chain([&ntuple::KIND])
+    tabular::kinds().chain([&ntuple::KIND])
 }
 
 /// Makes a learner of one family for some rules, reading the keys of its kind.

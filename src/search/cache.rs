@@ -9,8 +9,17 @@ use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use serde::{Deserialize, Serialize};
 
 use super::exact::Optimum;
-use super::graded::Values;
 use crate::base::files;
+
+/// The exact values of afterstates, grade by grade.
+#[derive(Default)]
+pub(super) struct Values {
+    /// Where each grade begins, and the last ends.
+    pub bounds: Vec<u64>,
+    /// Rising within each grade.
+    pub codes: Vec<u64>,
+    pub values: Vec<f32>,
+}
 
 /// STEM.json, so that the optimum can be had without the values in STEM.bin.
 #[derive(Serialize, Deserialize)]

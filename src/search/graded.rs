@@ -7,7 +7,7 @@ use std::time::Duration;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::cache;
+use super::cache::{self, Values};
 use super::exact::{self, Optimum, Request, Solved};
 use super::graph::too_large;
 use super::meter::Meter;
@@ -21,16 +21,6 @@ const MAX_STATES: f64 = 8e7;
 /// Smaller solutions are found again sooner than anyone would notice.
 const MIN_CACHED_STATES: usize = 100_000;
 const LEAST_TIME_PER_STATE: Duration = Duration::from_nanos(100);
-
-/// The exact values of afterstates, grade by grade.
-#[derive(Default)]
-pub(super) struct Values {
-    /// Where each grade begins, and the last ends.
-    pub bounds: Vec<u64>,
-    /// Rising within each grade.
-    pub codes: Vec<u64>,
-    pub values: Vec<f32>,
-}
 
 impl Values {
     fn of<R: Graded>(&self, rules: &R, after: &R::After) -> Option<f32> {
@@ -77,13 +67,18 @@ fn distinct(mut codes: Vec<u64>) -> Vec<u64> {
 }
 
 /// All that `expand` gives for each of `codes`.
-fn expanded<T: Send>(codes: &[u64], expand: impl Fn(u64, &mut Vec<T>) + Sync) -> Vec<Vec<T>> {
+fn expanded<T: Send>(codes: &[u64], expand: &(dyn Fn(u64, &mut Vec<T>) + Sync)) -> Vec<Vec<T>> {
     let chunk = |codes: &[u64]| {
         let mut found = Vec::new();
         codes.iter().for_each(|&code| expand(code, &mut found));
         found
     };
     codes.par_chunks(1024).map(chunk).collect()
+}
+
+/// The closure hides its types, so that rayon is compiled once for all rules.
+fn valued(codes: &[u64], value: &(dyn Fn(u64) -> f64 + Sync)) -> Vec<f64> {
+    codes.par_iter().map(|&code| value(code)).collect()
 }
 
 /// By grade, the codes of the states and of the afterstates that play can reach.
@@ -104,7 +99,7 @@ fn list<R: Graded>(
     let (mut grade, mut listed) = (0, 0.0);
     while grade < grades.len() {
         let states = distinct(std::mem::take(&mut grades[grade][0]));
-        let afters = expanded(&states, |code, found| {
+        let afters = expanded(&states, &|code, found| {
             rules.each_move(&rules.decode(code), |_, made| {
                 if let Move::Continue(_, after) = made {
                     found.push(rules.encode(&after));
@@ -112,7 +107,7 @@ fn list<R: Graded>(
             });
         });
         let afters = distinct(afters.concat());
-        let later = expanded(&afters, |code, found| {
+        let later = expanded(&afters, &|code, found| {
             rules.each_outcome(&rules.decode(code), |_, outcome| {
                 found.push((rules.grade(&outcome.state), rules.encode(&outcome.state)));
             });
@@ -147,7 +142,7 @@ fn solve<R: Graded>(rules: &R, estimate: f64, request: &Request<'_>) -> Result<(
     let (mut expected_return, mut solved) = (0.0, 0);
     while let Some([states, afters]) = grades.pop() {
         let grade = grades.len();
-        let mean = |&code: &u64| {
+        let mean = |code: u64| {
             let mut mean = 0.0;
             rules.each_outcome(&rules.decode(code), |probability, outcome| {
                 let next = &above[rules.grade(&outcome.state) - grade - 1];
@@ -155,9 +150,9 @@ fn solve<R: Graded>(rules: &R, estimate: f64, request: &Request<'_>) -> Result<(
             });
             mean
         };
-        let means: Vec<f64> = afters.par_iter().map(mean).collect();
+        let means: Vec<f64> = valued(&afters, &mean);
         let by_after: ByCode = afters.iter().copied().zip(means.iter().copied()).collect();
-        let best = |&code: &u64| {
+        let best = |code: u64| {
             let mut best = ILLEGAL;
             rules.each_move(&rules.decode(code), |_, made| {
                 let future = if let Move::Continue(_, after) = &made {
@@ -167,10 +162,9 @@ fn solve<R: Graded>(rules: &R, estimate: f64, request: &Request<'_>) -> Result<(
                 };
                 best = best.max(made.reward() + future);
             });
-            (code, if best == ILLEGAL { 0.0 } else { best })
+            if best == ILLEGAL { 0.0 } else { best }
         };
-        let by_state: ByCode =
-            states.par_iter().map(best).collect::<Vec<_>>().into_iter().collect();
+        let by_state: ByCode = states.iter().copied().zip(valued(&states, &best)).collect();
         rules.each_start(|probability, start| {
             if rules.grade(&start) == grade {
                 expected_return += probability * by_state[&rules.encode(&start)];

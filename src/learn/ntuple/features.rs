@@ -144,17 +144,34 @@ impl Features {
     }
 }
 
+/// What a network needs to know of an environment's [`Cells`].
+pub(super) struct Board {
+    pub ranges: Vec<usize>,
+    pub symmetries: Vec<Vec<usize>>,
+    named_tuples: Vec<(&'static str, Tuples)>,
+}
+
+impl Board {
+    pub fn of(rules: &impl Cells) -> Self {
+        Self {
+            ranges: rules.cell_ranges(),
+            symmetries: rules.symmetries(),
+            named_tuples: rules.named_tuples(),
+        }
+    }
+}
+
 /// Reads `tuples`: names joined by `+`, or lists of cells.
-pub(super) fn read_tuples<R: Cells>(rules: &R, settings: &mut Settings) -> Result<Tuples> {
+pub(super) fn read_tuples(board: &Board, settings: &mut Settings) -> Result<Tuples> {
     if settings.is_array("tuples") {
-        let tuples = read_listed(settings, rules.cell_ranges().len())?;
+        let tuples = read_listed(settings, board.ranges.len())?;
         // One spelling for each set, so that equal networks have equal settings.
-        if let Some((name, _)) = rules.named_tuples().into_iter().find(|set| set.1 == tuples) {
-            settings.record("tuples", name);
+        if let Some((name, _)) = board.named_tuples.iter().find(|set| set.1 == tuples) {
+            settings.record("tuples", *name);
         }
         return Ok(tuples);
     }
-    Ok(settings.choices("tuples", &rules.named_tuples())?.concat())
+    Ok(settings.choices("tuples", &board.named_tuples)?.concat())
 }
 
 fn read_listed(settings: &mut Settings, cell_count: usize) -> Result<Tuples> {

@@ -1,6 +1,7 @@
 //! Every legal move from a state, with its weights and its value.
 
 use super::network::Network;
+use super::raw::at_full_speed;
 use crate::env::capability::{Cells, ILLEGAL, Valuation};
 use crate::env::rules::{Action, Move};
 
@@ -10,6 +11,12 @@ const AHEAD: usize = 2;
 pub(super) struct Lookahead<R: Cells> {
     /// By action. What stands at an illegal one is left over from before.
     moves: Vec<Option<Move<R>>>,
+    afterstates: Afterstates,
+}
+
+/// The part that knows no environment, and so is compiled once for all of them. By action, but for
+/// `continuing`.
+struct Afterstates {
     selected: Vec<u32>,
     cells: Vec<u8>,
     values: Vec<f64>,
@@ -20,17 +27,17 @@ pub(super) struct Lookahead<R: Cells> {
 impl<R: Cells> Lookahead<R> {
     pub fn new(rules: &R, network: &Network) -> Self {
         let actions = rules.action_count();
-        Self {
-            moves: (0..actions).map(|_| None).collect(),
+        let afterstates = Afterstates {
             selected: vec![0; actions * network.features.padded_len()],
             cells: vec![0; actions * network.features.cell_room()],
             values: vec![ILLEGAL; actions],
             continuing: Vec::with_capacity(actions),
-        }
+        };
+        Self { moves: (0..actions).map(|_| None).collect(), afterstates }
     }
 
     /// Lists the moves, and starts to fetch their weights from memory.
-    #[inline(always)]
+    #[inline(never)]
     pub fn prepare(
         &mut self,
         rules: &R,
@@ -38,60 +45,91 @@ impl<R: Cells> Lookahead<R> {
         network: &Network,
         valuation: Valuation,
     ) {
-        let (len, room) = (network.features.padded_len(), network.features.cell_room());
-        let values = &mut self.values[..rules.action_count()];
-        values.fill(ILLEGAL);
-        self.continuing.clear();
-        rules.each_move(
-            state,
+        let room = network.features.cell_room();
+        let Afterstates { cells, values, continuing, .. } = &mut self.afterstates;
+        let moves = &mut self.moves;
+        at_full_speed(
             #[inline(always)]
-            |action, made| {
-                values[action] = valuation.of_move(made.reward());
-                if let Move::Continue(_, after) = &made {
-                    rules.read_cells(after, &mut self.cells[action * room..][..room]);
-                    self.continuing.push(action);
-                }
-                self.moves[action] = Some(made);
+            || {
+                let values = &mut values[..rules.action_count()];
+                values.fill(ILLEGAL);
+                continuing.clear();
+                rules.each_move(
+                    state,
+                    #[inline(always)]
+                    |action, made| {
+                        values[action] = valuation.of_move(made.reward());
+                        if let Move::Continue(_, after) = &made {
+                            rules.read_cells(after, &mut cells[action * room..][..room]);
+                            continuing.push(action);
+                        }
+                        moves[action] = Some(made);
+                    },
+                );
             },
         );
-        // Values from two stages are not comparable: the later is less trained, and a learner that
-        // compared them would learn to avoid it. So all moves go by the earliest.
-        let mut stage = usize::MAX;
-        for &action in &self.continuing {
-            stage = stage.min(network.look_at(&mut self.cells[action * room..][..room]));
-        }
-        for (index, &action) in self.continuing.iter().enumerate() {
-            let selected = &mut self.selected[action * len..][..len];
-            network.locate(&self.cells[action * room..][..room], stage, selected);
-            if index < AHEAD {
-                network.prefetch(selected);
-            }
-        }
+        self.afterstates.locate(network);
     }
 
     /// Completes the values of the moves that were prepared.
     #[inline(always)]
     pub fn rate(&mut self, network: &Network) -> &[f64] {
-        let len = network.features.padded_len();
-        let selected = |action: Action| &self.selected[action * len..][..len];
-        for (index, &action) in self.continuing.iter().enumerate() {
-            self.values[action] += network.value(selected(action));
-            if let Some(&later) = self.continuing.get(index + AHEAD) {
-                network.prefetch(selected(later));
-            }
-        }
-        &self.values
+        self.afterstates.add_values(network);
+        self.values()
     }
 
     #[inline]
     pub fn values(&self) -> &[f64] {
-        &self.values
+        &self.afterstates.values
     }
 
     /// A legal action's move, and where its afterstate's weights are.
     #[inline]
     pub fn chosen(&self, action: Action, network: &Network) -> (&Move<R>, &[u32]) {
-        let (made, len) = (self.moves[action].as_ref(), network.features.padded_len());
-        (made.expect("only legal actions are chosen"), &self.selected[action * len..][..len])
+        let made = self.moves[action].as_ref().expect("only legal actions are chosen");
+        let len = network.features.padded_len();
+        (made, &self.afterstates.selected[action * len..][..len])
+    }
+}
+
+impl Afterstates {
+    #[inline(never)]
+    fn locate(&mut self, network: &Network) {
+        at_full_speed(
+            #[inline(always)]
+            || {
+                let (len, room) = (network.features.padded_len(), network.features.cell_room());
+                // Values from two stages are not comparable: the later is less trained, and a learner
+                // that compared them would learn to avoid it. So all moves go by the earliest.
+                let mut stage = usize::MAX;
+                for &action in &self.continuing {
+                    stage = stage.min(network.look_at(&mut self.cells[action * room..][..room]));
+                }
+                for (index, &action) in self.continuing.iter().enumerate() {
+                    let selected = &mut self.selected[action * len..][..len];
+                    network.locate(&self.cells[action * room..][..room], stage, selected);
+                    if index < AHEAD {
+                        network.prefetch(selected);
+                    }
+                }
+            },
+        );
+    }
+
+    #[inline(never)]
+    fn add_values(&mut self, network: &Network) {
+        at_full_speed(
+            #[inline(always)]
+            || {
+                let len = network.features.padded_len();
+                let selected = |action: Action| &self.selected[action * len..][..len];
+                for (index, &action) in self.continuing.iter().enumerate() {
+                    self.values[action] += network.value(selected(action));
+                    if let Some(&later) = self.continuing.get(index + AHEAD) {
+                        network.prefetch(selected(later));
+                    }
+                }
+            },
+        );
     }
 }

@@ -27,6 +27,7 @@ use crate::base::settings::{Key, Settings};
 use crate::env::capability::{Cells, ILLEGAL, Policy, Rater, Valuation};
 use crate::env::rules::{Move, no_legal_action};
 use crate::env::simulator::{Env, Simulator, Status};
+use features::Board;
 use lookahead::Lookahead;
 use network::Network;
 use phase::{Phase, Phases};
@@ -80,7 +81,7 @@ pub(crate) fn build<R: Cells>(
     let counts_steps = settings.choice("reward", &[("given", false), ("steps", true)])?;
     let valuation = Valuation { gamma: basics.gamma, counts_steps };
     let phases = Phases::read(settings, basics.horizon)?;
-    let network = Network::read(rules, settings, &basics, phases.use_coherence())?;
+    let network = Network::read(&Board::of(rules), settings, &basics, phases.use_coherence())?;
     Ok(AfterstateTd::sharing(rules, Arc::new(Model { network, valuation, phases })))
 }
 
@@ -96,6 +97,7 @@ impl<R: Cells> AfterstateTd<R> {
     }
 
     /// Plays to the end of the episode, and learns on the way.
+    #[inline(never)]
     fn play_out(
         &mut self,
         env: &mut Simulator<R>,
@@ -233,13 +235,8 @@ impl<R: Cells> Rater<R> for NetworkRater<'_, R> {
     fn rate(&mut self, rules: &R, state: &R::State, _: u64, values: &mut [f64]) {
         let Model { network, valuation, .. } = self.model;
         let lookahead = self.lookahead.get_or_insert_with(|| Lookahead::new(rules, network));
-        raw::at_full_speed(
-            #[inline(always)]
-            || {
-                lookahead.prepare(rules, state, network, *valuation);
-                values.copy_from_slice(lookahead.rate(network));
-            },
-        );
+        lookahead.prepare(rules, state, network, *valuation);
+        values.copy_from_slice(lookahead.rate(network));
     }
 }
 

@@ -1,11 +1,10 @@
 //! The weights of an n-tuple network: summing them, adjusting them, saving them.
 
-use super::features::{self, Features, LANES};
+use super::features::{self, Board, Features, LANES};
 use super::lens::Lens;
 use super::raw::{self, Shared, Zeroed};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::settings::Settings;
-use crate::env::capability::Cells;
 use crate::learn::Basics;
 use crate::learn::initial::Initial;
 use crate::learn::tensor::{Tensor, Tensors, misfit};
@@ -43,17 +42,17 @@ fn zeroed(count: usize) -> Result<Zeroed> {
 
 impl Network {
     /// The size is checked before any memory is taken.
-    pub fn read<R: Cells>(
-        rules: &R,
+    pub fn read(
+        board: &Board,
         settings: &mut Settings,
         basics: &Basics,
         has_coherence: bool,
     ) -> Result<Self> {
-        let (tuples, ranges) = (features::read_tuples(rules, settings)?, rules.cell_ranges());
-        let lens = Lens::read(settings, &ranges)?;
+        let (tuples, ranges) = (features::read_tuples(board, settings)?, &board.ranges);
+        let lens = Lens::read(settings, ranges)?;
         let promotes = settings.flag("promote", true)?;
         let stages = lens.as_ref().map_or(1, Lens::stage_count);
-        let count = features::weight_count(&tuples, &ranges) * stages as f64;
+        let count = features::weight_count(&tuples, ranges) * stages as f64;
         let megabytes =
             (count * if has_coherence { 12.0 } else { 4.0 } / f64::from(1 << 20)).ceil();
         let smaller = "use shorter or fewer tuples, or fewer stages";
@@ -66,7 +65,7 @@ impl Network {
                 .error("tuples", format!("needs {megabytes} MB, over the limit of {limit} MB"))
                 .fix(format!("raise `learner.max_memory_mb`, or {smaller}")));
         }
-        let features = Features::new(&tuples, &ranges, &rules.symmetries());
+        let features = Features::new(&tuples, ranges, &board.symmetries);
         let count = stages * features.stage_room();
         let network = Self {
             #[cfg(target_arch = "x86_64")]

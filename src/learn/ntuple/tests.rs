@@ -11,7 +11,12 @@ use crate::testing::{seeded, settings};
 fn network(list: &str) -> Result<Network> {
     let mut settings = settings(list);
     let basics = Basics::read(&mut settings, 0, Horizon::NONE)?;
-    Network::read(&Twenty48::default(), &mut settings, &basics, list.contains("coherence"))
+    Network::read(
+        &Board::of(&Twenty48::default()),
+        &mut settings,
+        &basics,
+        list.contains("coherence"),
+    )
 }
 
 fn selected(network: &Network, cells: &[u8]) -> Vec<u32> {

@@ -4,6 +4,7 @@
 use super::features::LANES;
 use super::network::Network;
 use super::phase::Phase;
+use super::raw::at_full_speed;
 use crate::base::error::Result;
 use crate::learn::diverged;
 
@@ -37,8 +38,16 @@ impl Window {
     }
 
     /// Learns from the last visit back to the first, and drops them.
-    #[inline(always)]
+    #[inline(never)]
     pub fn learn(&mut self, network: &Network, phase: &Phase, alpha: f64) -> Result<()> {
+        at_full_speed(
+            #[inline(always)]
+            || self.learn_inline(network, phase, alpha),
+        )
+    }
+
+    #[inline(always)]
+    fn learn_inline(&mut self, network: &Network, phase: &Phase, alpha: f64) -> Result<()> {
         let len = network.features.padded_len() / LANES;
         let (learned, mut later_return) = (self.visits.len() * len, None);
         while let Some(visit) = self.visits.pop() {

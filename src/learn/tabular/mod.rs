@@ -1,39 +1,40 @@
-//! The tabular learners. They share the table and the loop, and differ in their [`Method`].
+//! The tabular learners, each in a file of its own, and what binds any of them to an environment.
 
-mod double;
-mod one_step;
-mod sweeping;
-mod table;
+mod double_q;
+mod episode;
+mod expected_sarsa;
+mod method;
+mod prioritized_sweeping;
+mod q_learning;
+mod q_table;
+mod sarsa;
+mod state_index;
 mod traces;
 
 use super::cutoff::Cutoff;
-use super::explore::{Best, Exploration};
 use super::tensor::Tensors;
-use super::{Basics, Family, Kind, Learner, Rates, discount};
+use super::{Basics, Kind, Learner, Rates};
 use crate::base::error::Result;
 use crate::base::seed::Rng;
-use crate::base::settings::{Key, Settings};
+use crate::base::settings::Settings;
 use crate::env::capability::{Keyed, Policy, Rater, Valuation};
-use crate::env::rules::Action;
-use crate::env::simulator::{Env, Simulator, Status};
-use one_step::{ExpectedSarsa, OneStep, QLearning, Sarsa, Target};
-use table::Table;
+use crate::env::simulator::Simulator;
+use episode::Simulated;
+use method::{Method, TabularKind};
+use q_table::QTable;
+use state_index::StateIndex;
 
-const fn kind(name: &'static str, about: &'static str, keys: &'static [Key]) -> Kind {
-    Kind { name, about, family: Family::Tabular, keys, defaults: "", meaning: &[] }
-}
-
-pub(crate) const KINDS: &[Kind] = &[
-    kind("q-learning", "action values, moved toward the best next action", traces::KEYS),
-    kind("sarsa", "action values, moved toward the next action taken", traces::KEYS),
-    kind("expected-sarsa", "action values, moved toward the mean next action", traces::KEYS),
-    kind("double-q", "Q-learning with two tables, free of its upward bias", &[]),
-    Kind {
-        // The model does the averaging that a small step would.
-        defaults: "alpha = 1.0",
-        ..kind("prioritized-sweeping", "learns a model, and plans with it", sweeping::KEYS)
-    },
+const KINDS: &[TabularKind] = &[
+    q_learning::KIND,
+    sarsa::KIND,
+    expected_sarsa::KIND,
+    double_q::KIND,
+    prioritized_sweeping::KIND,
 ];
+
+pub(super) fn kinds() -> impl Iterator<Item = &'static Kind> {
+    KINDS.iter().map(|tabular| &tabular.kind)
+}
 
 pub(crate) fn build<R: Keyed>(
     rules: &R,
@@ -41,93 +42,27 @@ pub(crate) fn build<R: Keyed>(
     basics: Basics,
     settings: &mut Settings,
 ) -> Result<Box<dyn Learner<R>>> {
-    match kind.name {
-        "sarsa" => temporal_difference(rules, basics, Sarsa, settings),
-        "expected-sarsa" => temporal_difference(rules, basics, ExpectedSarsa, settings),
-        "double-q" => Ok(learner(rules, basics, double::DoubleQ::default())),
-        "prioritized-sweeping" => Ok(learner(rules, basics, sweeping::Sweeping::read(settings)?)),
-        _ => temporal_difference(rules, basics, QLearning, settings),
-    }
+    let tabular = KINDS.iter().find(|tabular| tabular.kind.name == kind.name);
+    let method = (tabular.expect("the kind is of this family").read)(settings)?;
+    // A row is copied once for saving.
+    let value_bytes = 2 * size_of::<f64>() + method.bytes_per_value();
+    let row_bytes = StateIndex::<R>::BYTES_PER_STATE + value_bytes * rules.action_count();
+    Ok(Box::new(Tabular {
+        states: StateIndex::new(rules, basics.initial, basics.max_growth_mb),
+        q: QTable::new(rules.action_count(), row_bytes as u64, basics.max_growth_mb),
+        method,
+        gamma: basics.gamma,
+    }))
 }
 
-fn temporal_difference<R: Keyed>(
-    rules: &R,
-    basics: Basics,
-    target: impl Target,
-    settings: &mut Settings,
-) -> Result<Box<dyn Learner<R>>> {
-    let traces = traces::Traces::read(target, settings)?;
-    Ok(match traces {
-        Some(traces) => learner(rules, basics, traces),
-        None => learner(rules, basics, OneStep(target)),
-    })
-}
-
-fn learner<R: Keyed, M: Method>(rules: &R, basics: Basics, method: M) -> Box<dyn Learner<R>> {
-    let table = Table::new(rules, basics, M::BYTES_PER_VALUE);
-    Box::new(Tabular { table, method, gamma: basics.gamma })
-}
-
-/// One step, and the rates at which to learn from it.
-#[derive(Clone, Copy)]
-struct Experience {
-    /// The table's entry for the state and the action.
-    entry: usize,
-    reward: f64,
-    /// `None` if the episode ended. A time-out is not an ending: its state keeps its value.
-    next: Option<Next>,
-    alpha: f64,
-    /// Negative in self-play, where the turn has passed.
-    gamma: f64,
-    exploration: Exploration,
-}
-
-#[derive(Clone, Copy)]
-struct Next {
-    row: usize,
-    best: Best,
-    /// The action that will be taken there, if the method [chooses first](Method::CHOOSES_FIRST).
-    action: Option<Action>,
-}
-
-/// An update rule.
-trait Method: Send + Sync + 'static {
-    /// Whether the next action is chosen before the update, which depends on it.
-    const CHOOSES_FIRST: bool = false;
-    /// Whether an update changes the entry of its step alone.
-    const IS_LOCAL: bool = true;
-    /// What the method keeps beside each value of the table.
-    const BYTES_PER_VALUE: usize = 0;
-
-    /// What it may also come to keep for each value, and reserves as it goes.
-    const LIKELY_EXTRA_BYTES: u64 = 0;
-
-    fn begin_episode(&mut self) {}
-
-    /// What it keeps from one episode to the next.
-    fn save(&self) -> Tensors {
-        Tensors::default()
-    }
-
-    fn load<R: Keyed>(&mut self, _table: &mut Table<R>, _tensors: &Tensors) -> Result<()> {
-        Ok(())
-    }
-
-    fn learn<R: Keyed>(
-        &mut self,
-        table: &mut Table<R>,
-        step: Experience,
-        rng: &mut Rng,
-    ) -> Result<()>;
-}
-
-struct Tabular<R: Keyed, M> {
-    table: Table<R>,
-    method: M,
+struct Tabular<R: Keyed> {
+    states: StateIndex<R>,
+    q: QTable,
+    method: Box<dyn Method>,
     gamma: f64,
 }
 
-impl<R: Keyed, M: Method> Learner<R> for Tabular<R, M> {
+impl<R: Keyed> Learner<R> for Tabular<R> {
     fn learn_episode(
         &mut self,
         env: &mut Simulator<R>,
@@ -135,56 +70,18 @@ impl<R: Keyed, M: Method> Learner<R> for Tabular<R, M> {
         rng: &mut Rng,
         cutoff: &mut Cutoff<'_>,
     ) -> Result<()> {
-        let Self { table, method, gamma } = self;
-        let Rates { alpha, exploration, .. } = rates;
-        method.begin_episode();
-        let mut row = table.row_of(env.rules(), env.state())?;
-        let (mut best, mut chosen) = (Best::of(table.values(row)), None);
-        loop {
-            let action = match chosen {
-                Some(action) => action,
-                None => exploration.choose(table.values(row), best, rng)?,
-            };
-            let was_rivals_turn = env.rules().is_rivals_turn(env.state());
-            let step = env.step(action)?;
-            if cutoff.cuts_step() {
-                return Ok(());
-            }
-            let entry = table.entry(row, action);
-            let experience = Experience {
-                entry,
-                reward: step.reward,
-                next: None,
-                alpha,
-                gamma: discount(*gamma, was_rivals_turn, env),
-                exploration,
-            };
-            if step.status == Status::Terminated {
-                return method.learn(table, experience, rng);
-            }
-            let next_row = table.row_of(env.rules(), env.state())?;
-            best = Best::of(table.values(next_row));
-            if M::CHOOSES_FIRST {
-                chosen = Some(exploration.choose(table.values(next_row), best, rng)?);
-            }
-            let next = Some(Next { row: next_row, best, action: chosen });
-            method.learn(table, Experience { next, ..experience }, rng)?;
-            if step.status == Status::Truncated {
-                return Ok(());
-            }
-            if !M::CHOOSES_FIRST && (next_row == row || !M::IS_LOCAL) {
-                best = Best::of(table.values(next_row));
-            }
-            row = next_row;
-        }
+        let mut episode = Simulated { env, states: &mut self.states, gamma: self.gamma, cutoff };
+        let learned = self.method.learn_episode(&mut self.q, &mut episode, rates, rng);
+        if cutoff.is_cut { Ok(()) } else { learned }
     }
 
     fn save(&self) -> Tensors {
-        self.table.save()
+        Tensors::default().with("keys", self.states.save()).with("values", self.q.save())
     }
 
     fn load(&mut self, tensors: &Tensors) -> Result<()> {
-        self.table.load(tensors)
+        let rows = self.states.load(&tensors.get("keys")?)?;
+        self.q.load(rows, tensors.get("values")?)
     }
 
     fn save_progress(&self) -> Tensors {
@@ -192,17 +89,26 @@ impl<R: Keyed, M: Method> Learner<R> for Tabular<R, M> {
     }
 
     fn load_progress(&mut self, tensors: &Tensors) -> Result<()> {
-        self.method.load(&mut self.table, tensors)
+        self.method.load(&mut self.q, tensors)
     }
 
     fn most_bytes(&self) -> u64 {
-        self.table.most_bytes(M::LIKELY_EXTRA_BYTES)
+        self.q.most_bytes(self.states.most_states(), self.method.likely_extra_bytes())
     }
 }
 
-impl<R: Keyed, M: Method> Policy<R> for Tabular<R, M> {
+impl<R: Keyed> Rater<R> for &Tabular<R> {
+    fn rate(&mut self, rules: &R, state: &R::State, _: u64, values: &mut [f64]) {
+        match self.states.find(&rules.key(state)) {
+            Some(row) => values.copy_from_slice(self.q.row(row)),
+            None => self.states.write_initial(rules, state, values),
+        }
+    }
+}
+
+impl<R: Keyed> Policy<R> for Tabular<R> {
     fn rater(&self) -> Box<dyn Rater<R> + '_> {
-        Box::new(&self.table)
+        Box::new(self)
     }
 
     fn valuation(&self) -> Valuation {

@@ -1,12 +1,19 @@
-//! Eligibility traces (Sutton and Barto, chapter 12): a step's error also moves the steps before it.
+//! Eligibility traces (Sutton and Barto, chapter 12): SARSA(λ), Expected SARSA(λ) and Watkins's Q(λ).
+//! A step's TD error δ, which is that of the one-step learner, also updates the steps before it.
+//!
+//! ```text
+//! z(S, A) ← 1, or z(S, A) + 1 if traces accumulate
+//! Q(s, a) ← Q(s, a) + α δ z(s, a)   for all s and a
+//! z(s, a) ← γ λ z(s, a)
+//! ```
 
-use super::one_step::Target;
-use super::table::Table;
-use super::{Experience, Method};
+use super::episode::Episode;
+use super::method::Method;
+use super::q_table::QTable;
 use crate::base::error::Result;
 use crate::base::seed::Rng;
 use crate::base::settings::{Key, Settings};
-use crate::env::capability::Keyed;
+use crate::learn::Rates;
 
 pub(super) const KEYS: &[Key] = &[
     Key::new("lambda", "how far back eligibility traces reach, from 0 (none, the default) to 1"),
@@ -16,56 +23,93 @@ pub(super) const KEYS: &[Key] = &[
 /// Fainter traces are dropped, so that a step's work does not grow with the episode.
 const FAINTEST: f64 = 1e-6;
 
-pub(super) struct Traces<T> {
-    _target: T,
+/// What the TD target bootstraps from.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Target {
+    Max,
+    NextAction,
+    Expectation,
+}
+
+struct Traces {
+    target: Target,
     lambda: f64,
     accumulates: bool,
-    /// Entries of the table, and how much of an error each gets.
+    /// Entries of the Q-table, each with its trace.
     eligible: Vec<(usize, f64)>,
 }
 
-impl<T: Target> Traces<T> {
-    /// `None` at lambda 0.
-    pub fn read(target: T, settings: &mut Settings) -> Result<Option<Self>> {
-        let lambda = settings.number("lambda", 0.0, 0.0..=1.0)?;
-        let accumulates =
-            settings.choice("trace", &[("replacing", false), ("accumulating", true)])?;
-        let traces = Self { _target: target, lambda, accumulates, eligible: Vec::new() };
-        Ok((lambda > 0.0).then_some(traces))
+/// The learner with traces if `lambda` is above 0, and otherwise `one_step`.
+pub(super) fn read_or(
+    one_step: impl Method,
+    target: Target,
+    settings: &mut Settings,
+) -> Result<Box<dyn Method>> {
+    let lambda = settings.number("lambda", 0.0, 0.0..=1.0)?;
+    let accumulates = settings.choice("trace", &[("replacing", false), ("accumulating", true)])?;
+    if lambda == 0.0 {
+        return Ok(Box::new(one_step));
+    }
+    Ok(Box::new(Traces { target, lambda, accumulates, eligible: Vec::new() }))
+}
+
+impl Method for Traces {
+    fn learn_episode(
+        &mut self,
+        q: &mut QTable,
+        episode: &mut dyn Episode,
+        rates: Rates,
+        rng: &mut Rng,
+    ) -> Result<()> {
+        let Rates { alpha, exploration, .. } = rates;
+        self.eligible.clear();
+        let mut s = episode.start(q)?;
+        let mut a = exploration.sample(q.row(s), rng)?;
+        loop {
+            let step = episode.step(a, q)?;
+            self.visit(q.entry(s, a));
+            if step.terminated {
+                return self.update(q, alpha * (step.reward - q.get(s, a)), 0.0);
+            }
+            let next_a = exploration.sample(q.row(step.next), rng)?;
+            let next_value = match self.target {
+                Target::Max => q.max(step.next),
+                Target::NextAction => q.get(step.next, next_a),
+                Target::Expectation => exploration.expectation(q.row(step.next)),
+            };
+            let td_error = step.reward + step.gamma * next_value - q.get(s, a);
+            // Off-policy, what follows an exploring action says nothing of the greedy policy.
+            let is_cut = self.target == Target::Max && q.get(step.next, next_a) < next_value;
+            self.update(q, alpha * td_error, if is_cut { 0.0 } else { step.gamma * self.lambda })?;
+            if step.truncated {
+                return Ok(());
+            }
+            s = step.next;
+            a = next_a;
+        }
+    }
+
+    fn bytes_per_value(&self) -> usize {
+        size_of::<(usize, f64)>()
     }
 }
 
-impl<T: Target> Method for Traces<T> {
-    const CHOOSES_FIRST: bool = true;
-    const IS_LOCAL: bool = false;
-    const BYTES_PER_VALUE: usize = size_of::<(usize, f64)>();
-
-    fn begin_episode(&mut self) {
-        self.eligible.clear();
+impl Traces {
+    fn visit(&mut self, entry: usize) {
+        match self.eligible.iter_mut().find(|eligible| eligible.0 == entry) {
+            Some((_, trace)) if self.accumulates => *trace += 1.0,
+            Some((_, trace)) => *trace = 1.0,
+            None => self.eligible.push((entry, 1.0)),
+        }
     }
 
-    fn learn<R: Keyed>(
-        &mut self,
-        table: &mut Table<R>,
-        step: Experience,
-        _: &mut Rng,
-    ) -> Result<()> {
-        let error = T::of(table, step) - table.entries()[step.entry];
-        // Watkins's Q(lambda): what follows an exploring action says nothing of the greedy policy.
-        let strays = step.next.is_some_and(|next| {
-            next.action.is_some_and(|action| table.values(next.row)[action] < next.best.value)
-        });
-        let fading = if T::IS_OFF_POLICY && strays { 0.0 } else { step.gamma * self.lambda };
-        match self.eligible.iter_mut().find(|trace| trace.0 == step.entry) {
-            Some((_, share)) if self.accumulates => *share += 1.0,
-            Some((_, share)) => *share = 1.0,
-            None => self.eligible.push((step.entry, 1.0)),
+    /// Adds its share of `change` to each eligible Q-value, and lets the traces decay.
+    fn update(&mut self, q: &mut QTable, change: f64, decay: f64) -> Result<()> {
+        for (entry, trace) in &mut self.eligible {
+            q.set_entry(*entry, q.entries()[*entry] + change * *trace)?;
+            *trace *= decay;
         }
-        for (entry, share) in &mut self.eligible {
-            table.add(*entry, step.alpha * error * *share)?;
-            *share *= fading;
-        }
-        self.eligible.retain(|trace| trace.1.abs() >= FAINTEST);
+        self.eligible.retain(|(_, trace)| trace.abs() >= FAINTEST);
         Ok(())
     }
 }

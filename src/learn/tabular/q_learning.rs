@@ -1,0 +1,46 @@
+//! Q-learning (Watkins, 1989; Sutton and Barto, section 6.5): off-policy TD control.
+//!
+//! ```text
+//! Q(S, A) ← Q(S, A) + α [R + γ max_a Q(S′, a) − Q(S, A)]
+//! ```
+
+use super::episode::Episode;
+use super::method::{Method, TabularKind};
+use super::q_table::QTable;
+use super::traces::{self, Target};
+use crate::base::error::Result;
+use crate::base::seed::Rng;
+use crate::learn::Rates;
+
+pub(super) const KIND: TabularKind = TabularKind::new(
+    "q-learning",
+    "off-policy TD control: bootstraps from the best next action",
+    traces::KEYS,
+    |settings| traces::read_or(QLearning, Target::Max, settings),
+);
+
+struct QLearning;
+
+impl Method for QLearning {
+    fn learn_episode(
+        &mut self,
+        q: &mut QTable,
+        episode: &mut dyn Episode,
+        rates: Rates,
+        rng: &mut Rng,
+    ) -> Result<()> {
+        let Rates { alpha, exploration, .. } = rates;
+        let mut s = episode.start(q)?;
+        loop {
+            let a = exploration.sample(q.row(s), rng)?;
+            let step = episode.step(a, q)?;
+            let next_value = if step.terminated { 0.0 } else { q.max(step.next) };
+            let td_error = step.reward + step.gamma * next_value - q.get(s, a);
+            q.add(s, a, alpha * td_error)?;
+            if step.terminated || step.truncated {
+                return Ok(());
+            }
+            s = step.next;
+        }
+    }
+}
