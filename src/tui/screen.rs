@@ -51,7 +51,8 @@ fn broken(error: io::Error) -> Error {
     Error::new(ErrorKind::System, format!("the terminal failed: {error}"))
 }
 
-/// Standard output, but silent once the terminal is given back: a panic's message must stay legible.
+/// Standard output, but silent once the terminal is given back: a panic's message must stay
+/// legible, and ratatui panics if it cannot show the cursor on a terminal that has closed.
 struct WhileTaken(Stdout);
 
 impl Write for WhileTaken {
@@ -60,7 +61,7 @@ impl Write for WhileTaken {
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
+        if IS_TAKEN.load(SeqCst) { self.0.flush() } else { Ok(()) }
     }
 }
 
