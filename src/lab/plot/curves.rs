@@ -10,7 +10,7 @@ use crate::base::error::{Error, Result};
 use crate::lab::Lab;
 use crate::lab::run::log::Log;
 use crate::lab::run::{CURVE_FILE, EVAL_FILE, runs_near};
-use crate::stats::interval::mean_interval;
+use crate::stats::interval::{FEW_SAMPLES, mean_interval};
 use crate::stats::moments::{Moments, range_of};
 use crate::stats::smooth::smooth;
 use crate::view::chart::bars::Bar;
@@ -156,7 +156,8 @@ pub(super) fn with_band(samples: impl Iterator<Item = (f64, Vec<f64>)>) -> Curve
 pub(super) fn mean_over_seeds(samples: &[f64], seen: [f64; 2]) -> Bar {
     let moments = Moments::of(samples);
     let own_range = (moments.variance() > 0.0).then_some(moments.range);
-    Bar { mean: moments.mean, interval: mean_interval(&moments, seen).or(own_range) }
+    let interval = if samples.len() < FEW_SAMPLES { None } else { mean_interval(&moments, seen) };
+    Bar { mean: moments.mean, interval: interval.or(own_range) }
 }
 
 fn height_at(points: &[(f64, f64)], x: f64) -> f64 {

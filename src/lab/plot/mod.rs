@@ -330,11 +330,7 @@ fn page(
     };
     let seeds = groups.iter().map(|group| group.runs.len()).filter(|&seeds| seeds > 1).min();
     let seeds = seeds.map(|seeds| {
-        let band = if seeds < FEW_SAMPLES {
-            "too few for 95% intervals: mostly their range"
-        } else {
-            "95% intervals"
-        };
+        let band = if seeds < FEW_SAMPLES { "their range" } else { "95% intervals" };
         format!("{seeds} seeds, {band}")
     });
     let subtitle: Vec<String> = environment
