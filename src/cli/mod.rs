@@ -47,23 +47,33 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Train an agent, and save it with its learning curve in a new run folder
+    #[command(
+        after_help = "Example:\n  icelab train cliff --set learner.kind=sarsa --set learner.alpha=0.25"
+    )]
     Train(train::Arguments),
     /// Measure one agent, without exploration
+    #[command(after_help = "Example:\n  icelab eval runs/cliff --episodes 10000")]
     Eval(eval::Arguments),
     /// Play several agents on the same seeds, and say which is better
+    #[command(after_help = "Example:\n  icelab compare runs/cliff heuristic optimal")]
     Compare(compare::Arguments),
     /// Draw the learning curves of runs into a PNG or an SVG
+    #[command(after_help = "Example:\n  icelab plot runs/cliff --y mean_steps -o steps.png")]
     Plot(plot::Arguments),
     /// Watch an agent play an episode, with the value it gives each action
+    #[command(after_help = "Example:\n  icelab replay runs/cliff --episode worst")]
     Replay(replay::Arguments),
     /// Play any environment or game yourself, against a person or an agent
+    #[command(after_help = "Example:\n  icelab play connect-four --vs medium")]
     Play(play::Arguments),
     /// Work out the best that can be done in an environment, or who wins a game, exactly
+    #[command(after_help = "Example:\n  icelab solve frozen-lake:map=8x8")]
     Solve {
         /// A spec such as road:view=2, a config file or a run folder
         env: String,
     },
     /// Count a game's sequences of moves, to check its rules
+    #[command(after_help = "Example:\n  icelab perft connect-four --depth 6")]
     Perft {
         /// A spec such as connect-four or breakthrough:size=6x6
         game: String,
@@ -72,25 +82,37 @@ enum Command {
         depth: u64,
     },
     /// Train every setting of a config's [sweep] table with every seed
+    #[command(after_help = "Example:\n  icelab sweep cliff-sweep --set sweep.seeds=10")]
     Sweep(sweep::Arguments),
     /// Train runs again, and say whether each folder holds what its config gives
+    #[command(after_help = "Example:\n  icelab verify runs/cliff --strict")]
     Verify(verify::Arguments),
     /// Show a policy's exact value, and what holds its run back
+    #[command(after_help = "Example:\n  icelab inspect runs/cliff")]
     Inspect {
         /// A run folder
         run: std::path::PathBuf,
     },
     /// Show the environments, learners, agents and presets, with their keys
-    List,
+    #[command(after_help = "Example:\n  icelab list q-learning")]
+    List {
+        /// Show this one alone, such as sarsa or frozen-lake
+        name: Option<String>,
+    },
     /// Write a commented config to start from
+    #[command(after_help = "Example:\n  icelab init road my-road.toml")]
     Init(init::Arguments),
     /// Make a run folder from a weight file of TDL2048+
+    #[command(after_help = "Example:\n  icelab import 4x6patt.w --out runs/imported")]
     Import(import::Arguments),
     /// Play 2048 for a tournament's referee
+    #[command(after_help = "Example:\n  icelab bot expectimax:depth=3 --name ICE")]
     Bot(bot::Arguments),
     /// Serve a game to another program, a line of JSON each way
+    #[command(after_help = "Example:\n  icelab engine tictactoe optimal")]
     Engine(engine::Arguments),
     /// Draw and run Conway's game of life
+    #[command(after_help = "Example:\n  icelab life --size 40x20 --seed 1 --steps 100")]
     Life(life::Arguments),
 }
 
@@ -162,7 +184,8 @@ fn dispatch(command: Command, lab: &Arc<Lab>, output: Output) -> Done {
         Command::Bot(arguments) => arguments.run(lab),
         Command::Engine(arguments) => arguments.run(lab),
         Command::Life(arguments) => arguments.run(output),
-        Command::List => output.result(&lab.list()),
+        Command::List { name: None } => output.result(&lab.list()),
+        Command::List { name: Some(name) } => output.result(&lab.list().only(&name)?),
         Command::Init(arguments) => arguments.run(lab, output),
     }
 }

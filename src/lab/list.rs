@@ -7,6 +7,8 @@ use serde::Serialize;
 use super::config::FIXED_SECTIONS;
 use super::presets::PRESETS;
 use super::{Lab, agents};
+use crate::base::error::Result;
+use crate::base::names;
 use crate::base::settings::Key;
 use crate::base::text::wrapped;
 use crate::learn;
@@ -92,6 +94,30 @@ impl Lab {
     }
 }
 
+impl Listing {
+    /// Only what goes by `name`: an environment and its preset may share one.
+    pub(crate) fn only(mut self, name: &str) -> Result<Self> {
+        let groups = [
+            &mut self.environments,
+            &mut self.learners,
+            &mut self.agents,
+            &mut self.presets,
+            &mut self.sections,
+        ];
+        let mut known: Vec<&str> =
+            groups.iter().flat_map(|group| group.iter()).map(|listed| listed.name).collect();
+        if !known.iter().any(|known| names::same(known, name)) {
+            known.sort_unstable();
+            known.dedup();
+            return Err(names::unknown("name", name, &known));
+        }
+        for group in groups {
+            group.retain(|listed| names::same(listed.name, name));
+        }
+        Ok(self)
+    }
+}
+
 impl fmt::Display for Listing {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let groups = [
@@ -101,7 +127,9 @@ impl fmt::Display for Listing {
             ("Presets (icelab train NAME, icelab init NAME)", &self.presets),
             ("Config tables (`seed` goes above them)", &self.sections),
         ];
-        for (index, (heading, group)) in groups.into_iter().enumerate() {
+        for (index, (heading, group)) in
+            groups.into_iter().filter(|(_, group)| !group.is_empty()).enumerate()
+        {
             let mut table = Table::new(2);
             for listed in group {
                 push_wrapped(&mut table, format!("  {}", listed.name), listed.about);

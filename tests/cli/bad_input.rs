@@ -111,3 +111,41 @@ fn a_damaged_policy_is_refused() {
         lab.fails("eval run", 2, &["policy.safetensors", word]);
     }
 }
+
+#[test]
+fn list_shows_one_entry_or_names_the_nearest() {
+    let lab = Sandbox::new();
+    let text = lab.ok("list Q_Learning");
+    assert!(text.contains("lambda") && !text.contains("sarsa"), "{text}");
+    let cliff = lab.json("list cliff");
+    let counts =
+        ["environments", "presets", "learners"].map(|group| cliff[group].as_array().unwrap().len());
+    assert_eq!(counts, [1, 1, 0]);
+    lab.fails("list sarza", 2, &["did you mean `sarsa`"]);
+}
+
+#[test]
+fn every_commands_help_has_an_example_that_works() {
+    let lab = Sandbox::new();
+    let overview = lab.ok("-h");
+    let commands = overview
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .take_while(|line| !line.is_empty());
+    let commands = commands
+        .filter(|line| !line.starts_with("   "))
+        .filter_map(|line| line.split_whitespace().next());
+    let mut tried = 0;
+    for command in commands.filter(|&command| command != "help") {
+        let help = lab.ok(&format!("{command} -h"));
+        let example = help.split("Example:\n  icelab ").nth(1).expect(command).trim();
+        assert!(example.starts_with(command), "{example}");
+        // These need a file or a referee.
+        if !["import", "bot"].contains(&command) {
+            lab.fed(example, "");
+            tried += 1;
+        }
+    }
+    assert_eq!(tried, 15);
+}
