@@ -2,10 +2,6 @@
 
 use std::sync::Arc;
 
-use super::Strategy;
-use super::erased::Contestant;
-use super::live::{Live, Stepped};
-use super::play::{Player, Seated};
 use crate::base::error::{Error, Result};
 use crate::env::observed::Senses;
 use crate::env::rules::{Action, Rules};
@@ -33,23 +29,6 @@ impl<R: Rules> Arena<R> {
 
     pub fn simulator(&self) -> Simulator<R> {
         Simulator::new(Arc::clone(&self.rules)).with_step_limit(self.step_limit)
-    }
-
-    /// A game needs a `rival`.
-    pub fn player<'a>(
-        &self,
-        strategy: Arc<dyn Strategy<R> + 'a>,
-        rival: Option<&Contestant>,
-    ) -> Box<dyn Player + 'a> {
-        let rival = rival.map(|rival| rival.strategy() as Arc<dyn Strategy<R> + 'a>);
-        Box::new(Seated {
-            arena: self.clone(),
-            strategies: [strategy].into_iter().chain(rival).collect(),
-        })
-    }
-
-    pub fn live(&self) -> Box<dyn Live> {
-        Box::new(Stepped { arena: self.clone(), env: self.simulator() })
     }
 
     /// Sets a 1 for each action that is legal in the state. A truncated episode's last state keeps

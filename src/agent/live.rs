@@ -120,9 +120,15 @@ pub(crate) trait Live: Send + Sync {
     fn situation(&self) -> Situation;
 }
 
-pub(super) struct Stepped<R: Rules> {
-    pub arena: Arena<R>,
-    pub env: Simulator<R>,
+impl<R: Rules> Arena<R> {
+    pub fn live(&self) -> Box<dyn Live> {
+        Box::new(Stepped { arena: self.clone(), env: self.simulator() })
+    }
+}
+
+struct Stepped<R: Rules> {
+    arena: Arena<R>,
+    env: Simulator<R>,
 }
 
 impl<R: Rules> Live for Stepped<R> {

@@ -76,10 +76,25 @@ pub(crate) trait Player: Send + Sync {
     ) -> Result<()>;
 }
 
-pub(super) struct Seated<'a, R: Rules> {
-    pub arena: Arena<R>,
+impl<R: Rules> Arena<R> {
+    /// A game needs a `rival`.
+    pub fn player<'a>(
+        &self,
+        strategy: Arc<dyn Strategy<R> + 'a>,
+        rival: Option<&Contestant>,
+    ) -> Box<dyn Player + 'a> {
+        let mut strategies = vec![strategy];
+        if let Some(rival) = rival {
+            strategies.push(rival.strategy());
+        }
+        Box::new(Seated { arena: self.clone(), strategies })
+    }
+}
+
+struct Seated<'a, R: Rules> {
+    arena: Arena<R>,
     /// The agent's, and in a game its rival's.
-    pub strategies: Vec<Arc<dyn Strategy<R> + 'a>>,
+    strategies: Vec<Arc<dyn Strategy<R> + 'a>>,
 }
 
 /// What one thread plays with.

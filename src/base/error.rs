@@ -135,7 +135,6 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        use super::text::printable;
         if let Some(place) = &self.0.place {
             write!(f, "{}: ", printable(&place.to_string()))?;
         }
@@ -145,3 +144,9 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// Spells out control characters, so that a name cannot send escapes to a terminal.
+pub(crate) fn printable(text: &str) -> String {
+    let spell = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.into() };
+    text.chars().map(spell).collect()
+}

@@ -6,6 +6,7 @@ use std::path::Path;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
 
+pub(crate) use super::error::printable;
 use super::error::{Error, Place, Result};
 
 /// How much of a file, from its first byte beyond ASCII, the slow detector is shown.
@@ -66,12 +67,6 @@ fn without_fence(content: String) -> String {
         return format!("{above}\n{inner}");
     }
     content
-}
-
-/// Spells out control characters, so that a name cannot send escapes to a terminal.
-pub(crate) fn printable(text: &str) -> String {
-    let spell = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.into() };
-    text.chars().map(spell).collect()
 }
 
 /// Breaks a line at spaces into lines of at most `width`, but for words that are longer.

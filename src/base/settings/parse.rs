@@ -6,7 +6,6 @@ use rustc_hash::FxHashSet;
 use serde::Deserialize;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
 
-use super::spec::split_outside_quotes;
 use super::{Entry, Item, Layer, Origin, Settings};
 use crate::base::error::{Error, Place, Result};
 use crate::base::text::Text;
@@ -130,6 +129,37 @@ fn unquoted(key: &str) -> &str {
     let key = key.trim();
     let within = |quote| key.strip_prefix(quote)?.strip_suffix(quote);
     within('"').or(within('\'')).unwrap_or(key)
+}
+
+/// Splits at each `separator` that is outside quotes and brackets.
+pub(super) fn split_outside_quotes(list: &str, separator: char) -> Vec<&str> {
+    let mut pieces = Vec::new();
+    let (mut start, mut depth, mut quote, mut escaped, mut previous) =
+        (0, 0usize, None, false, separator);
+    for (at, c) in list.char_indices() {
+        match (quote, c) {
+            (Some(_), _) if escaped => escaped = false,
+            (Some('"'), '\\') => escaped = true,
+            (Some(open), _) if open == c => quote = None,
+            (Some(_), _) => {}
+            // Anywhere else a quote mark is plain text, as in label=Bob's.
+            (None, '"' | '\'') if depth > 0 || ['=', separator].contains(&previous) => {
+                quote = Some(c)
+            }
+            (None, '[' | '{') => depth += 1,
+            (None, ']' | '}') => depth = depth.saturating_sub(1),
+            (None, _) if c == separator && depth == 0 => {
+                pieces.push(&list[start..at]);
+                start = at + 1;
+            }
+            _ => {}
+        }
+        if !c.is_whitespace() {
+            previous = c;
+        }
+    }
+    pieces.push(&list[start..]);
+    pieces
 }
 
 pub(super) fn given_twice(key: &str) -> Error {

@@ -1,7 +1,7 @@
 //! `NAME` or `NAME:key=value,key=value`: how environments and agents are named in arguments.
 
 use super::Settings;
-use super::parse::given_twice;
+use super::parse::{given_twice, split_outside_quotes};
 use crate::base::error::{Error, Place, Result};
 
 pub(crate) struct Spec {
@@ -21,37 +21,6 @@ impl Spec {
         settings.set_list(list, &place)?;
         Ok(Self { name: name.to_owned(), settings })
     }
-}
-
-/// Splits at each `separator` that is outside quotes and brackets.
-pub(super) fn split_outside_quotes(list: &str, separator: char) -> Vec<&str> {
-    let mut pieces = Vec::new();
-    let (mut start, mut depth, mut quote, mut escaped, mut previous) =
-        (0, 0usize, None, false, separator);
-    for (at, c) in list.char_indices() {
-        match (quote, c) {
-            (Some(_), _) if escaped => escaped = false,
-            (Some('"'), '\\') => escaped = true,
-            (Some(open), _) if open == c => quote = None,
-            (Some(_), _) => {}
-            // Anywhere else a quote mark is plain text, as in label=Bob's.
-            (None, '"' | '\'') if depth > 0 || ['=', separator].contains(&previous) => {
-                quote = Some(c)
-            }
-            (None, '[' | '{') => depth += 1,
-            (None, ']' | '}') => depth = depth.saturating_sub(1),
-            (None, _) if c == separator && depth == 0 => {
-                pieces.push(&list[start..at]);
-                start = at + 1;
-            }
-            _ => {}
-        }
-        if !c.is_whitespace() {
-            previous = c;
-        }
-    }
-    pieces.push(&list[start..]);
-    pieces
 }
 
 impl Settings {

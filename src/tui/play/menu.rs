@@ -18,7 +18,6 @@ use crate::lab::catalog::Entry;
 use crate::tui::input::Input;
 use crate::tui::screen::{IDLE, Page, Screen};
 
-pub(super) const MAX_NAME: usize = 20;
 const USUAL: &str = "usual";
 const PERSON: &str = "another person";
 const VALUE_WIDTH: usize = 20;
@@ -342,7 +341,9 @@ impl Menu {
         };
         let Some(answer) = screen.ask(question, &value.unwrap_or_default())? else { return Ok(()) };
         match self.row {
-            Row::Name(who) => self.players[who].name = answer.chars().take(MAX_NAME).collect(),
+            Row::Name(who) => {
+                self.players[who].name = answer.chars().take(store::MAX_NAME).collect()
+            }
             Row::Symbol(who) => {
                 let fits = |symbol: &char| {
                     console::measure_text_width(&symbol.to_string()) == 1

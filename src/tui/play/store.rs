@@ -15,6 +15,9 @@ use crate::tui::theme::Theme;
 use crate::view::number;
 use crate::view::table::Table;
 
+/// The most characters of a player's name.
+pub(super) const MAX_NAME: usize = 20;
+
 const MAX_SCORES: usize = 10;
 const MAX_SLOT_NAME: usize = 40;
 /// Keeps a slot from being one of the names that Windows reserves.

@@ -398,7 +398,7 @@ impl Table {
         if screen.or_tell(store::is_high(&league, &score))? == Some(true)
             && let Some(name) = screen.ask("A high score. Your name?", &score.name)?
         {
-            score.name = name.chars().take(super::menu::MAX_NAME).collect();
+            score.name = name.chars().take(store::MAX_NAME).collect();
             let entered = store::enter(&league, score)
                 .and_then(|()| store::high_scores(|other| other == league));
             screen.or_tell(entered)?.map_or(Ok(()), |text| screen.tell("High scores", &text))?;
