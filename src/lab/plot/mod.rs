@@ -328,10 +328,15 @@ fn page(
             if smooths(window) { &smoothing } else { "without exploration, not smoothed" },
         ),
     };
-    let seeds = groups.iter().map(|group| group.runs.len()).filter(|&seeds| seeds > 1).min();
-    let seeds = seeds.map(|seeds| {
-        let band = if seeds < FEW_SAMPLES { "their range" } else { "95% intervals" };
-        format!("{seeds} seeds, {band}")
+    let counts = groups.iter().map(|group| group.runs.len()).filter(|&seeds| seeds > 1);
+    let seeds = counts.clone().min().zip(counts.max()).map(|(fewest, most)| {
+        if most < FEW_SAMPLES {
+            format!("{fewest} seeds, their range")
+        } else if fewest < FEW_SAMPLES {
+            format!("95% intervals, or the range of under {FEW_SAMPLES} seeds")
+        } else {
+            format!("{fewest} seeds, 95% intervals")
+        }
     });
     let subtitle: Vec<String> = environment
         .map(ToString::to_string)
