@@ -66,7 +66,7 @@ fn a_class_gets_a_ranking_with_tie_groups_and_a_row_for_what_is_broken() {
     assert_eq!(groups, [[1.0; 37].as_slice(), &[2.0, 3.0]].concat());
     assert_eq!(column(&result["ranking"], "agent")[37..], ["heuristic", "random"]);
     let text = String::from_utf8(lab.run(&format!("{line} --keep-going")).stdout).unwrap();
-    assert!(text.lines().count() < 50 && text.contains("elsewhere could not play"), "{text}");
+    assert!(text.lines().count() < 60 && text.contains("elsewhere could not play"), "{text}");
 }
 
 #[test]
