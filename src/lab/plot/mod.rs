@@ -108,12 +108,14 @@ impl Lab {
             return Err(Error::input("there are more labels than runs")
                 .fix("give one --label for each run, in order"));
         }
+        let mut options = options.clone();
         if groups.len() > MAX_CURVES && options.by.is_none() && options.labels.is_empty() {
+            let count = number::count(groups.len() as u64);
             notes.push(format!(
-                "of {} curves, the plot shows the {BEST_CURVES} with the best last evaluation; \
-                 for all of a sweep, plot its score against a key with --by",
-                number::count(groups.len() as u64)
+                "of {count} curves, the plot shows the {BEST_CURVES} with the best last evaluation; \
+                 for all of a sweep, plot its score against a key with --by"
             ));
+            options.title.get_or_insert(format!("The best {BEST_CURVES} of {count} curves"));
             groups = self.best_of(groups)?;
         }
         let environment = self.shared_environment(&groups, &mut notes);
@@ -121,7 +123,7 @@ impl Lab {
             Some(environment) => references::measure(environment, notes),
             None => Ok(Vec::new()),
         };
-        self.draw(groups, environment.as_ref(), options, notes, measure)
+        self.draw(groups, environment.as_ref(), &options, notes, measure)
     }
 
     fn best_of(&self, groups: Vec<Group>) -> Result<Vec<Group>> {

@@ -86,7 +86,7 @@ impl Chart for CurveChart {
         for (index, panel) in self.panels.iter().enumerate() {
             let x_label = (index + 1 == self.panels.len()).then_some(self.x_label.as_str());
             let (own, below) = rest.split_vertically(height + x_label.map_or(0, |_| label_room));
-            panel.draw(&own, pen, x_axis.clone(), x_label)?;
+            panel.draw(&own, pen, x_axis.clone(), self.x_scale, x_label)?;
             rest = below;
         }
         Ok(())
@@ -119,15 +119,16 @@ impl CurveChart {
 
 impl Panel {
     /// How low the axis need go. Where steps cost, the first episodes can be a hundred times
-    /// worse than the rest, and would press all that matters into one line.
-    fn floor(&self) -> f64 {
+    /// worse than the rest, and would press all that matters into one line. Every value of a
+    /// parameter matters.
+    fn floor(&self, x_scale: Scale) -> f64 {
         let ys = |skipped_share: f64| {
             self.curves.iter().flat_map(move |curve| {
                 let from = skipped_share * curve.points.last().map_or(0.0, |point| point.0);
                 curve.points.iter().filter(move |point| point.0 >= from).map(|point| point.1)
             })
         };
-        let settled = ys(0.25).fold(0.0, f64::min);
+        let settled = ys(if x_scale == Scale::Parameter { 0.0 } else { 0.25 }).fold(0.0, f64::min);
         let top = ys(0.0).chain(self.references.iter().map(|line| line.value)).fold(0.0, f64::max);
         settled - (top - settled).max(1.0)
     }
@@ -137,9 +138,10 @@ impl Panel {
         area: &Area<impl Backend>,
         pen: Pen,
         x_axis: Axis,
+        x_scale: Scale,
         x_label: Option<&str>,
     ) -> Drawn {
-        let floor = self.floor();
+        let floor = self.floor(x_scale);
         let ys = self.curves.iter().flat_map(|curve| &curve.points).map(|point| point.1);
         let ys = ys.chain(self.references.iter().map(|reference| reference.value));
         let y_axis = if self.logarithmic {
@@ -306,6 +308,16 @@ mod tests {
     fn thinning_keeps_every_spike() {
         let points = [(0, 5), (1, 5), (1, 90), (2, 4), (2, -7), (2, 5), (3, 1), (4, 2)];
         assert_eq!(thinned(&points, 3), [(1, 90), (2, -7), (3, 1), (4, 2)]);
+    }
+
+    #[test]
+    fn a_bad_start_may_leave_the_axis_but_a_bad_setting_may_not() {
+        let points = vec![(0.01, -900.0), (0.5, -20.0), (1.0, -30.0)];
+        let curves = vec![Curve { points, ..Curve::default() }];
+        let panel =
+            Panel { y_label: String::new(), logarithmic: false, curves, references: vec![] };
+        assert!(panel.floor(Scale::Count) > -900.0);
+        assert!(panel.floor(Scale::Parameter) <= -900.0);
     }
 
     #[test]
