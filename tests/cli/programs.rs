@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::process::Stdio;
+#[cfg(unix)]
 use std::time::Duration;
 
 use serde_json::{Value, json};

@@ -1,5 +1,6 @@
 //! Work that would never end by itself stops when it is told to, and nothing is lost.
 
+#[cfg(unix)]
 use std::fs;
 use std::ops::ControlFlow;
 use std::process::{Child, Stdio};
@@ -12,6 +13,7 @@ use crate::sandbox::{Sandbox, eventually, number};
 const ENDLESS: &str = "
     env = { kind = 'table', file = 'endless.csv', max_steps = 1e15 }
     learner = { kind = 'q-learning', alpha = 1e-9, gamma = 1.0 }";
+#[cfg(unix)]
 const SLOW_SEARCH: &str = "mcts:sims=1000000000";
 
 fn endless() -> Sandbox {
