@@ -2,8 +2,6 @@
 
 use std::io::Write;
 use std::process::Stdio;
-#[cfg(unix)]
-use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -218,7 +216,7 @@ fn no_process_is_left_after_a_forfeit_or_a_signal() {
             .unwrap();
         assert!(eventually(|| lab.path("child").exists()));
         if is_signalled {
-            std::thread::sleep(Duration::from_millis(10));
+            std::thread::sleep(std::time::Duration::from_millis(10));
             assert!(!is_gone(&lab.text("child")));
             std::process::Command::new("kill")
                 .args(["-INT", &referee.id().to_string()])

@@ -3,7 +3,6 @@ use proptest::prelude::*;
 use super::features::Features;
 use super::lens::Lens;
 use super::*;
-use crate::env::capability::Tuples;
 use crate::env::twenty48::Twenty48;
 use crate::learn::schedule::Horizon;
 use crate::testing::{seeded, settings};
@@ -59,7 +58,7 @@ proptest! {
     ) {
         let (ranges, mut cells): (Vec<usize>, Vec<u8>) = cells.iter().map(|&(range, value)| (range, (value % range) as u8)).unzip();
         let tuples = picks.iter().map(|tuple| tuple.iter().map(|pick| pick % ranges.len()).collect::<Vec<_>>());
-        let tuples: Tuples = tuples.filter(|tuple| features::weight_count(&vec![tuple.clone()], &ranges) < 1e8).chain([vec![0]]).collect();
+        let tuples: crate::env::capability::Tuples = tuples.filter(|tuple| features::weight_count(&vec![tuple.clone()], &ranges) < 1e8).chain([vec![0]]).collect();
         let features = Features::new(&tuples, &ranges, &[(0..ranges.len()).collect()]);
         cells.resize(features.cell_room(), 0);
         let [mut portable, mut vector] = [0, 1].map(|fill| vec![fill; features.padded_len()]);
