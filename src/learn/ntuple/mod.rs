@@ -1,7 +1,7 @@
 //! TD learning on afterstates over an n-tuple network (Szubert and Jaśkowski, 2014).
 //!
 //! The network holds V(afterstate): the return still to come once a move is made. A move is
-//! worth its own reward plus V of its afterstate.
+//! worth its own reward plus V of its afterstate. This is the tuned loop; td0.rs has the plain one.
 
 mod features;
 mod lens;
@@ -10,6 +10,8 @@ mod network;
 mod phase;
 #[allow(unsafe_code)]
 pub(super) mod raw;
+#[cfg(test)]
+mod td0;
 pub(crate) mod tdl;
 mod window;
 

@@ -1,0 +1,96 @@
+//! TD(0) on afterstates (Szubert and Jaśkowski, 2014; Sutton and Barto, sections 6.8 and 9.3), written
+//! plainly. V is the value of the afterstate X that a move leaves, and is linear in the weights w:
+//!
+//! ```text
+//! δ ← R_chance + γ max_a [R(S′, a) + V(X(S′, a))] − V(X)
+//! w ← w + α δ ∇V(X)
+//! ```
+//!
+//! `td-ntuple` runs the tuned loop in mod.rs, which also has λ, coherence and restarts. The test below
+//! shows that without those it learns the same weights as this one, but for rounding.
+
+use super::lookahead::Lookahead;
+use super::network::Network;
+use crate::base::error::Result;
+use crate::base::seed::Rng;
+use crate::env::capability::{Cells, Valuation, highest};
+use crate::env::rules::Move;
+use crate::env::simulator::{Env, Simulator, Status};
+use crate::learn::Rates;
+
+fn learn_episode<R: Cells>(
+    v: &Network,
+    env: &mut Simulator<R>,
+    gamma: f64,
+    rates: Rates,
+    rng: &mut Rng,
+) -> Result<()> {
+    let Rates { alpha, exploration, .. } = rates;
+    let valuation = Valuation { gamma, counts_steps: false };
+    let mut moves = Lookahead::new(env.rules(), v);
+    // Each move's reward plus V of its afterstate.
+    moves.prepare(env.rules(), env.state(), v, valuation);
+    moves.rate(v);
+    loop {
+        let a = exploration.sample(moves.values(), rng)?;
+        let (made, features) = moves.chosen(a, v);
+        let x = features.to_vec();
+        let v_x = moves.values()[a] - made.reward();
+        let chance = env.complete(made);
+        if matches!(made, Move::End(..)) {
+            return Ok(());
+        }
+        let mut next_value = 0.0;
+        if chance.status != Status::Terminated {
+            moves.prepare(env.rules(), env.state(), v, valuation);
+            next_value = highest(moves.rate(v));
+        }
+        let td_error = chance.reward + gamma * next_value - v_x;
+        v.adjust(&x, td_error, alpha);
+        if chance.status != Status::Running {
+            return Ok(());
+        }
+    }
+}
+
+#[test]
+fn the_tuned_loop_learns_the_same_weights() {
+    use rand::SeedableRng;
+
+    use super::features::Board;
+    use crate::env::twenty48::Twenty48;
+    use crate::learn::Basics;
+    use crate::learn::cutoff::Cutoff;
+    use crate::learn::explore::Exploration;
+    use crate::learn::schedule::{Counts, Horizon};
+
+    let mut settings = crate::testing::settings("tuples=[[0,1,2],[0,1,4,5]],gamma=0.9");
+    let basics = Basics::read(&mut settings, 0, Horizon::NONE).unwrap();
+    // Some episodes end, and the others are truncated.
+    let mut env = Simulator::new(Twenty48::default()).with_step_limit(150);
+    let plain = Network::read(&Board::of(env.rules()), &mut settings, &basics, false).unwrap();
+    let mut tuned = super::build(env.rules(), &super::KIND, basics, &mut settings).unwrap();
+    let rates =
+        Rates { alpha: 0.1, exploration: Exploration::EpsilonGreedy(0.2), done: Counts::default() };
+    let stop = Default::default();
+    let mut truncated = 0;
+    for seed in 0..30 {
+        env.reset(seed);
+        learn_episode(&plain, &mut env, 0.9, rates, &mut Rng::seed_from_u64(seed)).unwrap();
+        env.reset(seed);
+        let mut cutoff = Cutoff::new(&stop, None);
+        tuned.learn_episode(&mut env, rates, &mut Rng::seed_from_u64(seed), &mut cutoff).unwrap();
+        truncated += u32::from(env.status() == Status::Truncated);
+
+        // The tuned loop adds the last two updates of a terminated episode in the other order.
+        let saved = [plain.save(), tuned.save()];
+        assert!(saved[0].0["indices"] == saved[1].0["indices"]);
+        let weights = saved.each_ref().map(|saved| saved.get::<f32>("weights").unwrap());
+        for (plain, tuned) in weights[0].iter().zip(&weights[1]) {
+            assert!((plain - tuned).abs() <= 1e-5 * plain.abs().max(1.0), "{plain} {tuned}");
+        }
+        // Else the rounding would in time break a tie the other way.
+        plain.load(&saved[1]).unwrap();
+    }
+    assert!((1..30).contains(&truncated), "{truncated}");
+}
