@@ -49,13 +49,17 @@ mod game;
 
 mod life;
 
-mod learn;
-
 mod search;
 
-mod agent;
+mod learn;
 
-mod view;
+mod eval;
+
+mod registry;
+
+mod store;
+
+mod report;
 
 mod lab;
 
@@ -71,8 +75,6 @@ pub use ndarray;
 /// The version of `rand` that [`Rng`] comes from.
 pub use rand;
 
-pub use agent::batch::{Batch, Outputs};
-pub use agent::live::Situation;
 pub use base::canvas::{Canvas, Rgb, Style};
 pub use base::error::{Error, ErrorKind, Result};
 pub use base::seed::Rng;
@@ -82,25 +84,27 @@ pub use env::capability::{Cells, Keyed, Listable, Rater, Tuples};
 pub use env::observed::Space;
 pub use env::rules::{Action, Move, Outcome, Rules};
 pub use env::simulator::{Env, Simulator, Status, Step};
+pub use eval::batch::{Batch, Outputs};
+pub use eval::live::Situation;
 pub use game::rules::{Game, Learnable, Side, Turn};
 pub use lab::Lab;
 pub use lab::adviser::Adviser;
-pub use lab::catalog::Entry;
-pub use lab::catalog::contest::GameProblem;
-pub use lab::catalog::problem::{AnyProblem, Problem};
+pub use lab::baselines::Baseline;
 pub use lab::compare::{Comparison, OverSeeds, Pair, Rank};
 pub use lab::config::Config;
 pub use lab::evaluate::{EvalOptions, EvalProgress, Evaluation, Failure};
 pub use lab::list::{Listed, Listing};
 pub use lab::plot::{Plot, PlotOptions, Source, XAxis};
 pub use lab::record::{Forfeit, Record};
-pub use lab::references::Baseline;
 pub use lab::session::Session;
 pub use lab::solve::{GameSolution, Solution};
 pub use lab::sweep::report::{SweepReport, Trial, TrialStatus};
 pub use lab::sweep::{SweepOptions, SweepProgress};
 pub use lab::train::report::{Progress, Stop, TrainReport};
 pub use lab::train::{TrainOptions, TrainProgress};
+pub use registry::Entry;
+pub use registry::contest::GameProblem;
+pub use registry::problem::{AnyProblem, Problem};
 pub use stats::interval::Verdict;
 
 /// The rules of the built-in environments, for use with a [`Simulator`].

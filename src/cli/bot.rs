@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::output::{self, Done};
-use crate::agent::erased::Contestant;
-use crate::agent::live::Live;
-use crate::agent::outside::tournament::{self, ANSWER_FILE, LETTERS, QUESTION_FILE};
 use crate::base::text::Text;
+use crate::eval::erased::Contestant;
+use crate::eval::live::Live;
+use crate::eval::outside::tournament;
+use crate::eval::outside::tournament::{ANSWER_FILE, LETTERS, QUESTION_FILE};
 use crate::{Error, Lab, Result, Status};
 
 const POLL: Duration = Duration::from_millis(2);

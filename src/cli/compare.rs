@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use crate::Lab;
-use crate::view::table::Format;
+use crate::report::table::Format;
 
 use super::eval::Episodes;
 use super::output::{self, Done, Failure, Output};

@@ -4,10 +4,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::output::{self, Done};
-use crate::agent::erased::Adviser;
-use crate::agent::live::Live;
 use crate::base::names;
 use crate::base::seed::Stream;
+use crate::eval::erased::Adviser;
+use crate::eval::live::Live;
 use crate::{Error, Lab, Result};
 
 const COMMANDS: [&str; 6] = ["state", "new", "set", "play", "move", "undo"];

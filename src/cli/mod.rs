@@ -23,7 +23,7 @@ use std::sync::Arc;
 use crate::Lab;
 use clap::{Parser, Subcommand};
 
-use crate::agent::outside::process;
+use crate::eval::outside::process;
 use output::{Done, Failure, Output};
 
 const EXAMPLES: &str = "\

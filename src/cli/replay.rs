@@ -8,10 +8,10 @@ use tempfile::SpooledTempFile;
 
 use super::eval::Episodes;
 use super::output::{self, Done, Output};
-use crate::agent::frame::{ActionValue, Frame, Moment};
+use crate::eval::frame::{ActionValue, Frame, Moment};
 use crate::lab::replay::{Replay, Which};
+use crate::report::pixels::Animation;
 use crate::tui::{self, screen};
-use crate::view::pixels::Animation;
 use crate::{Error, Lab, Status};
 
 /// A list of the JSON that grows beyond this many bytes waits in a file.

@@ -83,7 +83,7 @@ pub fn exit_tidily() {
     {
         std::thread::spawn(move || {
             if let Some(signal) = signals.forever().next() {
-                crate::agent::outside::process::end_all();
+                crate::eval::outside::process::end_all();
                 crate::tui::screen::restore();
                 std::process::exit(128 + signal);
             }

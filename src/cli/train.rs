@@ -7,7 +7,7 @@ use indicatif::ProgressBar;
 
 use super::output::{self, Done, Failure, Output};
 use super::signals::Signal;
-use crate::agent::frame::Frame;
+use crate::eval::frame::Frame;
 use crate::tui::screen;
 use crate::tui::watch::{Ending, Watcher};
 

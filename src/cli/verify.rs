@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use crate::lab::verify::VerifyOptions;
-use crate::view::table::Format;
+use crate::report::table::Format;
 use crate::{Lab, Progress};
 
 use super::output::{Done, Failure, Output};

@@ -5,11 +5,11 @@ use std::sync::{Mutex, PoisonError};
 
 use super::Lab;
 use super::session::Session;
-use crate::agent::erased::thread_failed;
-use crate::agent::live::Live;
 use crate::base::error::{Error, Result};
 use crate::env::rules::Action;
 use crate::env::simulator::Status;
+use crate::eval::erased::thread_failed;
+use crate::eval::live::Live;
 
 /// An agent that chooses moves for a [`Session`]. It starts afresh with each episode.
 pub struct Adviser {

@@ -6,16 +6,16 @@ use std::time::Duration;
 use super::Lab;
 use super::config::Config;
 use super::environment::Environment;
-use super::run::policy::SavedPolicy;
-use super::run::runs_near;
-use crate::agent::erased::Contestant;
-use crate::agent::game::Method;
-use crate::agent::outside::{Outsider, Program, Protocol};
 use crate::base::error::{Error, Result};
 use crate::base::names;
 use crate::base::settings::{Key, Settings, Spec};
+use crate::eval::erased::Contestant;
+use crate::eval::game::Method;
+use crate::eval::outside::{Outsider, Program, Protocol};
 use crate::search::expectimax::Limits;
 use crate::search::{alphabeta, mcts};
+use crate::store::policy::SavedPolicy;
+use crate::store::runs_near;
 
 /// Far deeper than a search of any size can go, but for one that `prune` cuts short.
 const MAX_DEPTH: u64 = 16;

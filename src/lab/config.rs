@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use super::plan::{EVAL_KEYS, TRAIN_KEYS};
-use super::run::{CONFIG_FILE, CURVE_FILE, POLICY_FILE};
 use super::{Lab, presets, sweep};
 use crate::base::error::{Error, Place, Result};
 use crate::base::names;
 use crate::base::settings::{Key, Layer, Settings, is_among};
 use crate::base::text::Text;
 use crate::learn;
+use crate::store::{CONFIG_FILE, CURVE_FILE, POLICY_FILE};
 
 const UNNAMED: &str = "run";
 
@@ -24,7 +24,7 @@ const TOP_KEYS: &[Key] = &[
 ];
 
 /// The tables whose keys are the same for every environment and learner.
-pub(super) const FIXED_SECTIONS: [(&str, &[Key]); 5] = [
+pub(crate) const FIXED_SECTIONS: [(&str, &[Key]); 5] = [
     ("learner", learn::KEYS),
     ("exploration", learn::explore_plan::KEYS),
     ("train", TRAIN_KEYS),
@@ -36,10 +36,10 @@ pub(super) const FIXED_SECTIONS: [(&str, &[Key]); 5] = [
 #[derive(Clone, Debug)]
 pub struct Config {
     /// Names the run's folder.
-    pub(super) name: String,
-    pub(super) settings: Settings,
+    pub(crate) name: String,
+    pub(crate) settings: Settings,
     /// Whether it is a run's own, which gives every key whether or not it has an effect.
-    pub(super) is_resolved: bool,
+    pub(crate) is_resolved: bool,
 }
 
 impl Config {
@@ -84,8 +84,8 @@ impl Config {
     }
 
     /// Reads a file, or the config in a run's or a sweep's folder.
-    pub(super) fn read(path: &Path) -> Result<Self> {
-        let path = &sweep::folder::best_trial_or(path)?;
+    pub(crate) fn read(path: &Path) -> Result<Self> {
+        let path = &crate::store::sweep::best_trial_or(path)?;
         let file = if path.is_dir() { path.join(CONFIG_FILE) } else { path.to_owned() };
         let folder = file.parent().unwrap_or(Path::new(""));
         let name = if file.ends_with(CONFIG_FILE) { folder.file_name() } else { file.file_stem() };
@@ -100,17 +100,17 @@ impl Config {
         Ok(Self { name: name.to_owned(), settings, is_resolved: false })
     }
 
-    pub(super) fn check_top_level(&self) -> Result<()> {
+    pub(crate) fn check_top_level(&self) -> Result<()> {
         check_keys(&self.settings, TOP_KEYS)
     }
 
-    pub(super) fn section(&self, name: &str) -> Result<Settings> {
+    pub(crate) fn section(&self, name: &str) -> Result<Settings> {
         self.settings.table(name)
     }
 }
 
 /// Refuses unknown keys. One that belongs in another table is told where.
-pub(super) fn check_keys(settings: &Settings, keys: &[Key]) -> Result<()> {
+pub(crate) fn check_keys(settings: &Settings, keys: &[Key]) -> Result<()> {
     settings.allow(keys).map_err(|error| {
         let key = settings.first_unknown(keys).unwrap_or_default();
         match FIXED_SECTIONS.iter().find(|section| is_among(key, section.1)) {
@@ -126,7 +126,7 @@ pub(super) fn check_keys(settings: &Settings, keys: &[Key]) -> Result<()> {
 }
 
 /// Reads `kind`, and checks the other keys against those of that kind.
-pub(super) fn read_kind<T: Copy>(
+pub(crate) fn read_kind<T: Copy>(
     settings: &mut Settings,
     kinds: &[(&str, T, Vec<Key>)],
 ) -> Result<T> {
@@ -146,19 +146,19 @@ pub(super) fn read_kind<T: Copy>(
 }
 
 /// The learner that a `[learner]` table names.
-pub(super) fn read_learner_kind(settings: &mut Settings) -> Result<&'static learn::Kind> {
+pub(crate) fn read_learner_kind(settings: &mut Settings) -> Result<&'static learn::Kind> {
     let kinds: Vec<_> =
         learn::kinds().map(|kind| (kind.name, kind, [learn::KEYS, kind.keys].concat())).collect();
     read_kind(settings, &kinds)
 }
 
 /// A resolved config as TOML, with schedules on one line as people write them.
-pub(super) fn to_toml(resolved: &toml::Table) -> String {
+pub(crate) fn to_toml(resolved: &toml::Table) -> String {
     resolved.iter().map(entry_to_toml).collect()
 }
 
 /// One key or table of such a config.
-pub(super) fn entry_to_toml(entry: (&String, &toml::Value)) -> String {
+pub(crate) fn entry_to_toml(entry: (&String, &toml::Value)) -> String {
     let line = |(key, value): (&String, &toml::Value)| format!("{key} = {value}\n");
     match entry.1.as_table() {
         Some(table) => format!("\n[{}]\n{}", entry.0, table.iter().map(line).collect::<String>()),

@@ -8,19 +8,20 @@ use toml::Value;
 
 use super::Lab;
 use super::agents::AgentKind;
-use super::catalog::Entry;
-use super::catalog::erased::Erased;
 use super::config::{Config, entry_to_toml, read_kind};
 use super::presets;
-use super::run::{self, POLICY_FILE};
-use crate::agent::erased::Contestant;
-use crate::agent::play::{MAX_METRICS, Player};
 use crate::base::deadline::Deadline;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::names;
 use crate::base::settings::{Settings, Spec};
 use crate::base::text::printable;
+use crate::eval::erased::Contestant;
+use crate::eval::play::{MAX_METRICS, Player};
+use crate::registry::Entry;
+use crate::registry::erased::Erased;
 use crate::search::exact::Request;
+use crate::store;
+use crate::store::POLICY_FILE;
 
 /// Longer values are known by their checksum.
 const MAX_SHOWN_LENGTH: usize = 40;
@@ -80,7 +81,7 @@ impl Lab {
                     .environment(run)
                     .is_ok_and(|own| own.policy_signature() == environment.policy_signature())
         };
-        run::runs_in(Path::new(run::RUNS_FOLDER)).into_iter().filter(fits).collect()
+        store::runs_in(Path::new(store::RUNS_FOLDER)).into_iter().filter(fits).collect()
     }
 
     pub(super) fn environment_of(&self, config: &Config) -> Result<Environment<'_>> {

@@ -7,11 +7,11 @@ use super::environment::Environment;
 use super::plan::MAX_EVAL_EPISODES;
 use super::record::{Forfeit, RESULT_BOUNDS, Record};
 use super::summary::Summary;
-use crate::agent::play::Played;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::machine;
+use crate::eval::play::Played;
+use crate::report::number;
 use crate::stats::interval::{bounded_interval, mean_interval, share_interval};
-use crate::view::number;
 
 const MAX_THREADS: usize = 1024;
 

@@ -9,13 +9,13 @@ use super::environment::Environment;
 use super::evaluate::{EvalOptions, Evaluation, Failure};
 use super::record::RESULT_BOUNDS;
 use super::summary::Summary;
-use crate::agent::erased::Contestant;
-use crate::agent::play::{Played, Series};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::machine;
 use crate::base::seed::Stream;
+use crate::eval::erased::Contestant;
+use crate::eval::play::{Played, Series};
+use crate::report::number;
 use crate::stats::moments::Moments;
-use crate::view::number;
 
 /// With more agents than this, a run is read again at its turn, so that a class's networks need
 /// not fit in memory together.

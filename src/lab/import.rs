@@ -7,12 +7,14 @@ use serde::Serialize;
 
 use super::Lab;
 use super::config::{Config, to_toml};
-use super::run::policy::{self, Provenance};
-use super::run::{self, CONFIG_FILE, POLICY_FILE};
 use crate::base::error::{Error, Place, Result};
 use crate::base::files;
 use crate::learn::ntuple::tdl;
-use crate::view::number;
+use crate::report::number;
+use crate::store;
+use crate::store::policy;
+use crate::store::policy::Provenance;
+use crate::store::{CONFIG_FILE, POLICY_FILE};
 
 /// How to import. Start from the default and set what differs.
 #[derive(Clone, Debug, Default)]
@@ -69,7 +71,7 @@ impl Lab {
         ))?;
         let mut experiment = self.experiment(&config)?;
         let name = file.file_stem().unwrap_or_default().to_string_lossy();
-        let (folder, _lock) = run::create(options.out.as_deref(), &name)?;
+        let (folder, _lock) = store::create(options.out.as_deref(), &name)?;
         policy::save(&folder, &experiment, Provenance::default(), &network.tensors)?;
         if let Some(toml::Value::Table(learner)) = experiment.resolved.get_mut("learner") {
             learner.insert("warm_start".to_owned(), POLICY_FILE.into());

@@ -12,7 +12,7 @@ use crate::base::names;
 use crate::base::settings::Key;
 use crate::base::text::wrapped;
 use crate::learn;
-use crate::view::table::Table;
+use crate::report::table::Table;
 
 /// Everything that can be named.
 #[derive(Clone, Debug, Serialize)]

@@ -2,7 +2,7 @@
 
 pub(crate) mod adviser;
 pub(crate) mod agents;
-pub(crate) mod catalog;
+pub(crate) mod baselines;
 pub(crate) mod compare;
 pub(crate) mod config;
 pub(crate) mod environment;
@@ -12,21 +12,18 @@ pub(crate) mod hand_ins;
 pub(crate) mod import;
 pub(crate) mod inspect;
 pub(crate) mod list;
-mod plan;
+mod opponents;
+pub(crate) mod plan;
 pub(crate) mod plot;
 mod presets;
 pub(crate) mod record;
-pub(crate) mod references;
 pub(crate) mod replay;
 mod results;
-mod rivals;
-pub(crate) mod run;
 pub(crate) mod session;
 pub(crate) mod solve;
 mod summary;
 pub(crate) mod sweep;
 pub(crate) mod train;
-mod trainer;
 mod unused;
 pub(crate) mod verify;
 mod warm_start;
@@ -36,12 +33,12 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use crate::agent::live::Situation;
-use crate::agent::outside::Choose;
 use crate::base::deadline::Deadline;
 use crate::base::error::Result;
 use crate::env::rules::Action;
-use catalog::Entry;
+use crate::eval::live::Situation;
+use crate::eval::outside::Choose;
+use crate::registry::{self, Entry};
 
 /// Training, judging, solving and plotting, as methods. It knows the built-in environments and any
 /// that are added [`with`](Self::with) it.
@@ -61,7 +58,7 @@ impl Lab {
         let cache = std::env::var_os("ICELAB_CACHE").map(PathBuf::from);
         let cache = cache.or_else(|| Some(dirs::cache_dir()?.join("icelab")));
         Self {
-            entries: catalog::built_in().into_iter().map(Arc::new).collect(),
+            entries: registry::built_in().into_iter().map(Arc::new).collect(),
             agents: Vec::new(),
             deadline: Deadline::NONE,
             cache,

@@ -5,8 +5,8 @@ use std::time::Duration;
 use super::Lab;
 use super::config::{Config, check_keys, entry_to_toml, read_learner_kind};
 use super::environment::Environment;
-use super::rivals::{self, Rival};
-use super::trainer::Trainer;
+use super::opponents;
+use super::opponents::Rival;
 use super::unused;
 use super::warm_start::WarmStart;
 use crate::base::error::Result;
@@ -14,9 +14,10 @@ use crate::base::machine;
 use crate::base::settings::{Key, Layer, Settings};
 use crate::learn::explore_plan::{self, ExplorationPlan};
 use crate::learn::schedule::{Counts, Horizon, Schedule, Unit};
+use crate::learn::trainer::Trainer;
 use crate::learn::{self, Basics, MEMORY_KEY, Rates};
 
-pub(super) const TRAIN_KEYS: &[Key] = &[
+pub(crate) const TRAIN_KEYS: &[Key] = &[
     Key::new("episodes", "stop after this many episodes"),
     Key::new("steps", "stop at the end of the episode that reaches this many steps"),
     Key::new("seconds", "stop after this much training time"),
@@ -31,7 +32,7 @@ pub(super) const TRAIN_KEYS: &[Key] = &[
     ),
 ];
 
-pub(super) const EVAL_KEYS: &[Key] = &[
+pub(crate) const EVAL_KEYS: &[Key] = &[
     Key::new("episodes", "episodes in each evaluation during training; 0 for none"),
     Key::new("vs", "in a game, the agents to measure against; default [\"random\", \"heuristic\"]"),
     Key::new("every", "how often to evaluate; default: a twentieth of the budget"),
@@ -45,11 +46,11 @@ const UNTIL_KEY: &str = "until";
 /// For what neither the config nor the environment sets.
 const DEFAULTS: &str = "exploration.epsilon = { start = 1.0, end = 0.05, over = 0.8 }";
 const DEFAULT_EPISODES: u64 = 10_000;
-pub(super) const MAX_EVAL_EPISODES: u64 = 100_000_000;
+pub(crate) const MAX_EVAL_EPISODES: u64 = 100_000_000;
 
 /// When a run stops: at whichever limit comes first. An unset count is `u64::MAX`.
 #[derive(Clone, Copy)]
-pub(super) struct Budget {
+pub(crate) struct Budget {
     pub counts: Counts,
     pub seconds: f64,
 }
@@ -68,7 +69,7 @@ impl Budget {
 
 /// What a finished run keeps beside its config and its logs.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Keep {
+pub(crate) enum Keep {
     Everything,
     /// No checkpoint.
     Policy,
@@ -76,7 +77,7 @@ pub(super) enum Keep {
     Curves,
 }
 
-pub(super) struct Plan {
+pub(crate) struct Plan {
     pub seed: u64,
     alpha: Schedule,
     exploration: ExplorationPlan,
@@ -114,7 +115,7 @@ impl Plan {
     }
 }
 
-pub(super) struct Experiment<'lab> {
+pub(crate) struct Experiment<'lab> {
     pub environment: Environment<'lab>,
     pub learner: &'static learn::Kind,
     pub trainer: Box<dyn Trainer>,
@@ -172,12 +173,12 @@ impl Experiment<'_> {
 
 impl Lab {
     /// Checks all of a config, and writes nothing.
-    pub(super) fn experiment(&self, config: &Config) -> Result<Experiment<'_>> {
+    pub(crate) fn experiment(&self, config: &Config) -> Result<Experiment<'_>> {
         self.experiment_sharing(config, None)
     }
 
     /// `share` is the memory that all trials of a sweep may take, and how many run at once.
-    pub(super) fn experiment_sharing(
+    pub(crate) fn experiment_sharing(
         &self,
         config: &Config,
         share: Option<(u64, usize)>,
@@ -255,8 +256,8 @@ impl Lab {
                 (megabytes, (megabytes / trials as u64).max(1));
         }
         let (opponent, rivals) = (
-            rivals::read_opponent(&mut train, &environment)?,
-            rivals::read(&mut eval, &environment)?,
+            opponents::read_opponent(&mut train, &environment)?,
+            opponents::read(&mut eval, &environment)?,
         );
         // The report holds every return, in a list that doubles as it grows.
         let eval_mb = (16 * eval_episodes * rivals.len().max(1) as u64) >> 20;

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use crate::agent::play::Played;
+use crate::eval::play::Played;
 
 /// The least and the most that a game returns.
 pub(super) const RESULT_BOUNDS: [f64; 2] = [-1.0, 1.0];

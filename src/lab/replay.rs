@@ -4,13 +4,13 @@ use std::cmp::Ordering;
 use std::ops::ControlFlow;
 
 use super::Lab;
+use super::baselines::TIME_LIMIT;
 use super::evaluate::EvalOptions;
-use super::references::TIME_LIMIT;
-use crate::agent::erased::Contestant;
-use crate::agent::frame::Frame;
-use crate::agent::play::Player;
 use crate::base::error::Result;
 use crate::base::text::printable;
+use crate::eval::erased::Contestant;
+use crate::eval::frame::Frame;
+use crate::eval::play::Player;
 use crate::search::exact::Request;
 
 /// Which episode of an evaluation.

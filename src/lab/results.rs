@@ -5,8 +5,8 @@ use std::fmt;
 use super::evaluate::Evaluation;
 use super::record::Forfeit;
 use crate::base::text::printable;
-use crate::view::number;
-use crate::view::table::Table;
+use crate::report::number;
+use crate::report::table::Table;
 
 pub(super) const NO_INTERVAL: &str =
     "n/a: the returns are all the same, or too few to bound their mean.";

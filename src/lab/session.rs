@@ -2,14 +2,14 @@
 
 use super::Lab;
 use super::environment::Environment;
-use crate::agent::batch::Batch;
-use crate::agent::erased::Contestant;
-use crate::agent::live::Live;
 use crate::base::canvas::Canvas;
 use crate::base::error::{Error, Result};
 use crate::env::observed::Space;
 use crate::env::rules::Action;
 use crate::env::simulator::{Env, Status, Step};
+use crate::eval::batch::Batch;
+use crate::eval::erased::Contestant;
+use crate::eval::live::Live;
 use crate::game::rules::Side;
 
 const MAX_BATCH: usize = 1 << 24;
@@ -55,7 +55,7 @@ impl Environment<'_> {
         self.problem.agent_names()
     }
 
-    pub fn objective(&self) -> super::catalog::problem::Objective {
+    pub fn objective(&self) -> crate::registry::problem::Objective {
         self.problem.objective()
     }
 }

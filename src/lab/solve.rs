@@ -5,12 +5,12 @@ use std::fmt;
 use serde::Serialize;
 
 use super::Lab;
-use super::catalog::contest::Proof;
-use super::catalog::problem::Objective;
 use crate::base::error::Result;
 use crate::game::draw::GLYPHS;
 use crate::game::rules::Turn;
-use crate::view::number;
+use crate::registry::contest::Proof;
+use crate::registry::problem::Objective;
+use crate::report::number;
 
 /// The best that can be done.
 #[derive(Clone, Debug, Serialize)]

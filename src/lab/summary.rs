@@ -2,7 +2,7 @@
 
 use super::environment::Environment;
 use super::record::{Forfeit, Games};
-use crate::agent::play::Played;
+use crate::eval::play::Played;
 use crate::stats::moments::{Moments, Sum};
 
 /// Running totals. Episodes must be added in their order, which no number of threads changes.

@@ -4,17 +4,17 @@ use std::fs;
 use std::path::Path;
 
 use super::environment::Environment;
-use super::run::START_FILE;
-use super::run::policy::SavedPolicy;
-use super::trainer::Trainer;
 use crate::base::error::{Error, Place, Result};
 use crate::base::files;
 use crate::base::settings::Settings;
 use crate::learn::Kind;
+use crate::learn::trainer::Trainer;
+use crate::store::START_FILE;
+use crate::store::policy::SavedPolicy;
 
 const KEY: &str = "warm_start";
 
-pub(super) struct WarmStart(SavedPolicy);
+pub(crate) struct WarmStart(SavedPolicy);
 
 impl WarmStart {
     /// Reads the policy that `learner` names, if any. Keys that give its values their meaning are

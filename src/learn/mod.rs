@@ -8,6 +8,7 @@ pub(crate) mod ntuple;
 pub(crate) mod schedule;
 pub(crate) mod tabular;
 pub(crate) mod tensor;
+pub(crate) mod trainer;
 
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::machine;

@@ -4,7 +4,6 @@ pub(crate) mod alphabeta;
 mod cache;
 pub(crate) mod exact;
 pub(crate) mod expectimax;
-pub(crate) mod follow;
 mod forecast;
 pub(crate) mod graded;
 mod graph;
@@ -13,6 +12,7 @@ pub(crate) mod mcts;
 mod memo;
 pub(crate) mod meter;
 pub(crate) mod perft;
+pub(crate) mod policy_evaluation;
 pub(crate) mod proof;
 
 #[cfg(test)]

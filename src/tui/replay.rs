@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 
 use super::input::Input;
 use super::screen::{IDLE, Screen};
-use crate::agent::erased::thread_failed;
-use crate::agent::frame::{Frame, Moment};
 use crate::base::error::Result;
 use crate::env::grid::{DOWN, LEFT, RIGHT, UP};
+use crate::eval::erased::thread_failed;
+use crate::eval::frame::{Frame, Moment};
 use crate::lab::replay::Replay;
 
 /// Older frames are dropped beyond this many characters of board: about 200 MB.

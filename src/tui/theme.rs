@@ -6,7 +6,7 @@ use ratatui::style::{Color, Modifier, Style};
 use serde::{Deserialize, Serialize};
 
 use crate::base::canvas::{Canvas, Cell, Rgb};
-use crate::view::ansi::palette_index;
+use crate::report::ansi::palette_index;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

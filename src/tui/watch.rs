@@ -8,10 +8,10 @@ use ratatui::widgets::{Axis, Chart, Dataset, GraphType, Widget};
 
 use super::input::Input;
 use super::screen::Screen;
-use crate::agent::frame::{Frame, Moment};
 use crate::base::error::{ErrorKind, Result};
+use crate::eval::frame::{Frame, Moment};
 use crate::lab::train::report::Progress;
-use crate::view::number;
+use crate::report::number;
 
 /// Beyond this many points, every other one is dropped.
 const MAX_POINTS: usize = 400;

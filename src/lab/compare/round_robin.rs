@@ -6,17 +6,17 @@ use ndarray::Array2;
 
 use super::pair::{Evidence, each_pair};
 use super::{Comparison, Pair};
-use crate::agent::play::Played;
 use crate::base::error::Result;
 use crate::base::text::printable;
+use crate::eval::play::Played;
 use crate::lab::environment::Environment;
 use crate::lab::evaluate::{EvalOptions, Failure};
 use crate::lab::field::{FEWER_EPISODES, Field, Outing, check_memory};
 use crate::lab::record::{Games, MAX_LINES, RESULT_BOUNDS, Record, as_score};
 use crate::lab::summary::Summary;
+use crate::report::number;
 use crate::stats::elo;
 use crate::stats::interval::Verdict;
-use crate::view::number;
 
 pub(super) fn play(field: &mut Field<'_>, options: &EvalOptions<'_>) -> Result<Comparison> {
     let mut entered = Vec::new();

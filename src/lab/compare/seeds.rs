@@ -6,20 +6,20 @@ use super::{Comparison, check_room_for_pairs};
 use crate::base::error::{Error, Result};
 use crate::base::text::printable;
 use crate::lab::Lab;
-use crate::lab::catalog::problem::Objective;
 use crate::lab::config::Config;
 use crate::lab::environment::Environment;
 use crate::lab::evaluate::{EvalOptions, Evaluation, Failure, OverSeeds};
 use crate::lab::field::Outing;
-use crate::lab::rivals;
-use crate::lab::run::log::Log;
-use crate::lab::run::{EVAL_FILE, POLICY_FILE};
+use crate::lab::opponents;
 use crate::lab::summary::Summary;
-use crate::lab::sweep::folder::{Group, is_sweep};
+use crate::registry::problem::Objective;
+use crate::report::number;
 use crate::stats::interval::{FEW_SAMPLES, Verdict, mean_interval};
 use crate::stats::moments::{Moments, hull, range_of};
 use crate::stats::seeds::{interquartile_mean, seeds_for_any_verdict, seeds_needed};
-use crate::view::number;
+use crate::store::log::Log;
+use crate::store::sweep::{Group, is_sweep};
+use crate::store::{EVAL_FILE, POLICY_FILE};
 
 const USUAL_SEEDS: usize = 10;
 const HOPELESS_SEEDS: f64 = 1000.0;
@@ -107,7 +107,7 @@ impl Lab {
         }
         // A game's log pools its rivals in all columns but their own.
         if let Some(rival) = rival {
-            let score = last(&rivals::column_of(rival)).map_err(|_| {
+            let score = last(&opponents::column_of(rival)).map_err(|_| {
                 refusal(rival.to_owned()).fix("give --vs an agent of its `eval.vs`")
             })?;
             evaluation.mean_return = 2.0 * score - 1.0;

@@ -4,13 +4,13 @@ use std::fmt;
 
 use super::{Comparison, Pair};
 use crate::base::text::printable;
-use crate::lab::catalog::problem::Objective;
 use crate::lab::evaluate::Evaluation;
 use crate::lab::results::{NO_INTERVAL, write_results};
+use crate::registry::problem::Objective;
+use crate::report::chart::Page;
+use crate::report::chart::bars::{Bar, BarChart, BarPanel};
+use crate::report::number;
 use crate::stats::interval::Verdict;
-use crate::view::chart::Page;
-use crate::view::chart::bars::{Bar, BarChart, BarPanel};
-use crate::view::number;
 
 impl Comparison {
     pub(super) fn chart(&self) -> BarChart {

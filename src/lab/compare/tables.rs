@@ -1,13 +1,13 @@
 //! A comparison's table: a row for each agent, best first.
 
 use super::{Comparison, Rank};
-use crate::lab::catalog::problem::Objective;
 use crate::lab::evaluate::Evaluation;
 use crate::lab::hand_ins;
 use crate::lab::record::Record;
 use crate::lab::results::results_table;
-use crate::view::number;
-use crate::view::table::{Format, Table};
+use crate::registry::problem::Objective;
+use crate::report::number;
+use crate::report::table::{Format, Table};
 
 impl Comparison {
     /// The table and its marks, with a row for each failure too. CSV has plain numbers, in full.

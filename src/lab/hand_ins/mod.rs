@@ -11,17 +11,18 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::Lab;
+use super::baselines;
 use super::config::{Config, to_toml};
 use super::environment::Environment;
-use super::references;
-use super::run::checkpoint::Checkpoint;
-use super::run::log::Log;
-use super::run::policy::SavedPolicy;
-use super::run::{self, BEST_FOLDER, CONFIG_FILE, CURVE_FILE, RESULT_FILE};
 use super::train::report::Outcome;
 use crate::base::error::{ErrorKind, Result};
 use crate::base::text::printable;
 use crate::learn::schedule::Counts;
+use crate::store;
+use crate::store::checkpoint::Checkpoint;
+use crate::store::log::Log;
+use crate::store::policy::SavedPolicy;
+use crate::store::{BEST_FOLDER, CONFIG_FILE, CURVE_FILE, RESULT_FILE};
 use origin::{Kinship, Origin};
 
 /// The headings of [`HandIn::cells`].
@@ -201,7 +202,7 @@ fn described(learner: Option<String>, seed: Option<u64>, done: Option<Counts>) -
 }
 
 fn counts_without_policy(run: &Path) -> Option<Counts> {
-    if let Ok(Some(outcome)) = run::read_json::<Outcome>(&run.join(RESULT_FILE)) {
+    if let Ok(Some(outcome)) = store::read_json::<Outcome>(&run.join(RESULT_FILE)) {
         return Some(outcome.done);
     }
     let curve = Log::read(&run.join(CURVE_FILE)).ok()?;
@@ -283,7 +284,7 @@ fn add_exact_values(
         return Ok(());
     }
     // A solver says at once if the states are too many.
-    let solved = references::optimal(environment, environment.deadline().or_after(GLANCE));
+    let solved = baselines::optimal(environment, environment.deadline().or_after(GLANCE));
     if solved.is_err_and(|error| error.kind() == ErrorKind::TooLarge) {
         return Ok(());
     }
@@ -293,7 +294,7 @@ fn add_exact_values(
         if policy.check_fit(environment).is_err() {
             continue;
         }
-        let deadline = environment.deadline().or_after(references::TIME_LIMIT);
+        let deadline = environment.deadline().or_after(baselines::TIME_LIMIT);
         match environment.problem.worth(&policy, environment.step_limit, deadline) {
             Ok(worth) => {
                 hand_in.exact_value = Some(worth.expected_return);

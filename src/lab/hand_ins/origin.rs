@@ -7,13 +7,12 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 
-use crate::lab::run::checkpoint::Checkpoint;
-use crate::lab::run::log::Log;
-use crate::lab::run::policy::SavedPolicy;
-use crate::lab::run::{
-    self, BEST_FOLDER, CURVE_FILE, EVAL_FILE, POLICY_FILE, RESULT_FILE, START_FILE,
-};
 use crate::lab::train::report::Outcome;
+use crate::store;
+use crate::store::checkpoint::Checkpoint;
+use crate::store::log::Log;
+use crate::store::policy::SavedPolicy;
+use crate::store::{BEST_FOLDER, CURVE_FILE, EVAL_FILE, POLICY_FILE, RESULT_FILE, START_FILE};
 
 /// The evidence that proves two logs to have one clock. A false accusation is the worse mistake, so
 /// it is far above the 20 bits or so that two trainings on one machine reach when they keep in step.
@@ -63,7 +62,7 @@ impl Origin {
         let files = [CURVE_FILE, EVAL_FILE];
         let logs = files.map(|file| Log::read(&run.join(file)).ok());
         let saved = files.map(|file| checkpoint.as_ref()?.log(file).ok());
-        let outcome = run::read_json::<Outcome>(&run.join(RESULT_FILE)).ok().flatten();
+        let outcome = store::read_json::<Outcome>(&run.join(RESULT_FILE)).ok().flatten();
         let mut totals = Vec::from_iter(outcome.map(|outcome| outcome.seconds));
         totals.extend(checkpoint.map(|checkpoint| checkpoint.standing.seconds));
         let policies = [run.join(POLICY_FILE), run.join(BEST_FOLDER).join(POLICY_FILE)];

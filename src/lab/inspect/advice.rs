@@ -2,7 +2,7 @@
 
 use crate::base::error::Result;
 use crate::lab::config::Config;
-use crate::lab::run::log::Log;
+use crate::store::log::Log;
 
 /// A run that is far from done is tried with this many times its budget.
 const LONGER: u64 = 10;

@@ -8,8 +8,8 @@ use super::Exact;
 use super::advice::{Remedy, Setup, USUAL_GAMMA};
 use super::trend::{LEAST_ROWS, Trend, mean, median, stretch};
 use crate::base::error::Result;
-use crate::lab::run::log::Log;
-use crate::view::number;
+use crate::report::number;
+use crate::store::log::Log;
 
 /// A policy this near the optimum is healthy, however it got there.
 const HEALTHY_SHORTFALL: f64 = 0.05;

@@ -11,18 +11,19 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::Lab;
+use super::baselines;
+use super::baselines::Baseline;
 use super::config::Config;
 use super::environment::Environment;
-use super::references::{self, Baseline};
-use super::run::log::Log;
-use super::run::policy::SavedPolicy;
-use super::run::{CURVE_FILE, EVAL_FILE, POLICY_FILE};
-use super::sweep::folder::best_trial_or;
 use crate::base::canvas::Canvas;
 use crate::base::deadline::Deadline;
 use crate::base::error::{Error, Result};
 use crate::base::text::printable;
-use crate::view::number;
+use crate::report::number;
+use crate::store::log::Log;
+use crate::store::policy::SavedPolicy;
+use crate::store::sweep::best_trial_or;
+use crate::store::{CURVE_FILE, EVAL_FILE, POLICY_FILE};
 use advice::Setup;
 use findings::Evidence;
 pub(crate) use findings::Finding;
@@ -155,7 +156,7 @@ impl Diagnosis {
             }),
             Some(policy) if environment.problem.agent_names().contains(&"optimal") => (optimum
                 .cloned())
-            .map_or_else(|| references::optimal(environment, deadline.clone()), Ok)
+            .map_or_else(|| baselines::optimal(environment, deadline.clone()), Ok)
             .and_then(|optimum| Exact::of(policy, environment, &optimum, deadline))
             .map(|exact| found.exact = Some(exact)),
             _ => Ok(()),

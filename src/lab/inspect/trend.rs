@@ -5,9 +5,9 @@ use std::fmt;
 use ndarray::ArrayView1;
 
 use crate::base::error::Result;
-use crate::lab::run::log::Log;
+use crate::report::number;
 use crate::stats::interval::Estimate;
-use crate::view::number;
+use crate::store::log::Log;
 
 /// A stretch of a log has a level only with this many rows.
 pub(super) const LEAST_ROWS: usize = 3;

@@ -9,10 +9,10 @@ use super::Source;
 use super::curves::{mean_over_seeds, overall, read_log, with_band};
 use crate::base::error::{Error, Result};
 use crate::base::{machine, names};
-use crate::lab::sweep::folder::{Group, label};
+use crate::report::chart::bars::Bar;
+use crate::report::chart::curves::Curve;
 use crate::stats::moments::range_of;
-use crate::view::chart::bars::Bar;
-use crate::view::chart::curves::Curve;
+use crate::store::sweep::{Group, label};
 
 /// The scores of a sweep's settings, laid out by one key.
 pub(super) struct Study {
@@ -32,8 +32,7 @@ impl Study {
     ) -> Result<Self> {
         let known: Vec<&str> = groups[0].values.keys().map(String::as_str).collect();
         let is_meant = |known: &&&str| {
-            names::same(known, key)
-                || names::same(crate::lab::sweep::folder::short_name(known), key)
+            names::same(known, key) || names::same(crate::store::sweep::short_name(known), key)
         };
         let key = match known.iter().find(is_meant) {
             Some(&key) if groups.iter().all(|group| group.values.contains_key(key)) => {

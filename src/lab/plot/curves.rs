@@ -8,13 +8,13 @@ use ndarray::{Array1, ArrayView1, s};
 use super::Source;
 use crate::base::error::{Error, Result};
 use crate::lab::Lab;
-use crate::lab::run::log::Log;
-use crate::lab::run::{CURVE_FILE, EVAL_FILE, runs_near};
+use crate::report::chart::bars::Bar;
+use crate::report::chart::curves::Curve;
 use crate::stats::interval::{FEW_SAMPLES, mean_interval};
 use crate::stats::moments::{Moments, range_of};
 use crate::stats::smooth::smooth;
-use crate::view::chart::bars::Bar;
-use crate::view::chart::curves::Curve;
+use crate::store::log::Log;
+use crate::store::{CURVE_FILE, EVAL_FILE, runs_near};
 
 /// By default a training curve is smoothed over about this share of its episodes.
 const DEFAULT_WINDOW_SHARE: f64 = 0.05;

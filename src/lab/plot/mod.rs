@@ -8,20 +8,22 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::Lab;
-use super::catalog::problem::Objective;
+use super::baselines;
+use super::baselines::Baseline;
 use super::config::Config;
 use super::environment::Environment;
-use super::references::{self, Baseline};
-use super::rivals::RIVAL_PREFIX;
-use super::run::log::Log;
-use super::run::{PLOT_FILE, runs_near};
-use super::sweep::folder::Group;
+use super::opponents::RIVAL_PREFIX;
 use crate::base::error::{Error, Result};
+use crate::registry::problem::Objective;
+use crate::report::chart;
+use crate::report::chart::bars::{BarChart, BarPanel};
+use crate::report::chart::curves::{Curve, CurveChart, Panel, Reference, Scale};
+use crate::report::chart::{Page, Picture};
+use crate::report::number;
 use crate::stats::interval::FEW_SAMPLES;
-use crate::view::chart::bars::{BarChart, BarPanel};
-use crate::view::chart::curves::{Curve, CurveChart, Panel, Reference, Scale};
-use crate::view::chart::{self, Page, Picture};
-use crate::view::number;
+use crate::store::log::Log;
+use crate::store::sweep::Group;
+use crate::store::{PLOT_FILE, runs_near};
 use by_key::Study;
 use curves::{default_window, over_seeds, read_log, smooths};
 
@@ -120,7 +122,7 @@ impl Lab {
         }
         let environment = self.shared_environment(&groups, &mut notes);
         let measure = |notes: &mut Vec<String>| match &environment {
-            Some(environment) => references::measure(environment, notes),
+            Some(environment) => baselines::measure(environment, notes),
             None => Ok(Vec::new()),
         };
         self.draw(groups, environment.as_ref(), &options, notes, measure)
@@ -296,7 +298,7 @@ fn panel(column: &str, curves: Vec<Curve>, baselines: &[Baseline], is_maze: bool
     let reference = |baseline: &Baseline| {
         let name =
             if is_route && baseline.agent == "optimal" { "shortest" } else { baseline.agent };
-        let style = references::NAMES.iter().position(|&name| name == baseline.agent)?;
+        let style = baselines::NAMES.iter().position(|&name| name == baseline.agent)?;
         Some(Reference { name, value: baseline.level(column)?, style })
     };
     Panel {

@@ -11,7 +11,7 @@ use crate::base::seed::Stream;
 use crate::base::settings::{Change, Key, Layer, Settings};
 use crate::lab::config::{Config, check_keys};
 
-pub(in crate::lab) const KEYS: &[Key] = &[
+pub(crate) const KEYS: &[Key] = &[
     Key::new("seeds", "how many seeds, counting up from `seed`, or a list of them; default 5"),
     Key::new("grid", "keys with lists of values, of which every combination is tried"),
     Key::new("random", "keys with ranges to draw from: { low, high }, with log or whole = true"),
@@ -36,7 +36,7 @@ const MAX_REDRAWS: usize = 10_000;
 
 /// One combination of changes.
 #[derive(Clone, Default)]
-pub(super) struct Setting {
+pub(crate) struct Setting {
     pub variant: Option<String>,
     /// Those of the variant, which its name stands for.
     pub variant_changes: Vec<Change>,
@@ -54,7 +54,7 @@ impl Setting {
     }
 }
 
-pub(super) struct Design {
+pub(crate) struct Design {
     pub settings: Vec<Setting>,
     pub seeds: Vec<u64>,
     pub memory_mb: u64,
@@ -65,7 +65,7 @@ pub(super) struct Design {
 
 /// What becomes of a random draw that repeats an earlier one.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Repeats {
+pub(crate) enum Repeats {
     Redrawn,
     Kept,
 }

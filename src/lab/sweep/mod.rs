@@ -1,7 +1,6 @@
 //! Many runs from one config: every setting of its `[sweep]` table with every seed.
 
-pub(super) mod design;
-pub(super) mod folder;
+pub(crate) mod design;
 pub(crate) mod report;
 mod trials;
 
@@ -10,16 +9,17 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use super::Lab;
-use super::catalog::problem::Objective;
 use super::config::{Config, to_toml};
 use super::evaluate::{all_cores, check_threads};
 use super::plan::Keep;
 use super::plot::PlotOptions;
-use super::run::checkpoint::first_difference;
-use super::run::{self, PLOT_FILE, RESULT_FILE};
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::registry::problem::Objective;
+use crate::store;
+use crate::store::checkpoint::first_difference;
+use crate::store::sweep::{Described, MANIFEST_FILE, Manifest};
+use crate::store::{PLOT_FILE, RESULT_FILE};
 use design::{Design, Repeats};
-use folder::{Described, MANIFEST_FILE, Manifest};
 use report::{SweepReport, Trial, TrialStatus};
 use trials::MemoryShare;
 
@@ -73,7 +73,7 @@ impl Lab {
         } else {
             format!("{}-sweep", config.name)
         };
-        let sweep = options.out.clone().unwrap_or_else(|| run::named(&name));
+        let sweep = options.out.clone().unwrap_or_else(|| store::named(&name));
         let design = design_for(config, &sweep)?;
         let mut manifest = outline(&design);
         let mut trials: Vec<(usize, Trial)> =
@@ -94,7 +94,7 @@ impl Lab {
         let mut is_plotted = false;
         if !options.dry_run {
             if is_new {
-                run::write_json(&sweep.join(MANIFEST_FILE), &manifest)?;
+                store::write_json(&sweep.join(MANIFEST_FILE), &manifest)?;
             }
             let config_of = |setting: usize, seed| design.settings[setting].config(config, seed);
             self.run_trials(&mut trials, config_of, share, at_once, options)?;
@@ -219,7 +219,7 @@ fn all_trials(manifest: &Manifest, sweep: &Path) -> impl Iterator<Item = (usize,
 fn check_folder(sweep: &Path, manifest: &Manifest) -> Result<bool> {
     let Some(old) = Manifest::read(sweep)? else {
         // Another shard may have begun just now.
-        return run::check_unused(sweep)
+        return store::check_unused(sweep)
             .or_else(|error| Manifest::read(sweep)?.map(drop).ok_or(error))
             .map(|()| true);
     };

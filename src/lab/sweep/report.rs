@@ -8,8 +8,8 @@ use serde::Serialize;
 use crate::base::error::{ErrorKind, Result};
 use crate::base::text::printable;
 use crate::lab::train::report::Stop;
-use crate::view::number;
-use crate::view::table::Table;
+use crate::report::number;
+use crate::report::table::Table;
 
 /// Where a trial stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -140,7 +140,7 @@ impl fmt::Display for SweepReport {
             writeln!(
                 f,
                 "Its learning curves are in {PLOT_FILE}",
-                PLOT_FILE = crate::lab::run::PLOT_FILE
+                PLOT_FILE = crate::store::PLOT_FILE
             )
         } else {
             Ok(())

@@ -14,10 +14,10 @@ use crate::base::error::{Error, Result};
 use crate::base::machine;
 use crate::lab::Lab;
 use crate::lab::config::Config;
-use crate::lab::run::lock::Lock;
-use crate::lab::run::{CONFIG_FILE, RESULT_FILE};
 use crate::lab::train::report::Stop;
 use crate::lab::train::{self, TrainOptions, TrainProgress};
+use crate::store::lock::Lock;
+use crate::store::{CONFIG_FILE, RESULT_FILE};
 
 /// How often to look whether another process has let go of a trial.
 const RETRY: Duration = Duration::from_millis(100);

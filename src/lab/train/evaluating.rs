@@ -4,18 +4,19 @@ use std::time::Instant;
 
 use super::running::{Run, write_config};
 use super::supervisor::TICK;
-use crate::agent::erased::Contestant;
-use crate::agent::play::{Played, Series};
 use crate::base::deadline::interrupted;
 use crate::base::error::{ErrorKind, Result};
 use crate::base::seed::Stream;
+use crate::eval::erased::Contestant;
+use crate::eval::play::{Played, Series};
 use crate::lab::evaluate::Evaluation;
 use crate::lab::plan::Keep;
 use crate::lab::record;
-use crate::lab::run::policy::{self, Provenance};
-use crate::lab::run::{BEST_FOLDER, START_FILE};
 use crate::lab::summary::Summary;
-use crate::lab::trainer::Tally;
+use crate::learn::trainer::Tally;
+use crate::store::policy;
+use crate::store::policy::Provenance;
+use crate::store::{BEST_FOLDER, START_FILE};
 
 /// Under a budget of time, an evaluation has at least this many seconds to show its pace.
 const LEAST_SECONDS: f64 = 0.5;

@@ -1,7 +1,7 @@
 //! A training run, from its config to a finished folder.
 
 mod evaluating;
-pub(super) mod pace;
+pub(crate) mod pace;
 pub(crate) mod report;
 mod running;
 pub(super) mod supervisor;
@@ -12,18 +12,20 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use super::Lab;
+use super::baselines;
+use super::baselines::TIME_LIMIT;
 use super::config::Config;
 use super::environment::Environment;
 use super::evaluate::check_threads;
 use super::inspect::Diagnosis;
 use super::plan::{Experiment, Keep};
-use super::references::{self, TIME_LIMIT};
-use super::run::lock::Lock;
-use super::run::stamp::Stamp;
-use super::run::{self, BEST_FOLDER, CHECKPOINT_FILE, CONFIG_FILE, POLICY_FILE, RESULT_FILE};
-use crate::agent::frame::Frame;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::files;
+use crate::eval::frame::Frame;
+use crate::store;
+use crate::store::lock::Lock;
+use crate::store::stamp::Stamp;
+use crate::store::{BEST_FOLDER, CHECKPOINT_FILE, CONFIG_FILE, POLICY_FILE, RESULT_FILE};
 use report::{Progress, Stop, TrainReport};
 use running::{Ended, Run};
 use supervisor::Supervisor;
@@ -60,7 +62,7 @@ impl Lab {
                 let note = "[sweep] is passed over, and one run is trained: `icelab sweep` trains them all";
                 experiment.notes.push(note.to_owned());
             }
-            let (folder, lock) = run::create(out, &config.name)?;
+            let (folder, lock) = store::create(out, &config.name)?;
             experiment.notes.extend(lock.note.clone());
             lab.train_in(&folder, experiment, supervisor, true)
         })
@@ -80,15 +82,16 @@ impl Lab {
                 "{} is not a run: it has no {CONFIG_FILE}",
                 run.display()
             ))
-            .fix(if super::sweep::folder::is_sweep(run) {
+            .fix(if crate::store::sweep::is_sweep(run) {
                 "to go on with a sweep, run `icelab sweep` again".into()
             } else {
-                run::runs_near(run)
+                store::runs_near(run)
             }));
         }
         let lock = Lock::take(run)?;
         let has = |file: &str| run.join(file).exists();
-        if !has(CHECKPOINT_FILE) && (has(RESULT_FILE) || has(POLICY_FILE) && !has(run::CURVE_FILE))
+        if !has(CHECKPOINT_FILE)
+            && (has(RESULT_FILE) || has(POLICY_FILE) && !has(store::CURVE_FILE))
         {
             return Err(Error::input(format!(
                 "{} kept no checkpoint to go on from",
@@ -134,7 +137,7 @@ impl Lab {
         report.notes.append(&mut writer.notes);
         failure.map_or(Ok(()), Err)?;
         if report.stop != Stop::Interrupted {
-            run::write_json(&report.run.join(RESULT_FILE), &report.outcome())?;
+            store::write_json(&report.run.join(RESULT_FILE), &report.outcome())?;
             report.has_policy = prune(&report.run, keep)?;
         }
         Ok(report)
@@ -162,7 +165,7 @@ impl Lab {
 
     fn judge(report: &mut TrainReport, environment: &Environment<'_>) -> Result<()> {
         let started = Instant::now();
-        report.baselines = references::measure(environment, &mut report.notes)?;
+        report.baselines = baselines::measure(environment, &mut report.notes)?;
         // A baseline that took all of the time must not cost the run its exact value.
         let time = TIME_LIMIT.saturating_sub(started.elapsed()).max(TIME_LIMIT / 4);
         let found = Diagnosis::brief(&report.run, environment, &report.baselines, time)?;

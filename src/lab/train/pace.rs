@@ -15,7 +15,7 @@ const RESOLUTION: u64 = 200;
 const MOST_STEPS_PER_THREAD: u64 = 1 << 19;
 
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
-pub(in crate::lab) struct Pace {
+pub(crate) struct Pace {
     next_log: u64,
     next_evaluation: u64,
 }

@@ -6,15 +6,15 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::base::text::printable;
-use crate::lab::catalog::problem::Objective;
+use crate::lab::baselines::Baseline;
 use crate::lab::evaluate::{Evaluation, as_map};
 use crate::lab::inspect::{Exact, Finding, WorstCase};
 use crate::lab::plan::Experiment;
-use crate::lab::references::Baseline;
-use crate::lab::run::checkpoint::Standing;
 use crate::learn::schedule::Counts;
-use crate::view::number;
-use crate::view::table::Table;
+use crate::registry::problem::Objective;
+use crate::report::number;
+use crate::report::table::Table;
+use crate::store::checkpoint::Standing;
 
 /// How far training has come.
 #[derive(Clone, Debug, Serialize)]
@@ -96,7 +96,7 @@ pub struct TrainReport {
 
 /// result.json, which marks a run as finished.
 #[derive(Serialize, Deserialize)]
-pub(in crate::lab) struct Outcome {
+pub(crate) struct Outcome {
     #[serde(flatten)]
     pub done: Counts,
     pub seconds: f64,

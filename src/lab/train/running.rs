@@ -11,14 +11,16 @@ use crate::base::files;
 use crate::lab::environment::Environment;
 use crate::lab::evaluate::Evaluation;
 use crate::lab::plan::Experiment;
-use crate::lab::run::checkpoint::{self, Standing};
-use crate::lab::run::journal::Journal;
-use crate::lab::run::policy::{self, Provenance, SavedPolicy};
-use crate::lab::run::writer::RunWriter;
-use crate::lab::run::{BEST_FOLDER, CONFIG_FILE, CURVE_FILE, EVAL_FILE, RESULT_FILE};
-use crate::lab::trainer::{Stretch, Tally};
 use crate::learn::schedule::Counts;
 use crate::learn::tensor::Tensor;
+use crate::learn::trainer::{Stretch, Tally};
+use crate::store::checkpoint;
+use crate::store::checkpoint::Standing;
+use crate::store::journal::Journal;
+use crate::store::policy;
+use crate::store::policy::{Provenance, SavedPolicy};
+use crate::store::writer::RunWriter;
+use crate::store::{BEST_FOLDER, CONFIG_FILE, CURVE_FILE, EVAL_FILE, RESULT_FILE};
 
 /// How much of the recent return each newer block replaces.
 const RECENT_WEIGHT: f64 = 0.1;

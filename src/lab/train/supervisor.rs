@@ -9,10 +9,10 @@ use std::time::{Duration, Instant};
 
 use super::TrainOptions;
 use super::report::Progress;
-use crate::agent::frame::Frame;
 use crate::base::deadline::Deadline;
 use crate::base::error::Result;
 use crate::base::machine;
+use crate::eval::frame::Frame;
 use crate::lab::Lab;
 
 pub(super) const TICK: Duration = Duration::from_millis(50);
@@ -22,7 +22,7 @@ pub(super) const GRACE: Duration = Duration::from_millis(250);
 const STACK_BYTES: usize = 8 << 20;
 
 /// What the run and the caller's thread share.
-pub(in crate::lab) struct Supervisor<'a> {
+pub(crate) struct Supervisor<'a> {
     pub(super) threads: usize,
     pub(super) on_begin: Option<&'a (dyn Fn() + Sync)>,
     is_watched: bool,
@@ -46,7 +46,7 @@ struct Board {
 
 impl Lab {
     /// Does `work` with a lab that stops when this one does, or when the caller's progress breaks.
-    pub(in crate::lab) fn supervised<T: Send>(
+    pub(crate) fn supervised<T: Send>(
         &self,
         options: &TrainOptions<'_>,
         work: impl FnOnce(&Lab, &Supervisor<'_>) -> Result<T> + Send,
@@ -74,7 +74,7 @@ impl Lab {
     }
 
     /// Does `work` with a lab that stops when this one does, or when `wants_stop` says so.
-    pub(in crate::lab) fn stoppable<T: Send>(
+    pub(crate) fn stoppable<T: Send>(
         &self,
         wants_stop: &dyn Fn() -> bool,
         work: impl FnOnce(&Lab) -> Result<T> + Send,

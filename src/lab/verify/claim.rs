@@ -7,10 +7,10 @@ use crate::base::error::Result;
 use crate::lab::Lab;
 use crate::lab::agents::AgentKind;
 use crate::lab::config::{Config, to_toml};
+use crate::lab::opponents;
 use crate::lab::plan::Experiment;
-use crate::lab::rivals;
-use crate::lab::run::checkpoint::first_difference;
-use crate::lab::run::policy::SavedPolicy;
+use crate::store::checkpoint::first_difference;
+use crate::store::policy::SavedPolicy;
 
 pub(super) struct Claim<'lab> {
     pub lab: &'lab Lab,
@@ -31,8 +31,8 @@ impl<'lab> Claim<'lab> {
         let mut config = Config::read(run)?;
         let mut lost_opponent = None;
         let mut lost_rivals = None;
-        let opponent = rivals::given_opponent(&config.section("train")?)?;
-        let vs = rivals::given_rivals(&config.section("eval")?)?.unwrap_or_default();
+        let opponent = opponents::given_opponent(&config.section("train")?)?;
+        let vs = opponents::given_rivals(&config.section("eval")?)?.unwrap_or_default();
         if (opponent.is_some() || !vs.is_empty()) && lab.environment_of(&config)?.entry.is_game {
             if opponent.as_ref().is_some_and(|agent| is_lost(lab, agent)) {
                 config = config.set("train.opponent=random")?;
@@ -86,7 +86,7 @@ impl<'lab> Claim<'lab> {
         };
         for agent in vs {
             // A label replaces the agent's name, and a sweep adds its best trial's.
-            let start = rivals::column_of(if agent.contains("label") { "" } else { agent });
+            let start = opponents::column_of(if agent.contains("label") { "" } else { agent });
             let is_new = |name: &str| !columns.iter().any(|known| known == name);
             let column = found.iter().find(|name| name.starts_with(&start) && is_new(name));
             columns.push(column.map_or(start, |&name| name.to_owned()));

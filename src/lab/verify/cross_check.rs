@@ -11,14 +11,15 @@ use super::logs::agree;
 use crate::base::text::Text;
 use crate::lab::config::to_toml;
 use crate::lab::plan::Keep;
-use crate::lab::run::lock::LOCK_FILE;
-use crate::lab::run::stamp::Stamp;
-use crate::lab::run::{
-    self, BEST_FOLDER, CHECKPOINT_FILE, CONFIG_FILE, CURVE_FILE, EVAL_FILE, PLOT_FILE, POLICY_FILE,
+use crate::learn::schedule::Counts;
+use crate::report::number;
+use crate::store;
+use crate::store::lock::LOCK_FILE;
+use crate::store::stamp::Stamp;
+use crate::store::{
+    BEST_FOLDER, CHECKPOINT_FILE, CONFIG_FILE, CURVE_FILE, EVAL_FILE, PLOT_FILE, POLICY_FILE,
     RESULT_FILE, START_FILE,
 };
-use crate::learn::schedule::Counts;
-use crate::view::number;
 
 const BEST_CONFIG: &str = "best/config.toml";
 const RESULT_KEYS: [&str; 6] =
@@ -116,7 +117,7 @@ impl Folder {
             end.extend([("mean_return", mean_return), ("mean_steps", mean_steps)]);
             evaluations.check_last(&end, RESULT_FILE)?;
         }
-        let keys: Option<serde_json::Map<_, _>> = run::read_json(&self.path.join(RESULT_FILE))?;
+        let keys: Option<serde_json::Map<_, _>> = store::read_json(&self.path.join(RESULT_FILE))?;
         for key in keys.iter().flat_map(|keys| keys.keys()) {
             if !RESULT_KEYS.contains(&key.as_str()) {
                 self.unchecked.push(format!("the key {key} of {RESULT_FILE}"));

@@ -8,15 +8,14 @@ use std::path::{Path, PathBuf};
 use super::fault::{Checked, ensure};
 use super::logs::GivenLog;
 use crate::base::error::{Error, Result};
-use crate::lab::run::checkpoint::Checkpoint;
-use crate::lab::run::log::Log;
-use crate::lab::run::policy::SavedPolicy;
-use crate::lab::run::{
-    self, BEST_FOLDER, CHECKPOINT_FILE, CURVE_FILE, EVAL_FILE, POLICY_FILE, RESULT_FILE,
-};
 use crate::lab::train::report::Outcome;
 use crate::learn::schedule::Counts;
 use crate::learn::tensor::Tensors;
+use crate::store;
+use crate::store::checkpoint::Checkpoint;
+use crate::store::log::Log;
+use crate::store::policy::SavedPolicy;
+use crate::store::{BEST_FOLDER, CHECKPOINT_FILE, CURVE_FILE, EVAL_FILE, POLICY_FILE, RESULT_FILE};
 
 pub(super) const BEST_POLICY: &str = "best/policy.safetensors";
 
@@ -82,7 +81,7 @@ pub(super) struct Folder {
 
 impl Folder {
     pub fn read(path: &Path) -> Checked<Self> {
-        let outcome: Option<Outcome> = run::read_json(&path.join(RESULT_FILE))?;
+        let outcome: Option<Outcome> = store::read_json(&path.join(RESULT_FILE))?;
         let policy = Policy::read(path)?;
         let (done, threads) = match (&policy, &outcome) {
             (Some(policy), _) => (policy.done(), policy.saved.provenance.threads),
@@ -178,7 +177,7 @@ pub(super) fn other_files(folder: &Path, known: &[impl AsRef<str>]) -> Vec<Strin
 
 fn nothing_to_verify(path: &Path) -> Error {
     if !path.join(CURVE_FILE).is_file() {
-        return run::no_policy_in(path);
+        return store::no_policy_in(path);
     }
     Error::input(format!("{} has neither {POLICY_FILE} nor {RESULT_FILE}", path.display()))
         .fix("if it was killed before it saved anything, finish it with `icelab train --resume`")

@@ -6,8 +6,8 @@ use super::fault::{Checked, ensure};
 use crate::base::error::Result;
 use crate::base::names;
 use crate::base::text::Text;
-use crate::lab::run::journal::COLUMNS;
-use crate::lab::run::log::Log;
+use crate::store::journal::COLUMNS;
+use crate::store::log::Log;
 
 /// A log's numbers may have been through a spreadsheet.
 const TOLERANCE: f64 = 1e-4;

@@ -11,20 +11,20 @@ use super::cross_check::check_counts;
 use super::fault::{Checked, ensure};
 use super::folder::{BEST_POLICY, Folder, Policy, digests};
 use super::logs::GivenLog;
-use crate::agent::play::Series;
 use crate::base::deadline::interrupted;
 use crate::base::error::{Error, Result};
 use crate::base::seed::Stream;
+use crate::eval::play::Series;
 use crate::lab::evaluate::Evaluation;
 use crate::lab::plan::Keep;
 use crate::lab::record;
-use crate::lab::run::checkpoint::Checkpoint;
-use crate::lab::run::log::Log;
-use crate::lab::run::policy::SavedPolicy;
-use crate::lab::run::{BEST_FOLDER, CHECKPOINT_FILE, EVAL_FILE, POLICY_FILE, RESULT_FILE};
 use crate::lab::train::report::Stop;
 use crate::lab::train::{TrainOptions, TrainProgress};
 use crate::learn::schedule::Counts;
+use crate::store::checkpoint::Checkpoint;
+use crate::store::log::Log;
+use crate::store::policy::SavedPolicy;
+use crate::store::{BEST_FOLDER, CHECKPOINT_FILE, EVAL_FILE, POLICY_FILE, RESULT_FILE};
 
 const SOURCE: &str = "training again";
 

@@ -10,10 +10,11 @@ use super::fault::{Checked, ensure};
 use super::folder::other_files;
 use crate::base::error::{Error, Result};
 use crate::base::names;
-use crate::lab::catalog::problem::Objective;
-use crate::lab::run::{self, CONFIG_FILE, RESULT_FILE};
-use crate::lab::sweep::folder::{Described, MANIFEST_FILE, Manifest, label};
 use crate::learn::MEMORY_KEY;
+use crate::registry::problem::Objective;
+use crate::store;
+use crate::store::sweep::{Described, MANIFEST_FILE, Manifest, label};
+use crate::store::{CONFIG_FILE, RESULT_FILE};
 
 /// A run to verify.
 pub(super) struct Listed {
@@ -39,7 +40,7 @@ pub(super) fn runs_in(path: &Path) -> Result<Vec<Listed>> {
     let listed = |run: PathBuf, role| Listed { run, role, unchecked: Vec::new() };
     let Some((Manifest { seeds, objective, settings }, sweep)) = Manifest::around(path)? else {
         if path.is_file() {
-            return Err(run::no_policy_in(path));
+            return Err(store::no_policy_in(path));
         }
         return Ok(vec![listed(path.to_owned(), Role::Alone)]);
     };
@@ -65,7 +66,7 @@ pub(super) fn runs_in(path: &Path) -> Result<Vec<Listed>> {
     }
     for name in others {
         let other = sweep.join(name.trim_end_matches('/'));
-        if other.join(CONFIG_FILE).is_file() || !run::runs_in(&other).is_empty() {
+        if other.join(CONFIG_FILE).is_file() || !store::runs_in(&other).is_empty() {
             runs.push(listed(other, Role::Unlisted));
         } else {
             runs[0].unchecked.push(format!("the sweep's {name}"));

@@ -14,7 +14,7 @@ use crate::base::seed;
 use crate::base::text::printable;
 use crate::env::grid::{DOWN, LEFT, RIGHT, UP};
 use crate::lab::Lab;
-use crate::lab::catalog::Entry;
+use crate::registry::Entry;
 use crate::tui::input::Input;
 use crate::tui::screen::{IDLE, Page, Screen};
 

@@ -7,16 +7,16 @@ use serde::{Deserialize, Serialize};
 
 use super::store::{self, Score};
 use super::thinker::Thinker;
-use crate::agent::live::Live;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::names;
 use crate::base::seed::Stream;
 use crate::env::rules::Action;
 use crate::env::simulator::Status;
+use crate::eval::live::Live;
 use crate::game::rules::Side;
 use crate::lab::Lab;
-use crate::lab::catalog::guide::Guide;
-use crate::view::number;
+use crate::registry::guide::Guide;
+use crate::report::number;
 
 pub(super) const LEVELS: [&str; 4] = ["easy", "medium", "hard", "expert"];
 

@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use super::round::{Player, Saved};
 use crate::base::error::{Error, Result};
-use crate::lab::run::{read_json, write_json};
+use crate::report::number;
+use crate::report::table::Table;
+use crate::store::{read_json, write_json};
 use crate::tui::theme::Theme;
-use crate::view::number;
-use crate::view::table::Table;
 
 /// The most characters of a player's name.
 pub(super) const MAX_NAME: usize = 20;

@@ -16,7 +16,7 @@ use crate::base::error::{ErrorKind, Result};
 use crate::base::seed;
 use crate::env::grid::{DOWN, UP};
 use crate::env::rules::Action;
-use crate::lab::catalog::guide::Guide;
+use crate::registry::guide::Guide;
 use crate::tui::input::Input;
 use crate::tui::screen::{IDLE, Page, Screen};
 

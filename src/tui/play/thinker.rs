@@ -4,10 +4,10 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
 
-use crate::agent::erased::thread_failed;
-use crate::agent::live::Live;
 use crate::base::error::Result;
 use crate::env::rules::Action;
+use crate::eval::erased::thread_failed;
+use crate::eval::live::Live;
 use crate::lab::Lab;
 
 pub(super) struct Thinker {

@@ -5,24 +5,24 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::design::Setting;
+use super::RESULT_FILE;
 use crate::base::error::{Error, Place, Result};
-use crate::lab::catalog::problem::Objective;
-use crate::lab::run::{self, RESULT_FILE};
+use crate::lab::sweep::design::Setting;
 use crate::lab::train::report::Outcome;
+use crate::registry::problem::Objective;
 
-pub(in crate::lab) const MANIFEST_FILE: &str = "sweep.json";
+pub(crate) const MANIFEST_FILE: &str = "sweep.json";
 const MAX_FOLDER_NAME: usize = 40;
 
 #[derive(Serialize, Deserialize, PartialEq)]
-pub(in crate::lab) struct Manifest {
+pub(crate) struct Manifest {
     pub seeds: Vec<u64>,
     pub objective: Objective,
     pub settings: Vec<Described>,
 }
 
 #[derive(Serialize, Deserialize, PartialEq)]
-pub(in crate::lab) struct Described {
+pub(crate) struct Described {
     pub name: String,
     pub folder: String,
     /// The swept keys and their values, with a variant's name under `variant`.
@@ -32,17 +32,17 @@ pub(in crate::lab) struct Described {
 }
 
 /// A value as people would type it.
-pub(in crate::lab) fn plain(value: &toml::Value) -> String {
+pub(crate) fn plain(value: &toml::Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
 /// The last part of a dotted key.
-pub(in crate::lab) fn short_name(key: &str) -> &str {
+pub(crate) fn short_name(key: &str) -> &str {
     key.rsplit('.').next().unwrap_or(key)
 }
 
 /// Names some keys and values in few words.
-pub(in crate::lab) fn label(values: &toml::Table) -> String {
+pub(crate) fn label(values: &toml::Table) -> String {
     let part = |(key, value): (&String, &toml::Value)| {
         let short = short_name(key);
         let is_shared = values.keys().filter(|other| short_name(other) == short).count() > 1;
@@ -56,7 +56,7 @@ pub(in crate::lab) fn label(values: &toml::Table) -> String {
 
 impl Described {
     /// The setting numbered `index`, from 0, as yet without its config.
-    pub(super) fn new(index: usize, setting: &Setting) -> Self {
+    pub(crate) fn new(index: usize, setting: &Setting) -> Self {
         let variant =
             setting.variant.iter().map(|name| ("variant".to_owned(), name.clone().into()));
         let changes =
@@ -86,7 +86,7 @@ impl Described {
 impl Manifest {
     pub fn read(sweep: &Path) -> Result<Option<Self>> {
         let path = sweep.join(MANIFEST_FILE);
-        let manifest: Option<Self> = if path.is_file() { run::read_json(&path)? } else { None };
+        let manifest: Option<Self> = if path.is_file() { super::read_json(&path)? } else { None };
         let Some(manifest) = manifest else { return Ok(None) };
         let is_plain =
             |folder: &str| Path::new(folder).file_name().is_some_and(|name| name == folder);
@@ -113,12 +113,12 @@ impl Manifest {
 }
 
 /// Whether `path` is a sweep, or one setting of a sweep.
-pub(in crate::lab) fn is_sweep(path: &Path) -> bool {
+pub(crate) fn is_sweep(path: &Path) -> bool {
     !matches!(Manifest::around(path), Ok(None))
 }
 
 /// Runs that differ only in their seed.
-pub(in crate::lab) struct Group {
+pub(crate) struct Group {
     /// The setting's name; `None` for a run that is not part of a sweep.
     pub name: Option<String>,
     pub values: toml::Table,
@@ -192,12 +192,12 @@ impl Group {
 
 /// A run that has no evaluation comes last.
 fn last_score(run: &Path) -> Result<[f64; 2]> {
-    let outcome: Option<Outcome> = run::read_json(&run.join(RESULT_FILE))?;
+    let outcome: Option<Outcome> = super::read_json(&run.join(RESULT_FILE))?;
     Ok(outcome.and_then(|outcome| outcome.score).unwrap_or([f64::MIN, 0.0]))
 }
 
 /// Where one run is wanted, a sweep stands for its trial with the best last evaluation.
-pub(in crate::lab) fn best_trial_or(path: &Path) -> Result<PathBuf> {
+pub(crate) fn best_trial_or(path: &Path) -> Result<PathBuf> {
     let Some((Manifest { objective, .. }, _)) = Manifest::around(path)? else {
         return Ok(path.to_owned());
     };

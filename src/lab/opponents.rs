@@ -1,9 +1,9 @@
 //! Whom a game's learner trains against, and whom it is measured against.
 
 use super::environment::Environment;
-use crate::agent::erased::Contestant;
 use crate::base::error::Result;
 use crate::base::settings::Settings;
+use crate::eval::erased::Contestant;
 
 /// What a rival's column of eval.csv begins with.
 pub(super) const RIVAL_PREFIX: &str = "vs_";
@@ -11,7 +11,7 @@ pub(super) const RIVAL_PREFIX: &str = "vs_";
 const SELF_PLAY: &str = "self";
 const USUAL_RIVALS: [&str; 2] = ["random", "heuristic"];
 
-pub(super) struct Rival {
+pub(crate) struct Rival {
     pub contestant: Contestant,
     pub label: String,
     pub column: String,

@@ -5,7 +5,7 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::axis::Axis;
 use super::sheet::{Area, Backend, Chart, Drawn, GRID, INK, PALETTE, Page, Pen, shortened};
-use crate::view::number;
+use crate::report::number;
 
 pub(crate) struct Bar {
     pub mean: f64,

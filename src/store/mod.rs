@@ -1,15 +1,16 @@
 //! The run folder. docs/formats.md specifies its files.
 
 mod archive;
-pub(super) mod checkpoint;
+pub(crate) mod checkpoint;
 mod events;
-pub(super) mod journal;
-pub(super) mod lock;
-pub(super) mod log;
+pub(crate) mod journal;
+pub(crate) mod lock;
+pub(crate) mod log;
 mod misplaced;
-pub(super) mod policy;
-pub(super) mod stamp;
-pub(super) mod writer;
+pub(crate) mod policy;
+pub(crate) mod stamp;
+pub(crate) mod sweep;
+pub(crate) mod writer;
 
 use std::fs;
 use std::io::ErrorKind::AlreadyExists;
@@ -22,24 +23,24 @@ use crate::base::error::{Error, Place, Result};
 use crate::base::files::{self, PARTIAL_PREFIX};
 use crate::base::text::Text;
 use lock::{LOCK_FILE, Lock};
-pub(super) use misplaced::{no_policy_in, runs_near};
+pub(crate) use misplaced::{no_policy_in, runs_near};
 
 /// Of every file of a run or a sweep, and of saved games and scores.
 /// Raise it with any change that an older icelab would misread,
 /// and add a run of the new version to tests/fixtures.
 const FORMAT_VERSION: u32 = 1;
 
-pub(super) const CONFIG_FILE: &str = "config.toml";
-pub(super) const CURVE_FILE: &str = "curve.csv";
-pub(super) const EVAL_FILE: &str = "eval.csv";
-pub(super) const POLICY_FILE: &str = "policy.safetensors";
-pub(super) const CHECKPOINT_FILE: &str = "checkpoint.safetensors";
-pub(super) const START_FILE: &str = "start.safetensors";
-pub(super) const RESULT_FILE: &str = "result.json";
-pub(super) const PLOT_FILE: &str = "curve.png";
-pub(super) const BEST_FOLDER: &str = "best";
+pub(crate) const CONFIG_FILE: &str = "config.toml";
+pub(crate) const CURVE_FILE: &str = "curve.csv";
+pub(crate) const EVAL_FILE: &str = "eval.csv";
+pub(crate) const POLICY_FILE: &str = "policy.safetensors";
+pub(crate) const CHECKPOINT_FILE: &str = "checkpoint.safetensors";
+pub(crate) const START_FILE: &str = "start.safetensors";
+pub(crate) const RESULT_FILE: &str = "result.json";
+pub(crate) const PLOT_FILE: &str = "curve.png";
+pub(crate) const BEST_FOLDER: &str = "best";
 
-pub(super) const RUNS_FOLDER: &str = "runs";
+pub(crate) const RUNS_FOLDER: &str = "runs";
 
 #[derive(Serialize, Deserialize)]
 struct Versioned<T> {
@@ -82,7 +83,7 @@ pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
 }
 
 /// Makes a run's folder and locks it: `out`, or else one named after `name`.
-pub(super) fn create(out: Option<&Path>, name: &str) -> Result<(PathBuf, Lock)> {
+pub(crate) fn create(out: Option<&Path>, name: &str) -> Result<(PathBuf, Lock)> {
     let folder =
         out.map_or_else(|| create_named(name), |out| check_unused(out).map(|()| out.to_owned()))?;
     fs::create_dir_all(&folder).map_err(|error| Error::writing(&folder, error))?;
@@ -93,7 +94,7 @@ pub(super) fn create(out: Option<&Path>, name: &str) -> Result<(PathBuf, Lock)> 
 }
 
 /// Refuses a folder that holds anything but what a process leaves when it is killed at its start.
-pub(super) fn check_unused(out: &Path) -> Result<()> {
+pub(crate) fn check_unused(out: &Path) -> Result<()> {
     let is_leftover = |entry: fs::DirEntry| {
         entry
             .file_name()
@@ -112,7 +113,7 @@ pub(super) fn check_unused(out: &Path) -> Result<()> {
 }
 
 /// `runs/NAME`, in characters that are valid everywhere and need no quotes in a shell or a spec.
-pub(super) fn named(name: &str) -> PathBuf {
+pub(crate) fn named(name: &str) -> PathBuf {
     Path::new(RUNS_FOLDER).join(name.replace(|c: char| !c.is_alphanumeric() && c != '_', "-"))
 }
 
@@ -131,7 +132,7 @@ fn create_named(name: &str) -> Result<PathBuf> {
     }
 }
 
-pub(super) fn runs_in(folder: &Path) -> Vec<String> {
+pub(crate) fn runs_in(folder: &Path) -> Vec<String> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
     let mut runs: Vec<String> = entries
         .filter(|run| [CURVE_FILE, POLICY_FILE].iter().any(|file| run.join(file).is_file()))

@@ -3,12 +3,12 @@
 mod beginning;
 mod built_in;
 pub(crate) mod contest;
-pub(super) mod erased;
+pub(crate) mod erased;
 mod games;
 pub(crate) mod guide;
 pub(crate) mod problem;
 
-pub(super) use built_in::built_in;
+pub(crate) use built_in::built_in;
 
 use crate::base::error::Result;
 use crate::base::settings::{Key, Settings, is_among};
@@ -21,13 +21,13 @@ type Build = dyn Fn(&mut Settings) -> Result<AnyProblem> + Send + Sync;
 pub struct Entry {
     pub(crate) name: &'static str,
     pub(crate) about: &'static str,
-    pub(super) keys: &'static [Key],
-    pub(super) build: Box<Build>,
+    pub(crate) keys: &'static [Key],
+    pub(crate) build: Box<Build>,
     pub(crate) rules_version: u32,
     /// Keys that may differ between where a policy was trained and where it plays.
-    pub(super) policy_ignores: &'static [&'static str],
+    pub(crate) policy_ignores: &'static [&'static str],
     /// The key under which results show `name`, the name of data that was written out.
-    pub(super) name_shown_as: &'static str,
+    pub(crate) name_shown_as: &'static str,
     pub(crate) is_game: bool,
     pub(crate) guide: Guide,
 }
@@ -94,7 +94,7 @@ impl Entry {
         format!("{}{}", self.guide.expert, if self.is_game { ":ms=500" } else { "" })
     }
 
-    pub(super) fn all_keys(&self) -> Vec<Key> {
+    pub(crate) fn all_keys(&self) -> Vec<Key> {
         let kind = Key::new("kind", "which environment");
         let limit = Key::new("max_steps", "the step limit of an episode");
         [
@@ -106,7 +106,7 @@ impl Entry {
     }
 
     /// Whether a key gives a policy's states and actions their meaning.
-    pub(super) fn matters_to_policy(&self, key: &str) -> bool {
+    pub(crate) fn matters_to_policy(&self, key: &str) -> bool {
         let says_where_to_begin = self.is_game && is_among(key, contest::KEYS);
         !(says_where_to_begin
             || ["name", "max_steps"].contains(&key)

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter};
 
-use crate::view::number;
+use crate::report::number;
 
 #[derive(Clone, Debug)]
 pub(super) struct Axis {

@@ -8,7 +8,6 @@ use ndarray::Array2;
 
 use super::contest::Contest;
 use super::erased::Erased;
-use crate::agent::outside::Protocol;
 use crate::base::deadline::Deadline;
 use crate::base::error::Result;
 use crate::env::capability::{
@@ -16,11 +15,13 @@ use crate::env::capability::{
 };
 use crate::env::observed::{Observed, Senses};
 use crate::env::rules::Rules;
+use crate::eval::outside::Protocol;
 use crate::learn::{self, Family};
 use crate::search::exact::{self, Request, Solved};
 use crate::search::expectimax::{Expectimax, Limits};
-use crate::search::follow::{self, Worth};
 use crate::search::graded;
+use crate::search::policy_evaluation;
+use crate::search::policy_evaluation::Worth;
 
 type MakePolicy<R> = Box<dyn Fn(&R) -> Box<dyn Policy<R>> + Send + Sync>;
 type Solver<R> = fn(&R, Request<'_>) -> Result<Solved<R>>;
@@ -137,7 +138,7 @@ impl<R: Rules> Problem<R> {
         Self {
             solver: Some(exact::best_return),
             search: Some(Expectimax::over),
-            follow: Some(follow::worth),
+            follow: Some(policy_evaluation::worth),
             chance_reward,
             ..self
         }
@@ -211,7 +212,7 @@ impl<R: Rules> Problem<R> {
 }
 
 /// A [`Problem`] of any rules. Make one with `.into()`.
-pub struct AnyProblem(pub(in crate::lab) Box<dyn Erased>);
+pub struct AnyProblem(pub(crate) Box<dyn Erased>);
 
 impl<R: Rules> From<Problem<R>> for AnyProblem {
     fn from(problem: Problem<R>) -> Self {

@@ -46,7 +46,7 @@ fn found_below(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// Why `path` gives no policy.
-pub(in crate::lab) fn no_policy_in(path: &Path) -> Error {
+pub(crate) fn no_policy_in(path: &Path) -> Error {
     let why = if is_archive(path) {
         "is an archive, not a run's folder".to_owned()
     } else if path.is_file() {
@@ -62,7 +62,7 @@ pub(in crate::lab) fn no_policy_in(path: &Path) -> Error {
 }
 
 /// Names the runs in or beside `path`, or else under `runs/`, for an error's fix.
-pub(in crate::lab) fn runs_near(path: &Path) -> String {
+pub(crate) fn runs_near(path: &Path) -> String {
     let below = if is_archive(path) { vec![path.to_owned()] } else { found_below(path) };
     if let Some(archive) = below.first().filter(|found| is_archive(found)) {
         return format!(

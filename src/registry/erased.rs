@@ -4,30 +4,31 @@ use std::sync::Arc;
 
 use super::contest::{Contest, Proof};
 use super::problem::{LearnerOffer, Objective, Problem};
-use crate::agent::arena::Arena;
-use crate::agent::batch::Batch;
-use crate::agent::erased::Contestant;
-use crate::agent::live::Live;
-use crate::agent::outside::{Outsider, Protocol, Refereed};
-use crate::agent::play::Player;
-use crate::agent::{BestRated, Random};
 use crate::base::canvas::Canvas;
 use crate::base::deadline::Deadline;
 use crate::base::error::{Error, Place, Result};
 use crate::base::settings::Settings;
 use crate::env::capability::{ByAfterstate, Cloned, ILLEGAL, Policy, Square, highest};
 use crate::env::rules::{Action, Rules};
+use crate::eval::arena::Arena;
+use crate::eval::batch::Batch;
+use crate::eval::erased::Contestant;
+use crate::eval::live::Live;
+use crate::eval::outside::{Outsider, Protocol, Refereed};
+use crate::eval::play::Player;
+use crate::eval::{BestRated, Random};
 use crate::lab::agents::AgentKind;
-use crate::lab::run::policy::SavedPolicy;
-use crate::lab::trainer::{self, Trainer};
 use crate::learn::schedule::Horizon;
+use crate::learn::trainer;
+use crate::learn::trainer::Trainer;
 use crate::learn::{Basics, Family, Kind, Learner};
+use crate::report::heat;
 use crate::search::exact::{Optimum, Request, Solved};
-use crate::search::follow::Worth;
-use crate::view::heat;
+use crate::search::policy_evaluation::Worth;
+use crate::store::policy::SavedPolicy;
 
 /// An `opponent` is for games alone. Without one, both sides are played.
-pub(in crate::lab) trait Erased: Send + Sync {
+pub(crate) trait Erased: Send + Sync {
     fn objective(&self) -> Objective;
     fn default_step_limit(&self) -> u64;
     fn action_name(&self, action: Action) -> String;

@@ -9,13 +9,13 @@ use super::{CHECKPOINT_FILE, archive};
 use crate::base::error::{Error, Result};
 use crate::base::text::Text;
 use crate::lab::train::pace::Pace;
-use crate::lab::trainer::Tally;
 use crate::learn::schedule::Counts;
 use crate::learn::tensor::Tensors;
+use crate::learn::trainer::Tally;
 
 /// Where a run stands between two episodes. No generator lasts that long.
 #[derive(Clone, Serialize, Deserialize)]
-pub(in crate::lab) struct Standing {
+pub(crate) struct Standing {
     #[serde(flatten)]
     pub done: Counts,
     /// Training time. Evaluation and saving are left out, so that they do not shift a curve.
@@ -35,7 +35,7 @@ struct Header {
     standing: Standing,
 }
 
-pub(in crate::lab) fn save(
+pub(crate) fn save(
     folder: &Path,
     identity: String,
     standing: &Standing,
@@ -49,7 +49,7 @@ pub(in crate::lab) fn save(
 }
 
 /// The run's checkpoint if it has one, which must be of this `identity`.
-pub(in crate::lab) fn load(folder: &Path, identity: &str) -> Result<Option<(Standing, Tensors)>> {
+pub(crate) fn load(folder: &Path, identity: &str) -> Result<Option<(Standing, Tensors)>> {
     let path = folder.join(CHECKPOINT_FILE);
     if !path.exists() {
         return Ok(None);
@@ -69,7 +69,7 @@ pub(in crate::lab) fn load(folder: &Path, identity: &str) -> Result<Option<(Stan
 }
 
 /// A checkpoint as it is, whatever config lies beside it.
-pub(in crate::lab) struct Checkpoint {
+pub(crate) struct Checkpoint {
     /// TOML: the settings that decide what is learned and logged.
     pub identity: String,
     pub standing: Standing,
@@ -95,7 +95,7 @@ impl Checkpoint {
 }
 
 /// The first lines in which two resolved configs differ.
-pub(in crate::lab) fn first_difference<'a>(a: &'a str, b: &'a str) -> Option<(&'a str, &'a str)> {
+pub(crate) fn first_difference<'a>(a: &'a str, b: &'a str) -> Option<(&'a str, &'a str)> {
     let lines = |text: &'a str| text.lines().chain(["nothing more"]);
     lines(a).zip(lines(b)).find(|(a, b)| a != b)
 }

@@ -4,26 +4,26 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::thread;
 
-use super::plan::Plan;
-use crate::agent::arena::Arena;
-use crate::agent::erased::Contestant;
-use crate::agent::frame::{Frame, Seats};
-use crate::agent::play::{Played, Player};
-use crate::agent::{BestRated, Strategy};
+use super::cutoff::Cutoff;
+use super::schedule::Counts;
+use super::tensor::Tensors;
+use super::{Learner, Rates};
 use crate::base::error::Result;
 use crate::base::machine::no_threads;
 use crate::base::seed::Stream;
 use crate::env::rules::Rules;
 use crate::env::simulator::{Env, Simulator, Status};
+use crate::eval::arena::Arena;
+use crate::eval::erased::Contestant;
+use crate::eval::frame::{Frame, Seats};
+use crate::eval::play::{Played, Player};
+use crate::eval::{BestRated, Strategy};
 use crate::game::rules::Side;
-use crate::learn::cutoff::Cutoff;
-use crate::learn::schedule::Counts;
-use crate::learn::tensor::Tensors;
-use crate::learn::{Learner, Rates};
+use crate::lab::plan::Plan;
 
 /// Sums over a block of episodes.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
-pub(super) struct Tally {
+pub(crate) struct Tally {
     pub episodes: u64,
     pub steps: u64,
     pub total_reward: f64,
@@ -64,7 +64,7 @@ impl Tally {
 
 /// Where a stretch of training ends.
 #[derive(Clone, Copy)]
-pub(super) struct Stretch<'a> {
+pub(crate) struct Stretch<'a> {
     /// At the end of the episode that reaches either count,
     pub until: Counts,
     /// or at the end of the episode in which this is set,
@@ -82,7 +82,7 @@ impl Stretch<'_> {
     }
 }
 
-pub(super) trait Trainer {
+pub(crate) trait Trainer {
     /// Trains on up to this many threads from now on, and says how many it can use.
     fn use_threads(&mut self, threads: usize) -> usize;
 
@@ -174,7 +174,7 @@ struct Training<R: Rules> {
     shown: (Simulator<R>, u64),
 }
 
-pub(super) fn new<R: Rules>(
+pub(crate) fn new<R: Rules>(
     arena: Arena<R>,
     judged_in: Arena<R>,
     learner: Box<dyn Learner<R>>,

@@ -6,9 +6,9 @@ use std::path::Path;
 use crate::base::error::{Error, Result};
 use crate::base::files::PARTIAL_PREFIX;
 
-pub(in crate::lab) const LOCK_FILE: &str = ".lock";
+pub(crate) const LOCK_FILE: &str = ".lock";
 
-pub(in crate::lab) struct Lock {
+pub(crate) struct Lock {
     _file: File,
     /// Why it does not hold, if it does not.
     pub note: Option<String>,

@@ -8,10 +8,10 @@ use super::events;
 use crate::base::error::{Error, Result};
 use crate::base::files;
 use crate::base::text::csv_line;
-use crate::lab::trainer::Tally;
 use crate::learn::schedule::Counts;
+use crate::learn::trainer::Tally;
 
-pub(in crate::lab) const COLUMNS: [&str; 6] =
+pub(crate) const COLUMNS: [&str; 6] =
     ["episodes", "steps", "seconds", "mean_return", "mean_steps", "truncated"];
 
 struct Appender {
@@ -35,7 +35,7 @@ impl Appender {
     }
 }
 
-pub(in crate::lab) struct Journal {
+pub(crate) struct Journal {
     csv: Appender,
     /// The event file, and each column's tag.
     events: Option<(Appender, Vec<String>)>,

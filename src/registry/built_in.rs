@@ -2,13 +2,13 @@
 
 use super::problem::{AnyProblem, Problem};
 use super::{Entry, guide};
-use crate::agent::outside::Protocol;
 use crate::env::finite::{Finite, cliff, lake, table};
 use crate::env::ice::{self, Ice, Seeker};
 use crate::env::road::{self, Road};
 use crate::env::twenty48::{self, Geometry, Twenty48};
+use crate::eval::outside::Protocol;
 
-pub(in crate::lab) fn built_in() -> Vec<Entry> {
+pub(crate) fn built_in() -> Vec<Entry> {
     let entries = [ice(), road(), twenty48(), frozen_lake(), cliff(), taxi(), table()];
     let guides = [
         guide::ICE,

@@ -12,7 +12,7 @@ use super::{
 use crate::base::error::Result;
 use crate::base::files;
 
-pub(in crate::lab) struct RunWriter {
+pub(crate) struct RunWriter {
     pub folder: PathBuf,
     pub curve: Journal,
     pub evaluations: Journal,

@@ -6,16 +6,16 @@ use rand::Rng as _;
 
 use super::beginning;
 use super::problem::{AnyProblem, Problem};
-use crate::agent::BestRated;
-use crate::agent::arena::Arena;
-use crate::agent::erased::Contestant;
-use crate::agent::game::{ByRule, Perfect, Searching};
 use crate::base::deadline::Deadline;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::seed::Rng;
 use crate::base::settings::{Key, Settings};
 use crate::env::capability::Policy;
 use crate::env::rules::Rules;
+use crate::eval::BestRated;
+use crate::eval::arena::Arena;
+use crate::eval::erased::Contestant;
+use crate::eval::game::{ByRule, Perfect, Searching};
 use crate::game::rules::{Game, Learnable, Side, Turn, random_action};
 use crate::game::turns::{Seated, Turns};
 use crate::lab::agents::AgentKind;
@@ -75,7 +75,7 @@ impl<G: Game> From<GameProblem<G>> for AnyProblem {
 }
 
 /// What perfect play gives the side to move.
-pub(in crate::lab) struct Proof {
+pub(crate) struct Proof {
     pub turn: Turn,
     pub result: i8,
     pub best_move: Option<String>,

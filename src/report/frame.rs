@@ -3,9 +3,9 @@
 use std::fmt;
 
 use super::number;
-use crate::agent::frame::{ActionValue, Frame, Moment};
 use crate::base::canvas::{Canvas, Style};
 use crate::env::simulator::Status;
+use crate::eval::frame::{ActionValue, Frame, Moment};
 use crate::game::draw::GLYPHS;
 
 const GAP: usize = 3;

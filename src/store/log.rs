@@ -12,7 +12,7 @@ use crate::base::sheet::{COMMENTED_ROW, Sheet};
 use crate::base::text::Text;
 
 /// A log's numbers, by row and column. A cell that holds no number is NaN.
-pub(in crate::lab) struct Log {
+pub(crate) struct Log {
     headers: Vec<String>,
     header_place: Place,
     /// Where each row is written.

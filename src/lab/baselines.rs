@@ -8,11 +8,11 @@ use serde::Serialize;
 use super::agents::AgentKind;
 use super::environment::Environment;
 use super::evaluate::Evaluation;
-use crate::agent::play::Series;
 use crate::base::deadline::Deadline;
 use crate::base::error::{ErrorKind, Result};
 use crate::base::machine;
 use crate::base::seed::Stream;
+use crate::eval::play::Series;
 
 /// A plot should not keep anyone waiting, so a level that takes longer is skipped.
 pub(super) const TIME_LIMIT: Duration = Duration::from_secs(2);

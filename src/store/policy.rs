@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::misplaced::{is_archive, no_policy_in};
+use super::sweep::best_trial_or;
 use super::{POLICY_FILE, archive};
 use crate::base::error::{Error, Result};
 use crate::base::settings::{Layer, Settings};
@@ -12,7 +13,6 @@ use crate::base::text::Text;
 use crate::lab::config::{read_learner_kind, to_toml};
 use crate::lab::environment::Environment;
 use crate::lab::plan::Experiment;
-use crate::lab::sweep::folder::best_trial_or;
 use crate::learn::schedule::Counts;
 use crate::learn::tensor::Tensors;
 use crate::learn::{Kind, MEMORY_KEY};
@@ -41,7 +41,7 @@ struct Header {
     provenance: Provenance,
 }
 
-pub(in crate::lab) fn save(
+pub(crate) fn save(
     folder: &Path,
     experiment: &Experiment<'_>,
     provenance: Provenance,
@@ -106,7 +106,7 @@ impl SavedPolicy {
     }
 
     /// Refuses an environment in which this policy's states or actions would mean something else.
-    pub(in crate::lab) fn check_fit(&self, environment: &Environment<'_>) -> Result<()> {
+    pub(crate) fn check_fit(&self, environment: &Environment<'_>) -> Result<()> {
         let wanted = environment.policy_signature();
         let show = |table: &toml::Table, key: &str| {
             table.get(key).and_then(toml::Value::as_str).unwrap_or("the default").to_owned()

@@ -19,7 +19,7 @@ const CHUNK_FRAME: usize = 12;
 
 /// The settings and the counts decide the logs, and unlike those they survive a spreadsheet.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(in crate::lab) struct Stamp {
+pub(crate) struct Stamp {
     /// The checksum of the settings that decide what is learned and logged.
     pub settings: u32,
     #[serde(flatten)]
