@@ -6,6 +6,7 @@ pub(crate) mod erased;
 pub(crate) mod frame;
 pub(crate) mod game;
 pub(crate) mod live;
+pub(crate) mod objective;
 pub(crate) mod outside;
 pub(crate) mod play;
 

@@ -55,7 +55,7 @@ impl Environment<'_> {
         self.problem.agent_names()
     }
 
-    pub fn objective(&self) -> crate::registry::problem::Objective {
+    pub fn objective(&self) -> crate::eval::objective::Objective {
         self.problem.objective()
     }
 }

@@ -6,10 +6,10 @@ use serde::Serialize;
 
 use super::Lab;
 use crate::base::error::Result;
+use crate::eval::objective::Objective;
 use crate::game::draw::GLYPHS;
 use crate::game::rules::Turn;
 use crate::registry::contest::Proof;
-use crate::registry::problem::Objective;
 use crate::report::number;
 
 /// The best that can be done.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::contest::{Contest, Proof};
-use super::problem::{LearnerOffer, Objective, Problem};
+use super::problem::{LearnerOffer, Problem};
 use crate::base::canvas::Canvas;
 use crate::base::deadline::Deadline;
 use crate::base::error::{Error, Place, Result};
@@ -14,6 +14,7 @@ use crate::eval::arena::Arena;
 use crate::eval::batch::Batch;
 use crate::eval::erased::Contestant;
 use crate::eval::live::Live;
+use crate::eval::objective::Objective;
 use crate::eval::outside::{Outsider, Protocol, Refereed};
 use crate::eval::play::Player;
 use crate::eval::{BestRated, Random};

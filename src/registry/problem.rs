@@ -1,7 +1,6 @@
 //! Some rules together with what can be done with them. Each capability adds a factory here,
 //! while its types are still known; everything above works through [`Erased`].
 
-use std::cmp::Ordering;
 use std::sync::Arc;
 
 use ndarray::Array2;
@@ -15,6 +14,7 @@ use crate::env::capability::{
 };
 use crate::env::observed::{Observed, Senses};
 use crate::env::rules::Rules;
+use crate::eval::objective::Objective;
 use crate::eval::outside::Protocol;
 use crate::learn::{self, Family};
 use crate::search::exact::{self, Request, Solved};
@@ -28,24 +28,6 @@ type Solver<R> = fn(&R, Request<'_>) -> Result<Solved<R>>;
 type Search<R> = fn(Box<dyn Policy<R>>, Limits, Deadline) -> Box<dyn Policy<R>>;
 type Follow<R> = fn(&R, &dyn Policy<R>, u64, Deadline) -> Result<Worth>;
 type Grids<R> = fn(&R) -> Vec<(&'static str, Array2<Square<<R as Rules>::State>>)>;
-
-/// What makes one agent better than another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Objective {
-    Return,
-    /// Every success returns the same, so success comes first and then the fewest steps.
-    FewestSteps,
-}
-
-impl Objective {
-    /// Orders two scores, each a mean return and mean steps, with the better as the greater.
-    pub fn order(self, a: [f64; 2], b: [f64; 2]) -> Ordering {
-        let by_steps =
-            if self == Self::FewestSteps { b[1].total_cmp(&a[1]) } else { Ordering::Equal };
-        a[0].total_cmp(&b[0]).then(by_steps)
-    }
-}
 
 pub(super) struct LearnerOffer<R: Rules> {
     pub(super) family: Family,

@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::RESULT_FILE;
 use crate::base::error::{Error, Place, Result};
+use crate::eval::objective::Objective;
 use crate::lab::sweep::design::Setting;
 use crate::lab::train::report::Outcome;
-use crate::registry::problem::Objective;
 
 pub(crate) const MANIFEST_FILE: &str = "sweep.json";
 const MAX_FOLDER_NAME: usize = 40;

@@ -20,7 +20,7 @@ pub use super::evaluate::OverSeeds;
 use super::evaluate::{EvalOptions, Evaluation, Failure};
 use super::field::{Outing, check_memory};
 use crate::base::error::{Error, Result};
-use crate::registry::problem::Objective;
+use crate::eval::objective::Objective;
 use crate::report::chart;
 use crate::report::chart::Picture;
 use crate::stats::interval::Verdict;

@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
+use crate::eval::objective::Objective;
 use crate::lab::evaluate::Evaluation;
 use crate::lab::field::Outing;
 use crate::lab::record::Record;
-use crate::registry::problem::Objective;
 use crate::stats::difference::{Difference, LEVEL, gap};
 use crate::stats::interval::Verdict;
 use crate::stats::moments::hull;

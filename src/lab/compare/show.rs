@@ -4,9 +4,9 @@ use std::fmt;
 
 use super::{Comparison, Pair};
 use crate::base::text::printable;
+use crate::eval::objective::Objective;
 use crate::lab::evaluate::Evaluation;
 use crate::lab::results::{NO_INTERVAL, write_results};
-use crate::registry::problem::Objective;
 use crate::report::chart::Page;
 use crate::report::chart::bars::{Bar, BarChart, BarPanel};
 use crate::report::number;

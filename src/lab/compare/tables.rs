@@ -1,11 +1,11 @@
 //! A comparison's table: a row for each agent, best first.
 
 use super::{Comparison, Rank};
+use crate::eval::objective::Objective;
 use crate::lab::evaluate::Evaluation;
 use crate::lab::hand_ins;
 use crate::lab::record::Record;
 use crate::lab::results::results_table;
-use crate::registry::problem::Objective;
 use crate::report::number;
 use crate::report::table::{Format, Table};
 

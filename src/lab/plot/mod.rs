@@ -14,7 +14,7 @@ use super::config::Config;
 use super::environment::Environment;
 use super::opponents::RIVAL_PREFIX;
 use crate::base::error::{Error, Result};
-use crate::registry::problem::Objective;
+use crate::eval::objective::Objective;
 use crate::report::chart;
 use crate::report::chart::bars::{BarChart, BarPanel};
 use crate::report::chart::curves::{Curve, CurveChart, Panel, Reference, Scale};

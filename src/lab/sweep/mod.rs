@@ -14,7 +14,7 @@ use super::evaluate::{all_cores, check_threads};
 use super::plan::Keep;
 use super::plot::PlotOptions;
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::registry::problem::Objective;
+use crate::eval::objective::Objective;
 use crate::store;
 use crate::store::checkpoint::first_difference;
 use crate::store::sweep::{Described, MANIFEST_FILE, Manifest};

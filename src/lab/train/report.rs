@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::base::text::printable;
+use crate::eval::objective::Objective;
 use crate::lab::baselines::Baseline;
 use crate::lab::evaluate::{Evaluation, as_map};
 use crate::lab::inspect::{Exact, Finding, WorstCase};
 use crate::lab::plan::Experiment;
 use crate::learn::schedule::Counts;
-use crate::registry::problem::Objective;
 use crate::report::number;
 use crate::report::table::Table;
 use crate::store::checkpoint::Standing;
