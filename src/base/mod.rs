@@ -7,6 +7,7 @@ pub(crate) mod files;
 pub(crate) mod machine;
 pub(crate) mod names;
 pub(crate) mod notes;
+pub(crate) mod number;
 pub(crate) mod seed;
 pub(crate) mod settings;
 pub(crate) mod sheet;

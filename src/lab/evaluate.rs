@@ -10,7 +10,7 @@ use super::summary::Summary;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::machine;
 use crate::eval::play::Played;
-use crate::report::number;
+use crate::base::number;
 use crate::stats::interval::{bounded_interval, mean_interval, share_interval};
 
 const MAX_THREADS: usize = 1024;

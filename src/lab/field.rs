@@ -14,7 +14,7 @@ use crate::base::machine;
 use crate::base::seed::Stream;
 use crate::eval::erased::Contestant;
 use crate::eval::play::{Played, Series};
-use crate::report::number;
+use crate::base::number;
 use crate::stats::moments::Moments;
 
 /// With more agents than this, a run is read again at its turn, so that a class's networks need

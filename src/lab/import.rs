@@ -10,7 +10,7 @@ use super::config::{Config, to_toml};
 use crate::base::error::{Error, Place, Result};
 use crate::base::files;
 use crate::learn::ntuple::tdl;
-use crate::report::number;
+use crate::base::number;
 use crate::store;
 use crate::store::policy;
 use crate::store::policy::Provenance;

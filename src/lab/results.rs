@@ -5,7 +5,7 @@ use std::fmt;
 use super::evaluate::Evaluation;
 use super::record::Forfeit;
 use crate::base::text::printable;
-use crate::report::number;
+use crate::base::number;
 use crate::report::table::Table;
 
 pub(super) const NO_INTERVAL: &str =

@@ -10,7 +10,7 @@ use crate::eval::objective::Objective;
 use crate::game::draw::GLYPHS;
 use crate::game::rules::Turn;
 use crate::registry::contest::Proof;
-use crate::report::number;
+use crate::base::number;
 
 /// The best that can be done.
 #[derive(Clone, Debug, Serialize)]

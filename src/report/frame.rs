@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::number;
+use crate::base::number;
 use crate::base::canvas::{Canvas, Style};
 use crate::env::simulator::Status;
 use crate::eval::frame::{ActionValue, Frame, Moment};

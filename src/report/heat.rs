@@ -2,7 +2,7 @@
 
 use ndarray::Array2;
 
-use super::number;
+use crate::base::number;
 use crate::base::canvas::{Canvas, Rgb, Style};
 use crate::env::capability::Square;
 

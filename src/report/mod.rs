@@ -4,6 +4,5 @@ pub(crate) mod ansi;
 pub(crate) mod chart;
 pub(crate) mod frame;
 pub(crate) mod heat;
-pub(crate) mod number;
 pub(crate) mod pixels;
 pub(crate) mod table;

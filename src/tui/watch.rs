@@ -11,7 +11,7 @@ use super::screen::Screen;
 use crate::base::error::{ErrorKind, Result};
 use crate::eval::frame::{Frame, Moment};
 use crate::lab::train::report::Progress;
-use crate::report::number;
+use crate::base::number;
 
 /// Beyond this many points, every other one is dropped.
 const MAX_POINTS: usize = 400;

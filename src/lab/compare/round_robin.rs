@@ -14,7 +14,7 @@ use crate::lab::evaluate::{EvalOptions, Failure};
 use crate::lab::field::{FEWER_EPISODES, Field, Outing, check_memory};
 use crate::lab::record::{Games, MAX_LINES, RESULT_BOUNDS, Record, as_score};
 use crate::lab::summary::Summary;
-use crate::report::number;
+use crate::base::number;
 use crate::stats::elo;
 use crate::stats::interval::Verdict;
 

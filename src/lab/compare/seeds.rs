@@ -13,7 +13,7 @@ use crate::lab::evaluate::{EvalOptions, Evaluation, Failure, OverSeeds};
 use crate::lab::field::Outing;
 use crate::lab::opponents;
 use crate::lab::summary::Summary;
-use crate::report::number;
+use crate::base::number;
 use crate::stats::interval::{FEW_SAMPLES, Verdict, mean_interval};
 use crate::stats::moments::{Moments, hull, range_of};
 use crate::stats::seeds::{interquartile_mean, seeds_for_any_verdict, seeds_needed};

@@ -9,7 +9,7 @@ use crate::lab::evaluate::Evaluation;
 use crate::lab::results::{NO_INTERVAL, write_results};
 use crate::report::chart::Page;
 use crate::report::chart::bars::{Bar, BarChart, BarPanel};
-use crate::report::number;
+use crate::base::number;
 use crate::stats::interval::Verdict;
 
 impl Comparison {

@@ -6,7 +6,7 @@ use crate::lab::evaluate::Evaluation;
 use crate::lab::hand_ins;
 use crate::lab::record::Record;
 use crate::lab::results::results_table;
-use crate::report::number;
+use crate::base::number;
 use crate::report::table::{Format, Table};
 
 impl Comparison {

@@ -8,7 +8,7 @@ use super::Exact;
 use super::advice::{Remedy, Setup, USUAL_GAMMA};
 use super::trend::{LEAST_ROWS, Trend, mean, median, stretch};
 use crate::base::error::Result;
-use crate::report::number;
+use crate::base::number;
 use crate::store::log::Log;
 
 /// A policy this near the optimum is healthy, however it got there.

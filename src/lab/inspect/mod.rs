@@ -19,7 +19,7 @@ use crate::base::canvas::Canvas;
 use crate::base::deadline::Deadline;
 use crate::base::error::{Error, Result};
 use crate::base::text::printable;
-use crate::report::number;
+use crate::base::number;
 use crate::store::log::Log;
 use crate::store::policy::SavedPolicy;
 use crate::store::sweep::best_trial_or;

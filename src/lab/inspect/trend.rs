@@ -5,7 +5,7 @@ use std::fmt;
 use ndarray::ArrayView1;
 
 use crate::base::error::Result;
-use crate::report::number;
+use crate::base::number;
 use crate::stats::interval::Estimate;
 use crate::store::log::Log;
 

@@ -19,7 +19,7 @@ use crate::report::chart;
 use crate::report::chart::bars::{BarChart, BarPanel};
 use crate::report::chart::curves::{Curve, CurveChart, Panel, Reference, Scale};
 use crate::report::chart::{Page, Picture};
-use crate::report::number;
+use crate::base::number;
 use crate::stats::interval::FEW_SAMPLES;
 use crate::store::log::Log;
 use crate::store::sweep::Group;

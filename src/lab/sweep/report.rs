@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::base::error::{ErrorKind, Result};
 use crate::base::text::printable;
 use crate::lab::train::report::Stop;
-use crate::report::number;
+use crate::base::number;
 use crate::report::table::Table;
 
 /// Where a trial stands.

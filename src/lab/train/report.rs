@@ -12,7 +12,7 @@ use crate::lab::evaluate::{Evaluation, as_map};
 use crate::lab::inspect::{Exact, Finding, WorstCase};
 use crate::lab::plan::Experiment;
 use crate::learn::schedule::Counts;
-use crate::report::number;
+use crate::base::number;
 use crate::report::table::Table;
 use crate::store::checkpoint::Standing;
 

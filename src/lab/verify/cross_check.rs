@@ -12,7 +12,7 @@ use crate::base::text::Text;
 use crate::lab::config::to_toml;
 use crate::lab::plan::Keep;
 use crate::learn::schedule::Counts;
-use crate::report::number;
+use crate::base::number;
 use crate::store;
 use crate::store::lock::LOCK_FILE;
 use crate::store::stamp::Stamp;

@@ -20,7 +20,7 @@ use super::hand_ins::{self, HandIn};
 use super::train::TrainProgress;
 use crate::base::deadline::Deadline;
 use crate::base::error::{ErrorKind, Result};
-use crate::report::number;
+use crate::base::number;
 use crate::report::table::{Format, Table};
 use claim::Claim;
 use fault::{Checked, Fault};

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter};
 
-use crate::report::number;
+use crate::base::number;
 
 #[derive(Clone, Debug)]
 pub(super) struct Axis {

@@ -5,7 +5,7 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::axis::Axis;
 use super::sheet::{Area, Backend, Chart, Drawn, GRID, INK, PALETTE, Page, Pen, shortened};
-use crate::report::number;
+use crate::base::number;
 
 pub(crate) struct Bar {
     pub mean: f64,

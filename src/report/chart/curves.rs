@@ -7,7 +7,7 @@ use super::axis::Axis;
 use super::sheet::{
     Area, Backend, Chart, Drawn, GRID, INK, PALETTE, Page, Pen, Pixel, SOFT_INK, shortened,
 };
-use crate::report::number;
+use crate::base::number;
 
 /// Once the colours run out they repeat with these dashes.
 const CURVE_DASHES: [&[f64]; 3] = [&[], &[8.0, 5.0], &[0.5, 4.5]];

@@ -7,7 +7,7 @@ use crate::base::canvas::{Canvas, Rgb, Style};
 use crate::base::text::printable;
 use crate::game::draw::GLYPHS;
 use crate::game::rules::Side;
-use crate::report::number;
+use crate::base::number;
 
 /// Each has characters of its own, for a screen without colour.
 #[derive(Clone, Copy)]

@@ -16,7 +16,7 @@ use crate::eval::live::Live;
 use crate::game::rules::Side;
 use crate::lab::Lab;
 use crate::registry::guide::Guide;
-use crate::report::number;
+use crate::base::number;
 
 pub(super) const LEVELS: [&str; 4] = ["easy", "medium", "hard", "expert"];
 

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::round::{Player, Saved};
 use crate::base::error::{Error, Result};
-use crate::report::number;
+use crate::base::number;
 use crate::report::table::Table;
 use crate::store::{read_json, write_json};
 use crate::tui::theme::Theme;
