@@ -1,14 +1,22 @@
 //! Agents: whatever picks the moves when a policy is judged or shown.
 
 pub(crate) mod arena;
+pub(crate) mod baseline;
 pub(crate) mod batch;
+pub(crate) mod compare;
+pub(crate) mod diagnosis;
 pub(crate) mod erased;
+pub(crate) mod evaluation;
 pub(crate) mod frame;
 pub(crate) mod game;
+pub(crate) mod hand_in;
+pub(crate) mod info;
 pub(crate) mod live;
 pub(crate) mod objective;
 pub(crate) mod outside;
 pub(crate) mod play;
+pub(crate) mod record;
+pub(crate) mod summary;
 
 use crate::base::error::Result;
 use crate::base::seed::{Rng, Stream};

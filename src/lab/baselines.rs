@@ -1,51 +1,24 @@
-//! The levels that a learning curve is measured against: random, heuristic and optimal play.
+//! Measuring the baselines of an environment, within a time limit.
 
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
-use serde::Serialize;
 
 use super::agents::AgentKind;
 use super::environment::Environment;
-use super::evaluate::Evaluation;
 use crate::base::deadline::Deadline;
 use crate::base::error::{ErrorKind, Result};
 use crate::base::machine;
 use crate::base::seed::Stream;
+use crate::eval::baseline::{Baseline, NAMES};
+use crate::eval::evaluation::Evaluation;
 use crate::eval::play::Series;
+use crate::eval::summary::Summary;
 
 /// A plot should not keep anyone waiting, so a level that takes longer is skipped.
 pub(super) const TIME_LIMIT: Duration = Duration::from_secs(2);
 /// The same episodes as `icelab eval` plays by default, so that the two agree.
 const EPISODES: u64 = 1000;
-
-/// In the order in which their lines are styled.
-pub(super) const NAMES: [&str; 3] = ["random", "heuristic", "optimal"];
-
-/// How a built-in agent does on a run's environment.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Baseline {
-    /// `random`, `heuristic` or `optimal`.
-    pub agent: &'static str,
-    /// Its mean return; exact for `optimal`.
-    pub mean_return: f64,
-    /// Its mean steps; for `optimal`, only in a maze.
-    pub mean_steps: Option<f64>,
-    #[serde(skip)]
-    metrics: Vec<(String, f64)>,
-}
-
-impl Baseline {
-    /// Its level in a column of the logs, if it has one.
-    pub(super) fn level(&self, column: &str) -> Option<f64> {
-        match column {
-            "mean_return" => Some(self.mean_return),
-            "mean_steps" => self.mean_steps,
-            _ => self.metrics.iter().find(|metric| metric.0 == column).map(|metric| metric.1),
-        }
-    }
-}
 
 /// The baselines that the environment offers, with a note for each that is skipped. They are measured
 /// side by side, within one time limit. A game has none, since its curves are scores against those agents.
@@ -122,6 +95,6 @@ fn played(
         })?);
     }
     let Evaluation { mean_return, mean_steps, metrics, .. } =
-        Evaluation::of(&played, environment, agent, 0);
+        Summary::of(environment.info(), &played).evaluation(agent, 0);
     Ok(Baseline { agent, mean_return, mean_steps: Some(mean_steps), metrics })
 }

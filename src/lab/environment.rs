@@ -16,6 +16,7 @@ use crate::base::names;
 use crate::base::settings::{Settings, Spec};
 use crate::base::text::printable;
 use crate::eval::erased::Contestant;
+use crate::eval::info::EnvInfo;
 use crate::eval::play::{MAX_METRICS, Player};
 use crate::registry::Entry;
 use crate::registry::erased::Erased;
@@ -134,6 +135,16 @@ impl<'lab> Environment<'lab> {
             playable: false,
             cache: self.lab.cache.as_ref().map(|folder| folder.join(stem)),
             on_progress: &*self.lab.on_solving,
+        }
+    }
+
+    pub fn info(&self) -> EnvInfo {
+        EnvInfo {
+            kind: self.entry.name,
+            spec: self.to_string(),
+            metrics: self.problem.metric_names(),
+            is_game: self.entry.is_game,
+            objective: self.problem.objective(),
         }
     }
 

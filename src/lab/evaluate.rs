@@ -1,19 +1,27 @@
-//! Judging one agent: whole episodes, no exploration, seeds that every agent shares.
+//! Evaluating agents: whole episodes, no exploration, seeds that every agent shares.
 
-use ndarray::Array1;
-use serde::Serialize;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::Lab;
+use super::agents::AgentKind;
 use super::environment::Environment;
 use super::plan::MAX_EVAL_EPISODES;
-use super::record::{Forfeit, RESULT_BOUNDS, Record};
-use super::summary::Summary;
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::machine;
-use crate::eval::play::Played;
-use crate::base::number;
-use crate::stats::interval::{bounded_interval, mean_interval, share_interval};
+use crate::base::seed::Stream;
+use crate::base::{machine, number};
+use crate::eval::compare::pair::{Evidence, Pair};
+use crate::eval::compare::sample::{Detail, Sample};
+use crate::eval::erased::Contestant;
+use crate::eval::evaluation::{Evaluation, Failure};
+use crate::eval::play::{Played, Series};
 
 const MAX_THREADS: usize = 1024;
+/// With more agents than this, a run is read again at its turn, so that a class's networks need
+/// not fit in memory together.
+const MAX_HELD: usize = 3;
+/// The episodes that are in memory at once. It is even, so that no opening's games are parted.
+const CHUNK: u64 = 1 << 17;
 
 /// Called from any thread with an agent's label and the episodes that it has finished.
 pub type EvalProgress<'a> = &'a (dyn Fn(&str, u64) + Sync);
@@ -67,97 +75,166 @@ impl EvalOptions<'_> {
     }
 }
 
-/// How one agent did.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Evaluation {
-    /// The environment and its settings.
-    pub env: String,
-    /// The agent's label.
-    pub agent: String,
-    /// How many episodes it played; for a sweep's setting, all its runs together.
-    pub episodes: u64,
-    /// The seed that picked them.
-    pub seed: u64,
-    /// The mean undiscounted return.
-    pub mean_return: f64,
-    /// Its 95% interval; absent if the episodes show no spread, or are too few to bound it.
-    pub ci95: Option<[f64; 2]>,
-    /// The mean length of an episode.
-    pub mean_steps: f64,
-    /// Its 95% interval, absent likewise.
-    pub steps_ci95: Option<[f64; 2]>,
-    /// How many episodes hit the step limit.
-    pub truncated: u64,
-    /// The share of episodes that achieved each of the environment's metrics.
-    #[serde(serialize_with = "as_map")]
-    pub metrics: Vec<(String, f64)>,
-    /// The time of one move on one thread; for one player, the environment's step included.
-    pub seconds_per_move: f64,
-    /// How many episodes an outside program gave up.
-    pub forfeits: u64,
-    /// Why, the commonest reason first.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub forfeit_reasons: Vec<Forfeit>,
-    /// In a game, the wins, draws and losses.
-    #[serde(flatten)]
-    pub record: Option<Record>,
-    /// For a sweep's setting, its runs. The means and intervals above are then over those.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub seeds: Option<OverSeeds>,
-    /// What to bear in mind.
-    pub notes: Vec<String>,
-    /// The return of each episode, in order; none for a sweep's setting.
-    #[serde(skip)]
-    pub returns: Array1<f64>,
-}
+impl Lab {
+    /// Evaluates an agent: a run folder or a spec such as `expectimax:depth=2`.
+    pub fn evaluate(&self, agent: &str, options: &EvalOptions<'_>) -> Result<Evaluation> {
+        Ok(self.sample(agent, options)?.evaluation)
+    }
 
-/// How the runs of one setting did.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct OverSeeds {
-    /// Each run's mean return.
-    pub returns: Vec<f64>,
-    /// Each run's mean steps.
-    pub steps: Vec<f64>,
-    /// The mean of the middle half of the returns.
-    pub iqm: f64,
-    /// Its 95% interval; absent if there is no spread to estimate it from, or under five runs.
-    pub iqm_ci95: Option<[f64; 2]>,
-    /// The share of each run's episodes that hit the step limit.
-    pub truncated: Vec<f64>,
-}
+    pub(super) fn sample(&self, agent: &str, options: &EvalOptions<'_>) -> Result<Sample> {
+        let options = EvalOptions { keep_going: false, ..options.clone() };
+        let mut participants = self.participants(&[agent], &options)?;
+        let mut sample = participants.play_each(&options, false)?.remove(0);
+        sample.evaluation.notes.splice(0..0, participants.environment.notes);
+        Ok(sample)
+    }
 
-/// An agent that could not play.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Failure {
-    /// As it was given.
-    pub agent: String,
-    /// Why.
-    pub error: String,
-}
-
-impl Failure {
-    /// The failure to report if the work is to go on, and otherwise the error itself.
-    pub(super) fn kept(agent: &str, error: Error, keep_going: bool) -> Result<Self> {
-        if keep_going && error.kind() != ErrorKind::Interrupted {
-            Ok(Self { agent: agent.to_owned(), error: error.in_one_line() })
-        } else {
-            Err(error)
+    /// Reads all agents before any plays.
+    pub(super) fn participants<'a>(
+        &'a self,
+        agents: &[&'a str],
+        options: &EvalOptions<'_>,
+    ) -> Result<Participants<'a>> {
+        let threads = options.checked_threads()?;
+        let mut failures = Vec::new();
+        let mut entrants = Vec::new();
+        let mut runs = Vec::new();
+        let mut folders = Vec::new();
+        for &agent in agents {
+            match self.entrant(agent) {
+                Ok(entrant) => {
+                    if let AgentKind::Learned(policy) = &entrant.kind {
+                        folders.push((agent, policy.folder.clone()));
+                    }
+                    runs.extend(entrant.kind.policy().map(|policy| policy.folder.clone()));
+                    let is_held = agents.len() <= MAX_HELD || entrant.kind.policy().is_none();
+                    entrants.push((agent, is_held.then_some(entrant)));
+                }
+                Err(error) => {
+                    failures.push(Failure::kept(agent, error, options.keep_going)?);
+                    if Path::new(agent).is_dir() {
+                        folders.push((agent, agent.into()));
+                    }
+                }
+            }
         }
-    }
-
-    pub(super) fn of_all(failures: &[Self]) -> Error {
-        Error::input(format!("too few agents could play: {}", failures[0].error))
+        if let Some(rival) =
+            options.vs.as_deref().filter(|_| runs.is_empty() && options.env.is_none())
+        {
+            runs.extend(self.entrant(rival)?.kind.policy().map(|policy| policy.folder.clone()));
+        }
+        let runs: Vec<&Path> = runs.iter().map(PathBuf::as_path).collect();
+        let environment =
+            self.environment_for(&runs, options.env.as_deref(), options.keep_going)?;
+        let mut seated = Vec::new();
+        for (agent, entrant) in entrants {
+            match entrant
+                .map(|entrant| Ok((environment.contestant(&entrant.kind)?, entrant.label)))
+                .transpose()
+            {
+                Ok(held) => seated.push((agent, held)),
+                Err(error) => failures.push(Failure::kept(agent, error, options.keep_going)?),
+            }
+        }
+        Ok(Participants { environment, threads, seated, folders, failures })
     }
 }
 
-pub(super) fn as_map<S: serde::Serializer>(
-    pairs: &[(String, f64)],
-    serializer: S,
-) -> std::result::Result<S::Ok, S::Error> {
-    serializer.collect_map(pairs.iter().map(|(name, share)| (name, share)))
+/// Some agents in the environment that they share.
+pub(super) struct Participants<'a> {
+    pub environment: Environment<'a>,
+    threads: usize,
+    /// Each as it was given, and if it is held in memory, itself and its label.
+    pub seated: Vec<(&'a str, Option<(Contestant, String)>)>,
+    /// Those that are runs, as they were given, and their folders.
+    pub folders: Vec<(&'a str, PathBuf)>,
+    pub failures: Vec<Failure>,
+}
+
+impl Participants<'_> {
+    /// Gives every agent the same episodes. To be `paired`, their samples keep each of those.
+    pub fn play_each(&mut self, options: &EvalOptions<'_>, paired: bool) -> Result<Vec<Sample>> {
+        let agents = self.seated.len() as u64;
+        // Two more arrays of numbers serve the test of a pair.
+        let bytes =
+            if paired { 13 * agents + 16 } else { 8 * agents * u64::from(options.keeps_returns) };
+        check_memory(bytes * options.episodes, "a result for each episode", FEWER_EPISODES)?;
+        let rival = self.environment.rival(options.vs.as_deref())?;
+        let detail = match (paired, options.keeps_returns) {
+            (true, _) => Detail::Paired,
+            (false, true) => Detail::Returns,
+            (false, false) => Detail::Totals,
+        };
+        let seated = std::mem::take(&mut self.seated);
+        let play = |(contestant, label): (Contestant, String)| {
+            let against = rival.as_ref().map(|rival| &rival.0);
+            let mut sample = Sample::collect(
+                self.environment.info(),
+                &label,
+                options.seed,
+                options.episodes,
+                detail,
+                |take| self.play_in_chunks(&contestant, against, &label, options, take),
+            )?;
+            if let (Some(record), Some(rival)) = (&mut sample.evaluation.record, &rival) {
+                record.vs = Some(rival.1.clone());
+            }
+            Ok(sample)
+        };
+        let mut samples = Vec::new();
+        let mut failures = Vec::new();
+        for (agent, held) in seated {
+            match held.map_or_else(|| self.environment.enter(agent), Ok).and_then(play) {
+                Ok(sample) => samples.push(Sample { given: agent.to_owned(), ..sample }),
+                Err(error) => failures.push(Failure::kept(agent, error, options.keep_going)?),
+            }
+        }
+        self.failures.extend(failures);
+        Ok(samples)
+    }
+
+    /// Hands the episodes to `take` in their order, some at a time.
+    pub fn play_in_chunks(
+        &self,
+        agent: &Contestant,
+        rival: Option<&Contestant>,
+        label: &str,
+        options: &EvalOptions<'_>,
+        mut take: impl FnMut(&[Played]),
+    ) -> Result<()> {
+        let finished = AtomicU64::new(0);
+        let on_episode = || {
+            if let Some(report) = options.on_progress {
+                report(label, finished.fetch_add(1, Ordering::Relaxed) + 1);
+            }
+        };
+        let player = self.environment.player(agent, rival);
+        for first in (0..options.episodes).step_by(CHUNK as usize) {
+            take(&player.play(Series {
+                stream: Stream::EvaluationEpisode,
+                seed: options.seed,
+                first,
+                episodes: CHUNK.min(options.episodes - first),
+                threads: self.threads,
+                deadline: self.environment.deadline(),
+                on_episode: &on_episode,
+            })?);
+        }
+        Ok(())
+    }
+}
+
+pub(super) const FEWER_EPISODES: &str = "play fewer episodes; `icelab eval` alone takes any number";
+
+/// Refuses at once what would run out of memory later.
+pub(super) fn check_memory(bytes: u64, what: &str, fix: &str) -> Result<()> {
+    let needed = bytes >> 20;
+    if needed == 0 || needed <= machine::memory_share_mb() {
+        return Ok(());
+    }
+    let [needed, share] = [needed, machine::memory_share_mb()].map(number::count);
+    let cause = format!("{what} would take {needed} MB of memory, and there are {share} to spare");
+    Err(Error::new(ErrorKind::TooLarge, cause).fix(fix))
 }
 
 pub(super) fn all_cores() -> usize {
@@ -176,81 +253,9 @@ fn check_count(what: &str, count: u64, most: u64) -> Result<()> {
         .fix(format!("ask for 1 to {}", number::count(most))))
 }
 
-impl Evaluation {
-    pub(super) fn of(
-        played: &[Played],
-        environment: &Environment<'_>,
-        agent: &str,
-        seed: u64,
-    ) -> Self {
-        let mut summary = Summary::new(environment);
-        for episode in played {
-            summary.add(episode);
-        }
-        let returns = played.iter().map(|episode| episode.total_reward).collect();
-        Self { returns, ..Self::summing(&summary, environment, agent, seed) }
-    }
-
-    /// All but the `returns` of single episodes.
-    pub(super) fn summing(
-        summary: &Summary,
-        environment: &Environment<'_>,
-        agent: &str,
-        seed: u64,
-    ) -> Self {
-        let episodes = summary.episodes;
-        let returns = summary.returns.moments();
-        let steps = summary.steps.moments();
-        let games = summary.games.as_ref().filter(|_| episodes > 0);
-        let ci95 = match summary.successes() {
-            Some(successes) => Some(share_interval(successes, episodes)),
-            None if games.is_some() => Some(bounded_interval(&returns, RESULT_BOUNDS)),
-            None => mean_interval(&returns, returns.range),
-        };
-        let shares = summary.hits.iter().map(|&hits| hits as f64 / episodes as f64);
-        let forfeits_by = |is_rival: bool| -> u64 {
-            let theirs = summary.forfeits.iter().filter(|forfeit| forfeit.by_rival == is_rival);
-            theirs.map(|forfeit| forfeit.count).sum()
-        };
-        let forfeits = forfeits_by(false);
-        let mut notes = Vec::new();
-        if forfeits > 0 && games.is_none() && returns.range[0] <= 0.0 {
-            notes.push(format!(
-                "{agent} keeps its score so far when it forfeits: if steps have a cost, its return flatters it"
-            ));
-        }
-        if forfeits_by(true) > 0 {
-            let wins = number::counted(forfeits_by(true), "win");
-            notes.push(format!("{agent} owes {wins} to a rival that forfeited"));
-        }
-        Self {
-            env: environment.to_string(),
-            agent: agent.to_owned(),
-            episodes,
-            seed,
-            mean_return: returns.mean,
-            ci95,
-            mean_steps: steps.mean,
-            steps_ci95: mean_interval(&steps, steps.range),
-            truncated: summary.truncated,
-            metrics: environment.problem.metric_names().into_iter().zip(shares).collect(),
-            seconds_per_move: summary.seconds / summary.moves.max(1.0),
-            forfeits,
-            forfeit_reasons: summary.forfeits.clone(),
-            record: games.zip(ci95).map(|(games, ci95)| games.record(ci95)),
-            seeds: None,
-            notes,
-            returns: Array1::default(0),
-        }
-    }
-
-    /// The mean return and the mean steps.
-    pub(super) fn score(&self) -> [f64; 2] {
-        [self.mean_return, self.mean_steps]
-    }
-
-    /// The share of episodes that achieved a metric, such as `success` or `reach_2048`.
-    pub fn metric(&self, name: &str) -> Option<f64> {
-        self.metrics.iter().find(|metric| metric.0 == name).map(|metric| metric.1)
-    }
+pub(super) fn check_room_for_pairs(agents: usize) -> Result<()> {
+    const LABELS: usize = 100;
+    let pairs = (agents * agents.saturating_sub(1) / 2) as u64;
+    let bytes = pairs * (size_of::<Evidence>() + size_of::<Pair>() + LABELS) as u64;
+    check_memory(bytes, "a verdict for each pair", "compare fewer agents or settings at once")
 }

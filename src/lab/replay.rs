@@ -41,10 +41,13 @@ impl Lab {
         options: &EvalOptions<'_>,
         which: Which,
     ) -> Result<Replay> {
-        let mut field = self.field(&[agent], options)?;
-        let (contestant, label) =
-            field.seated.remove(0).1.map_or_else(|| field.environment.enter(agent), Ok)?;
-        let environment = &field.environment;
+        let mut participants = self.participants(&[agent], options)?;
+        let (contestant, label) = participants
+            .seated
+            .remove(0)
+            .1
+            .map_or_else(|| participants.environment.enter(agent), Ok)?;
+        let environment = &participants.environment;
         let (rival, rival_label) = environment.rival(options.vs.as_deref())?.unzip();
         let episode = match which {
             Which::Number(number) => number,
@@ -54,22 +57,28 @@ impl Lab {
                     if matches!(which, Which::Best) { Ordering::Greater } else { Ordering::Less };
                 let mut chosen: Option<(u64, bool, [f64; 2])> = None;
                 let mut number = 0;
-                field.play_in_chunks(&contestant, rival.as_ref(), &label, options, |chunk| {
-                    for episode in chunk {
-                        let is_played_out =
-                            episode.forfeit.as_deref().is_none_or(|(by_rival, _)| *by_rival);
-                        let score = [episode.total_reward, episode.steps as f64];
-                        let order = |(_, was_played_out, other)| {
-                            is_played_out
-                                .cmp(&was_played_out)
-                                .then(environment.objective().order(score, other))
-                        };
-                        if chosen.is_none_or(|chosen| order(chosen) == better) {
-                            chosen = Some((number, is_played_out, score));
+                participants.play_in_chunks(
+                    &contestant,
+                    rival.as_ref(),
+                    &label,
+                    options,
+                    |chunk| {
+                        for episode in chunk {
+                            let is_played_out =
+                                episode.forfeit.as_deref().is_none_or(|(by_rival, _)| *by_rival);
+                            let score = [episode.total_reward, episode.steps as f64];
+                            let order = |(_, was_played_out, other)| {
+                                is_played_out
+                                    .cmp(&was_played_out)
+                                    .then(environment.objective().order(score, other))
+                            };
+                            if chosen.is_none_or(|chosen| order(chosen) == better) {
+                                chosen = Some((number, is_played_out, score));
+                            }
+                            number += 1;
                         }
-                        number += 1;
-                    }
-                })?;
+                    },
+                )?;
                 chosen.map_or(0, |(number, ..)| number)
             }
         };

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use crate::base::number;
 use crate::base::canvas::{Canvas, Style};
+use crate::base::number;
 use crate::env::simulator::Status;
 use crate::eval::frame::{ActionValue, Frame, Moment};
 use crate::game::draw::GLYPHS;

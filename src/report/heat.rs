@@ -2,8 +2,8 @@
 
 use ndarray::Array2;
 
-use crate::base::number;
 use crate::base::canvas::{Canvas, Rgb, Style};
+use crate::base::number;
 use crate::env::capability::Square;
 
 /// From low to high: viridis, which keeps its order in grey and for colour-blind readers.

@@ -2,7 +2,16 @@
 
 pub(crate) mod ansi;
 pub(crate) mod chart;
+pub(crate) mod compare;
+mod evaluation;
 pub(crate) mod frame;
+mod hand_ins;
 pub(crate) mod heat;
+pub(crate) mod inspection;
+pub(crate) mod listing;
 pub(crate) mod pixels;
+pub(crate) mod solution;
+pub(crate) mod sweep;
 pub(crate) mod table;
+pub(crate) mod train;
+pub(crate) mod verification;

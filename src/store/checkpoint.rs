@@ -8,7 +8,6 @@ use super::log::Log;
 use super::{CHECKPOINT_FILE, archive};
 use crate::base::error::{Error, Result};
 use crate::base::text::Text;
-use crate::lab::train::pace::Pace;
 use crate::learn::schedule::Counts;
 use crate::learn::tensor::Tensors;
 use crate::learn::trainer::Tally;
@@ -24,7 +23,15 @@ pub(crate) struct Standing {
     pub threads: usize,
     /// The episodes since the last row of the curve.
     pub block: Tally,
-    pub pace: Pace,
+    #[serde(rename = "pace")]
+    pub timetable: Timetable,
+}
+
+/// The counts at which the next row of the curve and the next evaluation are due.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Timetable {
+    pub next_log: u64,
+    pub next_evaluation: u64,
 }
 
 #[derive(Serialize, Deserialize)]

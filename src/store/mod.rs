@@ -3,10 +3,12 @@
 mod archive;
 pub(crate) mod checkpoint;
 mod events;
+pub(crate) mod hand_in;
 pub(crate) mod journal;
 pub(crate) mod lock;
 pub(crate) mod log;
 mod misplaced;
+pub(crate) mod outcome;
 pub(crate) mod policy;
 pub(crate) mod stamp;
 pub(crate) mod sweep;
@@ -140,4 +142,14 @@ pub(crate) fn runs_in(folder: &Path) -> Vec<String> {
         .collect();
     runs.sort();
     runs
+}
+
+/// Removes a run's last policy, and its `best/`.
+pub(crate) fn remove_policies(run: &Path) -> Result<()> {
+    let best = run.join(BEST_FOLDER);
+    for file in [run.join(POLICY_FILE), best.join(POLICY_FILE), best.join(CONFIG_FILE)] {
+        files::remove(&file)?;
+    }
+    let _ = fs::remove_dir(best);
+    Ok(())
 }

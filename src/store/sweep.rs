@@ -5,11 +5,10 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::RESULT_FILE;
+use super::checkpoint::first_difference;
+use super::outcome::{Outcome, is_finished};
 use crate::base::error::{Error, Place, Result};
 use crate::eval::objective::Objective;
-use crate::lab::sweep::design::Setting;
-use crate::lab::train::report::Outcome;
 
 pub(crate) const MANIFEST_FILE: &str = "sweep.json";
 const MAX_FOLDER_NAME: usize = 40;
@@ -56,12 +55,7 @@ pub(crate) fn label(values: &toml::Table) -> String {
 
 impl Described {
     /// The setting numbered `index`, from 0, as yet without its config.
-    pub(crate) fn new(index: usize, setting: &Setting) -> Self {
-        let variant =
-            setting.variant.iter().map(|name| ("variant".to_owned(), name.clone().into()));
-        let changes =
-            setting.changes.iter().map(|change| (change.key.clone(), change.value.clone()));
-        let values: toml::Table = variant.chain(changes).collect();
+    pub fn new(index: usize, values: toml::Table) -> Self {
         let name = if values.is_empty() { "base".to_owned() } else { label(&values) };
         let words = name
             .split(|c: char| !c.is_ascii_alphanumeric() && c != '.')
@@ -86,8 +80,7 @@ impl Described {
 impl Manifest {
     pub fn read(sweep: &Path) -> Result<Option<Self>> {
         let path = sweep.join(MANIFEST_FILE);
-        let manifest: Option<Self> = if path.is_file() { super::read_json(&path)? } else { None };
-        let Some(manifest) = manifest else { return Ok(None) };
+        let Some(manifest) = super::read_json::<Self>(&path)? else { return Ok(None) };
         let is_plain =
             |folder: &str| Path::new(folder).file_name().is_some_and(|name| name == folder);
         let damage = if !manifest.settings.iter().all(|setting| is_plain(&setting.folder)) {
@@ -98,6 +91,10 @@ impl Manifest {
             return Ok(Some(manifest));
         };
         Err(Error::input(damage).fix("copy the sweep again").at(Place::whole(path.display())))
+    }
+
+    pub fn write(&self, sweep: &Path) -> Result<()> {
+        super::write_json(&sweep.join(MANIFEST_FILE), self)
     }
 
     /// That of the sweep at `path` or above it, cut down to the setting at `path`; and its folder.
@@ -149,8 +146,7 @@ impl Group {
         };
         let group = |setting: Described| {
             let trials = manifest.seeds.iter().map(|&seed| setting.trial(sweep, seed));
-            let runs: Vec<PathBuf> =
-                trials.filter(|trial| trial.join(RESULT_FILE).is_file()).collect();
+            let runs: Vec<PathBuf> = trials.filter(|trial| is_finished(trial)).collect();
             Self {
                 name: Some(setting.name),
                 values: setting.values,
@@ -172,7 +168,8 @@ impl Group {
     /// The groups in all of `paths` that have a finished trial, with a note for what is left out.
     /// Where several paths are given, a setting's name says which it is from.
     pub fn gather(paths: &[&Path], notes: &mut Vec<String>) -> Result<Vec<Self>> {
-        let (mut all, sweeps) = (Vec::new(), paths.iter().filter(|path| is_sweep(path)).count());
+        let sweeps = paths.iter().filter(|path| is_sweep(path)).count();
+        let mut all = Vec::new();
         for path in paths {
             let mut groups = Self::all_in(path)?;
             let unfinished: usize = groups.iter().map(|group| group.unfinished).sum();
@@ -192,8 +189,7 @@ impl Group {
 
 /// A run that has no evaluation comes last.
 fn last_score(run: &Path) -> Result<[f64; 2]> {
-    let outcome: Option<Outcome> = super::read_json(&run.join(RESULT_FILE))?;
-    Ok(outcome.and_then(|outcome| outcome.score).unwrap_or([f64::MIN, 0.0]))
+    Ok(Outcome::read(run)?.and_then(|outcome| outcome.score).unwrap_or([f64::MIN, 0.0]))
 }
 
 /// Where one run is wanted, a sweep stands for its trial with the best last evaluation.
@@ -209,4 +205,30 @@ pub(crate) fn best_trial_or(path: &Path) -> Result<PathBuf> {
         }
     }
     Ok(best.map_or(path.to_owned(), |best| best.1))
+}
+
+/// Refuses a folder that holds anything but this sweep, perhaps with fewer seeds. Says whether the
+/// manifest has yet to be written.
+pub(crate) fn check_folder(sweep: &Path, manifest: &Manifest) -> Result<bool> {
+    let Some(old) = Manifest::read(sweep)? else {
+        // Another shard may have begun just now.
+        return super::check_unused(sweep)
+            .or_else(|error| Manifest::read(sweep)?.map(drop).ok_or(error))
+            .map(|()| true);
+    };
+    let changed = old
+        .settings
+        .iter()
+        .zip(&manifest.settings)
+        .find_map(|(old, new)| first_difference(&old.config, &new.config));
+    let change = match changed {
+        Some((was, is)) => format!("`{was}` is now `{is}`"),
+        None if old.settings != manifest.settings => "its settings differ".to_owned(),
+        None if old.seeds.iter().any(|seed| manifest.seeds.binary_search(seed).is_err()) => {
+            "some of its seeds are gone".to_owned()
+        }
+        None => return Ok(old != *manifest),
+    };
+    Err(Error::input(format!("{} holds a sweep of another config: {change}", sweep.display()))
+        .fix("name another folder with --out; only more seeds can be added to this one"))
 }

@@ -9,9 +9,9 @@ use ratatui::widgets::{Axis, Chart, Dataset, GraphType, Widget};
 use super::input::Input;
 use super::screen::Screen;
 use crate::base::error::{ErrorKind, Result};
-use crate::eval::frame::{Frame, Moment};
-use crate::lab::train::report::Progress;
 use crate::base::number;
+use crate::eval::frame::{Frame, Moment};
+use crate::report::train::Progress;
 
 /// Beyond this many points, every other one is dropped.
 const MAX_POINTS: usize = 400;

@@ -1,6 +1,7 @@
 //! Changes that suit a run's own config, as commands that can be typed.
 
 use crate::base::error::Result;
+use crate::eval::diagnosis::Advice;
 use crate::lab::config::Config;
 use crate::store::log::Log;
 
@@ -133,7 +134,7 @@ impl Setup {
     }
 
     /// One command for all of a run's remedies, since with several faults none helps alone.
-    pub fn command(&self, remedies: &[&Remedy]) -> String {
+    pub fn advice(&self, remedies: &[&Remedy]) -> Advice {
         let (budget_key, done) = self.budget;
         let mut changes: Vec<(String, String)> = Vec::new();
         let mut add = |key: &str, value: String| {
@@ -162,12 +163,6 @@ impl Setup {
 
         let resumes =
             !any(|way| !matches!(way, Way::GoOn)) && (self.can_resume || self.has_budget_left);
-        let mut command = format!("icelab train {}RUN", if resumes { "--resume " } else { "" });
-        for (key, value) in changes {
-            // Double quotes keep braces from every usual shell.
-            let quote = if value.contains('{') { "\"" } else { "" };
-            command += &format!(" --set {quote}{key}={value}{quote}");
-        }
-        command
+        Advice { why: String::new(), resumes, changes }
     }
 }

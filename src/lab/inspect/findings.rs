@@ -1,14 +1,10 @@
 //! Why a run is not learning, read from its logs. Each finding gives the numbers that show it.
 
-use std::fmt;
-
-use serde::Serialize;
-
-use super::Exact;
 use super::advice::{Remedy, Setup, USUAL_GAMMA};
 use super::trend::{LEAST_ROWS, Trend, mean, median, stretch};
 use crate::base::error::Result;
 use crate::base::number;
+use crate::eval::diagnosis::{Advice, Exact, Finding};
 use crate::store::log::Log;
 
 /// A policy this near the optimum is healthy, however it got there.
@@ -24,19 +20,6 @@ const NOISY_ALPHA: f64 = 0.1;
 /// Below this, a value needs hundreds of visits to arrive.
 const SLOW_ALPHA: f64 = 0.02;
 
-/// Something that holds a run back.
-#[derive(Clone, Debug, Serialize)]
-pub(crate) struct Finding {
-    /// `too-short`, `no-reward`, `epsilon-spent`, `loops`, `time-outs`, `still-improving` or `stuck`.
-    pub kind: &'static str,
-    /// What was seen.
-    pub message: String,
-    /// The config key to change first.
-    pub key: &'static str,
-    /// How to change it, with the command.
-    pub advice: String,
-}
-
 /// A finding before its advice is put into words.
 struct Sign {
     kind: &'static str,
@@ -48,14 +31,6 @@ struct Sign {
 impl Sign {
     fn new(kind: &'static str, message: String, remedy: Remedy) -> Self {
         Self { kind, message, remedies: vec![remedy] }
-    }
-}
-
-impl fmt::Display for Finding {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // The command gets a line of its own, to be copied.
-        let advice = self.advice.replace(" Try `", "\n  Try `");
-        write!(f, "finding: {}\n  change `{}`: {advice}", self.message, self.key)
     }
 }
 
@@ -76,14 +51,14 @@ impl Evidence<'_> {
     pub fn findings(&self, is_game: bool) -> Result<Vec<Finding>> {
         let signs = if is_game { self.signs_in_game()? } else { self.signs()? };
         let remedies: Vec<&Remedy> = signs.iter().flat_map(|sign| &sign.remedies).collect();
-        let command = self.setup.command(&remedies);
+        let advice = self.setup.advice(&remedies);
         let finding = |sign: &Sign| {
             let reasons: Vec<&str> = sign.remedies.iter().map(|remedy| &*remedy.why).collect();
             Finding {
                 kind: sign.kind,
                 message: sign.message.clone(),
                 key: sign.remedies[0].key,
-                advice: format!("{}. Try `{command}`", reasons.join("; ")),
+                advice: Advice { why: reasons.join("; "), ..advice.clone() },
             }
         };
         Ok(signs.iter().map(finding).collect())
@@ -99,7 +74,7 @@ impl Evidence<'_> {
             && trend.rises_by(LEAST_GAIN)
         {
             let score = |mean_return: f64| number::percent((mean_return + 1.0) / 2.0);
-            let (before, last) = (score(trend.before), score(trend.last));
+            let [before, last] = [trend.before, trend.last].map(score);
             let message = format!("the score was still rising at the end, from {before} to {last}");
             signs.push(Sign::new("still-improving", message, self.setup.go_on()));
         }
@@ -125,7 +100,7 @@ impl Evidence<'_> {
             // More steps are no help to a policy that goes round in circles.
             match self.loops()? {
                 Some(sign) if first_reward.is_some() => signs.push(sign),
-                _ => signs.extend(self.time_outs()?),
+                _ => signs.extend(self.truncations()?),
             }
         }
         signs.extend(self.still_improving()?);
@@ -192,7 +167,7 @@ impl Evidence<'_> {
         Ok(Some(Sign::new("epsilon-spent", message, explore_more())))
     }
 
-    /// Whether a time-out is a failure. On an endless road it is the aim, and some problems never end.
+    /// Whether truncation is a failure. On an endless road it is the aim, and some problems never end.
     fn wants_an_end(&self) -> Result<bool> {
         if self.has_goal() {
             return Ok(true);
@@ -207,7 +182,7 @@ impl Evidence<'_> {
         let setup = &self.setup;
         let message = match (self.exact, self.evaluations) {
             (Some(exact), _)
-                if (exact.time_out_chance > 0.5 || exact.shortest_route.is_some())
+                if (exact.truncation_chance > 0.5 || exact.shortest_route.is_some())
                     && exact.expected_steps > exact.states as f64 =>
             {
                 format!(
@@ -219,7 +194,7 @@ impl Evidence<'_> {
             // With so low a limit that training never ends either, that is the cause.
             (None, Some(evaluations))
                 if evaluations.column("truncated")?.last().is_some_and(|&share| share > 0.99)
-                    && self.timed_out()? <= 0.5 =>
+                    && self.truncated_share()? <= 0.5 =>
             {
                 "without exploration over 99% of episodes run into the step limit, though most \
                  training episodes end"
@@ -236,12 +211,13 @@ impl Evidence<'_> {
         Ok(Some(Sign { kind: "loops", message, remedies }))
     }
 
-    fn timed_out(&self) -> Result<f64> {
+    fn truncated_share(&self) -> Result<f64> {
         Ok(mean(&stretch(self.curve, "truncated", 0.75, 1.0)?))
     }
 
-    fn time_outs(&self) -> Result<Option<Sign>> {
-        let (share, limit) = (self.timed_out()?, self.setup.step_limit);
+    fn truncations(&self) -> Result<Option<Sign>> {
+        let share = self.truncated_share()?;
+        let limit = self.setup.step_limit;
         let message = format!(
             "{} of the last training episodes ran into the limit of {}",
             number::percent(share),

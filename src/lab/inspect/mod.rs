@@ -4,81 +4,26 @@ mod advice;
 mod findings;
 mod trend;
 
-use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
-use serde::Serialize;
-
-use super::Lab;
-use super::baselines;
-use super::baselines::Baseline;
 use super::config::Config;
 use super::environment::Environment;
-use crate::base::canvas::Canvas;
+use super::{Lab, baselines};
 use crate::base::deadline::Deadline;
 use crate::base::error::{Error, Result};
-use crate::base::text::printable;
-use crate::base::number;
+use crate::eval::baseline::Baseline;
+use crate::eval::diagnosis::{Exact, Finding, WorstCase};
+use crate::report::inspection::Inspection;
 use crate::store::log::Log;
 use crate::store::policy::SavedPolicy;
 use crate::store::sweep::best_trial_or;
 use crate::store::{CURVE_FILE, EVAL_FILE, POLICY_FILE};
 use advice::Setup;
 use findings::Evidence;
-pub(crate) use findings::Finding;
 
 /// Longer than a plot waits, since here the exact value is what was asked for.
 const TIME_LIMIT: Duration = Duration::from_secs(20);
-
-/// A policy's exact worth, beside the best that can be done.
-#[derive(Clone, Debug, Serialize)]
-pub(crate) struct Exact {
-    /// The policy's expected return.
-    pub expected_return: f64,
-    /// The best expected return.
-    pub optimal_return: f64,
-    /// The second less the first.
-    pub gap: f64,
-    /// The policy's expected steps.
-    pub expected_steps: f64,
-    /// In a maze, the steps of the shortest route.
-    pub shortest_route: Option<f64>,
-    /// The chance that an episode runs into the step limit.
-    pub time_out_chance: f64,
-    /// How many states the policy can reach.
-    pub states: usize,
-}
-
-/// What is known of a run.
-#[derive(Clone, Debug, Serialize)]
-pub(crate) struct Inspection {
-    /// The run's folder.
-    pub run: PathBuf,
-    /// The environment and its settings.
-    pub env: String,
-    /// Absent where the environment cannot be solved, or the run kept no policy.
-    pub exact: Option<Exact>,
-    /// In a game that is small enough, the worst that can happen to the policy.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub worst_case: Option<WorstCase>,
-    /// What holds the run back; none if it is healthy.
-    pub findings: Vec<Finding>,
-    /// On a grid, the policy as arrows over its values.
-    #[serde(skip)]
-    pub maps: Vec<Canvas>,
-    /// What is left out, and why.
-    pub notes: Vec<String>,
-}
-
-/// The worst that can happen to a game's policy, found by walking every reply: 1, 0 or -1.
-#[derive(Clone, Copy, Debug, Serialize)]
-pub(crate) struct WorstCase {
-    /// When it has the first side.
-    pub as_first: i8,
-    /// When it has the second.
-    pub as_second: i8,
-}
 
 /// What is known for sure of a policy, and what holds its run back.
 #[derive(Default)]
@@ -97,9 +42,11 @@ impl Lab {
         let kept_curves_alone = run.join(CURVE_FILE).is_file() && !run.join(POLICY_FILE).exists();
         let policy = (!kept_curves_alone).then(|| SavedPolicy::read(&run)).transpose()?;
         let environment = self.environment_of(&Config::read(&run)?)?;
-        policy.iter().try_for_each(|policy| policy.check_fit(&environment))?;
-        let maps =
-            policy.as_ref().map_or(Ok(Vec::new()), |policy| environment.problem.maps(policy))?;
+        let mut maps = Vec::new();
+        if let Some(policy) = &policy {
+            policy.check_fit(&environment)?;
+            maps = environment.problem.maps(policy)?;
+        }
         let Diagnosis { exact, worst_case, findings, out_of_reach } =
             Diagnosis::of(&run, &environment, policy.as_ref(), None, TIME_LIMIT)?;
         let mut notes = environment.notes.clone();
@@ -146,20 +93,11 @@ impl Diagnosis {
         optimum: Option<&Baseline>,
         time: Duration,
     ) -> Result<Self> {
-        let (mut found, deadline) = (Self::default(), environment.deadline().or_after(time));
+        let mut found = Self::default();
+        let deadline = environment.deadline().or_after(time);
         let measured = match policy {
-            Some(policy) if environment.entry.is_game => (environment
-                .problem
-                .worst_results(policy, deadline))
-            .map(|[as_first, as_second]| {
-                found.worst_case = Some(WorstCase { as_first, as_second })
-            }),
-            Some(policy) if environment.problem.agent_names().contains(&"optimal") => (optimum
-                .cloned())
-            .map_or_else(|| baselines::optimal(environment, deadline.clone()), Ok)
-            .and_then(|optimum| Exact::of(policy, environment, &optimum, deadline))
-            .map(|exact| found.exact = Some(exact)),
-            _ => Ok(()),
+            Some(policy) => found.measure(policy, environment, optimum, deadline),
+            None => Ok(()),
         };
         match measured {
             Err(error) if !error.is_out_of_reach() => return Err(error),
@@ -180,78 +118,43 @@ impl Diagnosis {
         found.findings = evidence.findings(environment.entry.is_game)?;
         Ok(found)
     }
-}
 
-impl fmt::Display for WorstCase {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [first, second] = [self.as_first, self.as_second].map(|result| match result {
-            1 => "always wins",
-            0 => "cannot be beaten",
-            _ => "can be beaten",
-        });
-        write!(f, "Against every reply, the policy {first} as X and {second} as O")
-    }
-}
-
-impl Exact {
-    fn of(
+    /// Finds a game's worst case, or else the exact value if the environment can be solved.
+    fn measure(
+        &mut self,
         policy: &SavedPolicy,
         environment: &Environment<'_>,
-        optimum: &Baseline,
+        optimum: Option<&Baseline>,
         deadline: Deadline,
-    ) -> Result<Self> {
-        let worth = environment.problem.worth(policy, environment.step_limit, deadline)?;
-        Ok(Self {
-            expected_return: worth.expected_return,
-            optimal_return: optimum.mean_return,
-            gap: optimum.mean_return - worth.expected_return,
-            expected_steps: worth.expected_steps,
-            shortest_route: optimum.mean_steps,
-            time_out_chance: worth.time_out_chance.abs(),
-            states: worth.states,
-        })
-    }
-
-    /// The gap as a share of the optimum; in a maze, the larger of that and of the extra steps.
-    fn shortfall(&self) -> f64 {
-        let detour =
-            self.shortest_route.map_or(0.0, |shortest| self.expected_steps / shortest - 1.0);
-        let share = if self.gap < 1e-9 { 0.0 } else { self.gap / self.optimal_return.abs() };
-        share.max(detour)
-    }
-}
-
-impl fmt::Display for Exact {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [value, optimum, gap, steps] =
-            [self.expected_return, self.optimal_return, self.gap, self.expected_steps]
-                .map(number::short);
-        write!(f, "The policy's exact value is {value}")?;
-        match self.shortest_route {
-            Some(_) if self.shortfall() < 1e-9 => {
-                write!(f, " in {steps} steps: the shortest route")
-            }
-            Some(shortest) => write!(f, " in {steps} steps; the shortest route has {shortest}"),
-            None if self.shortfall() < 1e-9 => write!(f, ": the optimum"),
-            None => write!(f, ": {gap} below the optimum of {optimum}"),
+    ) -> Result<()> {
+        if environment.entry.is_game {
+            let [as_first, as_second] = environment.problem.worst_results(policy, deadline)?;
+            self.worst_case = Some(WorstCase { as_first, as_second });
+        } else if environment.problem.agent_names().contains(&"optimal") {
+            let optimum = match optimum {
+                Some(known) => known.clone(),
+                None => baselines::optimal(environment, deadline.clone())?,
+            };
+            self.exact = Some(exact_value(policy, environment, &optimum, deadline)?);
         }
+        Ok(())
     }
 }
 
-impl Inspection {
-    /// As it prints, with ANSI colours in the maps if `colour`.
-    pub fn text(&self, colour: bool) -> String {
-        let mut text = printable(&format!("{} on {}", self.run.display(), self.env)) + "\n";
-        self.maps.iter().for_each(|map| text += &format!("\n{}", map.text(colour)));
-        self.exact.iter().for_each(|exact| text += &format!("\n{exact}\n"));
-        self.worst_case.iter().for_each(|worst| text += &format!("\n{worst}\n"));
-        self.findings.iter().for_each(|finding| text += &format!("\n{finding}\n"));
-        if self.findings.is_empty() { text + "No findings.\n" } else { text }
-    }
-}
-
-impl fmt::Display for Inspection {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.text(false))
-    }
+fn exact_value(
+    policy: &SavedPolicy,
+    environment: &Environment<'_>,
+    optimum: &Baseline,
+    deadline: Deadline,
+) -> Result<Exact> {
+    let value = environment.problem.worth(policy, environment.step_limit, deadline)?;
+    Ok(Exact {
+        expected_return: value.expected_return,
+        optimal_return: optimum.mean_return,
+        gap: optimum.mean_return - value.expected_return,
+        expected_steps: value.expected_steps,
+        shortest_route: optimum.mean_steps,
+        truncation_chance: value.time_out_chance.abs(),
+        states: value.states,
+    })
 }

@@ -9,17 +9,17 @@ use serde::Serialize;
 
 use super::Lab;
 use super::baselines;
-use super::baselines::Baseline;
 use super::config::Config;
 use super::environment::Environment;
 use super::opponents::RIVAL_PREFIX;
 use crate::base::error::{Error, Result};
+use crate::base::number;
+use crate::eval::baseline::Baseline;
 use crate::eval::objective::Objective;
 use crate::report::chart;
 use crate::report::chart::bars::{BarChart, BarPanel};
 use crate::report::chart::curves::{Curve, CurveChart, Panel, Reference, Scale};
 use crate::report::chart::{Page, Picture};
-use crate::base::number;
 use crate::stats::interval::FEW_SAMPLES;
 use crate::store::log::Log;
 use crate::store::sweep::Group;
@@ -298,7 +298,7 @@ fn panel(column: &str, curves: Vec<Curve>, baselines: &[Baseline], is_maze: bool
     let reference = |baseline: &Baseline| {
         let name =
             if is_route && baseline.agent == "optimal" { "shortest" } else { baseline.agent };
-        let style = baselines::NAMES.iter().position(|&name| name == baseline.agent)?;
+        let style = crate::eval::baseline::NAMES.iter().position(|&name| name == baseline.agent)?;
         Some(Reference { name, value: baseline.level(column)?, style })
     };
     Panel {

@@ -46,11 +46,17 @@ pub(crate) struct Setting {
 impl Setting {
     pub fn config(&self, base: &Config, seed: u64) -> Result<Config> {
         let mut config = base.clone();
-        self.variant_changes
-            .iter()
-            .chain(&self.changes)
-            .for_each(|change| config.settings.apply(change));
+        for change in self.variant_changes.iter().chain(&self.changes) {
+            config.settings.apply(change);
+        }
         config.set(&format!("seed={seed}"))
+    }
+
+    /// The swept keys and their values, with a variant's name under `variant`.
+    pub fn values(&self) -> toml::Table {
+        let variant = self.variant.iter().map(|name| ("variant".to_owned(), name.clone().into()));
+        let changes = self.changes.iter().map(|change| (change.key.clone(), change.value.clone()));
+        variant.chain(changes).collect()
     }
 }
 
@@ -255,7 +261,8 @@ fn draw(range: &Change, share: f64) -> Result<Value> {
             .error("must be a range")
             .fix("write it as { low = 0.01, high = 1.0, log = true }"));
     }
-    let (is_log, is_whole) = (table.flag("log", false)?, table.flag("whole", false)?);
+    let is_log = table.flag("log", false)?;
+    let is_whole = table.flag("whole", false)?;
     let low = table.number("low", 0.0, if is_log { 1e-15 } else { -1e15 }..=1e15)?;
     let high = table.number("high", low, low..=1e15)?;
     let top = if is_whole { high.floor() + 1.0 } else { high };

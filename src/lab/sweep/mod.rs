@@ -1,12 +1,11 @@
 //! Many runs from one config: every setting of its `[sweep]` table with every seed.
 
 pub(crate) mod design;
-pub(crate) mod report;
+pub(crate) mod options;
 mod trials;
 
 use std::collections::HashMap;
-use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::Lab;
 use super::config::{Config, to_toml};
@@ -15,41 +14,19 @@ use super::plan::Keep;
 use super::plot::PlotOptions;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::eval::objective::Objective;
+use crate::report::sweep::{SweepReport, Trial, TrialStatus};
 use crate::store;
-use crate::store::checkpoint::first_difference;
-use crate::store::sweep::{Described, MANIFEST_FILE, Manifest};
-use crate::store::{PLOT_FILE, RESULT_FILE};
+use crate::store::PLOT_FILE;
+use crate::store::outcome::is_finished;
+use crate::store::sweep::{Described, Manifest, check_folder};
 use design::{Design, Repeats};
-use report::{SweepReport, Trial, TrialStatus};
+use options::SweepOptions;
 use trials::MemoryShare;
 
 /// Of notes that differ from setting to setting, the first few say enough.
 const MAX_NOTES: usize = 10;
 /// What a trial takes beside what it learns: in memory, and on disk.
 const TRIAL_OVERHEAD_MB: [f64; 2] = [8.0, 0.3];
-
-/// Called from any thread with the trials that have ended and all there are to do. Breaking stops
-/// the sweep, and saves the trials that are under way.
-pub type SweepProgress<'a> = &'a (dyn Fn(u64, u64) -> ControlFlow<()> + Sync);
-
-/// How to sweep, apart from what the config says. Start from the default and set what differs.
-#[derive(Clone, Default)]
-#[non_exhaustive]
-pub struct SweepOptions<'a> {
-    /// The sweep's folder. By default `runs/NAME`, with `-sweep` added unless it ends so.
-    pub out: Option<PathBuf>,
-    /// `(i, n)`: only the trials whose number leaves `i` when divided by `n`.
-    pub shard: Option<(usize, usize)>,
-    /// The most trials at once; by default one for each core.
-    pub threads: Option<usize>,
-    /// Whether only to check the config and report what would be done.
-    pub dry_run: bool,
-    /// Whether only to write each waiting trial's folder. That holds all that
-    /// [`train_trial`](Lab::train_trial) needs, on any machine.
-    pub prepare_only: bool,
-    /// Told how the sweep goes.
-    pub on_progress: Option<SweepProgress<'a>>,
-}
 
 /// What a trial of some setting takes at most, in megabytes.
 #[derive(Clone, Copy)]
@@ -94,7 +71,7 @@ impl Lab {
         let mut is_plotted = false;
         if !options.dry_run {
             if is_new {
-                store::write_json(&sweep.join(MANIFEST_FILE), &manifest)?;
+                manifest.write(&sweep)?;
             }
             let config_of = |setting: usize, seed| design.settings[setting].config(config, seed);
             self.run_trials(&mut trials, config_of, share, at_once, options)?;
@@ -197,7 +174,9 @@ fn outline(design: &Design) -> Manifest {
     Manifest {
         seeds: design.seeds.clone(),
         objective: Objective::Return,
-        settings: settings.map(|(index, setting)| Described::new(index, setting)).collect(),
+        settings: settings
+            .map(|(index, setting)| Described::new(index, setting.values()))
+            .collect(),
     }
 }
 
@@ -207,35 +186,9 @@ fn all_trials(manifest: &Manifest, sweep: &Path) -> impl Iterator<Item = (usize,
     manifest.seeds.iter().flat_map(move |&seed| {
         manifest.settings.iter().enumerate().map(move |(index, setting)| {
             let run = setting.trial(sweep, seed);
-            let is_finished = run.join(RESULT_FILE).is_file();
-            let status = if is_finished { TrialStatus::Skipped } else { TrialStatus::Waiting };
+            let status =
+                if is_finished(&run) { TrialStatus::Skipped } else { TrialStatus::Waiting };
             (index, Trial { setting: setting.name.clone(), seed, run, status, error: None })
         })
     })
-}
-
-/// Refuses a folder that holds anything but this sweep, perhaps with fewer seeds. Says whether the
-/// manifest has yet to be written.
-fn check_folder(sweep: &Path, manifest: &Manifest) -> Result<bool> {
-    let Some(old) = Manifest::read(sweep)? else {
-        // Another shard may have begun just now.
-        return store::check_unused(sweep)
-            .or_else(|error| Manifest::read(sweep)?.map(drop).ok_or(error))
-            .map(|()| true);
-    };
-    let changed = old
-        .settings
-        .iter()
-        .zip(&manifest.settings)
-        .find_map(|(old, new)| first_difference(&old.config, &new.config));
-    let change = match changed {
-        Some((was, is)) => format!("`{was}` is now `{is}`"),
-        None if old.settings != manifest.settings => "its settings differ".to_owned(),
-        None if old.seeds.iter().any(|seed| manifest.seeds.binary_search(seed).is_err()) => {
-            "some of its seeds are gone".to_owned()
-        }
-        None => return Ok(old != *manifest),
-    };
-    Err(Error::input(format!("{} holds a sweep of another config: {change}", sweep.display()))
-        .fix("name another folder with --out; only more seeds can be added to this one"))
 }

@@ -3,21 +3,23 @@
 use std::fs;
 use std::ops::ControlFlow;
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::Duration;
 
 use rayon::prelude::*;
 
-use super::SweepOptions;
-use super::report::{Trial, TrialStatus};
-use crate::base::error::{Error, Result};
+use super::options::SweepOptions;
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::machine;
-use crate::lab::Lab;
 use crate::lab::config::Config;
-use crate::lab::train::report::Stop;
-use crate::lab::train::{self, TrainOptions, TrainProgress};
+use crate::lab::train::options::{TrainOptions, TrainProgress};
+use crate::lab::{Lab, train};
+use crate::report::sweep::{Trial, TrialStatus};
+use crate::report::train::Stop;
+use crate::store::CONFIG_FILE;
 use crate::store::lock::Lock;
-use crate::store::{CONFIG_FILE, RESULT_FILE};
+use crate::store::outcome::is_finished;
 
 /// How often to look whether another process has let go of a trial.
 const RETRY: Duration = Duration::from_millis(100);
@@ -61,14 +63,15 @@ impl Lab {
             let Some(lock) = lock_trial(&trial.run).transpose() else { return true };
             let on_progress: TrainProgress<'_> = &|_| flow();
             let on_progress = (!options.prepare_only).then_some(on_progress);
-            trial.end(lock.and_then(|_lock| {
+            let result = lock.and_then(|_lock| {
                 self.run_trial(
                     &config_of(*setting, trial.seed)?,
                     &trial.run,
                     Some(share),
                     on_progress,
                 )
-            }));
+            });
+            end_trial(trial, result);
             ended.fetch_add(1, Relaxed);
             false
         };
@@ -102,7 +105,7 @@ impl Lab {
         share: Option<MemoryShare>,
         on_progress: Option<TrainProgress<'_>>,
     ) -> Result<Option<Stop>> {
-        if folder.join(RESULT_FILE).is_file() {
+        if is_finished(folder) {
             return Ok(None);
         }
         let trains = on_progress.is_some();
@@ -124,4 +127,14 @@ impl Lab {
 fn lock_trial(folder: &Path) -> Result<Option<Lock>> {
     fs::create_dir_all(folder).map_err(|error| Error::writing(folder, error))?;
     Lock::take_if_free(folder)
+}
+
+fn end_trial(trial: &mut Trial, result: Result<Option<Stop>>) {
+    (trial.status, trial.error) = match result {
+        Ok(None) => (TrialStatus::Skipped, None),
+        Ok(Some(Stop::Interrupted)) => (TrialStatus::Waiting, None),
+        Ok(Some(_)) => (TrialStatus::Trained, None),
+        Err(error) if error.kind() == ErrorKind::Interrupted => (TrialStatus::Waiting, None),
+        Err(error) => (TrialStatus::Failed, Some(error.to_string())),
+    };
 }

@@ -9,10 +9,9 @@ use crate::base::error::{ErrorKind, Result};
 use crate::base::seed::Stream;
 use crate::eval::erased::Contestant;
 use crate::eval::play::{Played, Series};
-use crate::lab::evaluate::Evaluation;
+use crate::eval::record;
+use crate::eval::summary::Summary;
 use crate::lab::plan::Keep;
-use crate::lab::record;
-use crate::lab::summary::Summary;
 use crate::learn::trainer::Tally;
 use crate::store::policy;
 use crate::store::policy::Provenance;
@@ -52,7 +51,7 @@ impl Run<'_> {
     fn evaluate_in_full(&mut self) -> Result<()> {
         let started = Instant::now();
         let mut tally = Tally::new(self.standing.block.achieved.len());
-        let mut summary = Summary::new(&self.experiment.environment);
+        let mut summary = Summary::new(self.experiment.environment.info());
         let mut returns = Vec::new();
         let mut scores = Vec::new();
         for index in 0..self.experiment.rivals.len().max(1) {
@@ -74,7 +73,7 @@ impl Run<'_> {
 
         let (environment, plan) = (&self.experiment.environment, &self.experiment.plan);
         let label = self.writer.folder.display().to_string();
-        let mut evaluation = Evaluation::summing(&summary, environment, &label, plan.seed);
+        let mut evaluation = summary.evaluation(&label, plan.seed);
         evaluation.returns = returns.into();
         let score = evaluation.score();
         self.last_evaluation = Some(evaluation);

@@ -1,55 +1,31 @@
 //! A training run, from its config to a finished folder.
 
 mod evaluating;
-pub(crate) mod pace;
-pub(crate) mod report;
+pub(crate) mod options;
 mod running;
 pub(super) mod supervisor;
+mod timetable;
 
-use std::fs;
-use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Instant;
 
-use super::Lab;
-use super::baselines;
 use super::baselines::TIME_LIMIT;
 use super::config::Config;
 use super::environment::Environment;
 use super::evaluate::check_threads;
 use super::inspect::Diagnosis;
 use super::plan::{Experiment, Keep};
+use super::{Lab, baselines};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::files;
-use crate::eval::frame::Frame;
+use crate::report::train::{Stop, TrainReport};
 use crate::store;
 use crate::store::lock::Lock;
 use crate::store::stamp::Stamp;
-use crate::store::{BEST_FOLDER, CHECKPOINT_FILE, CONFIG_FILE, POLICY_FILE, RESULT_FILE};
-use report::{Progress, Stop, TrainReport};
+use crate::store::{CHECKPOINT_FILE, CONFIG_FILE, POLICY_FILE, RESULT_FILE};
+use options::TrainOptions;
 use running::{Ended, Run};
 use supervisor::Supervisor;
-
-/// Told how training goes, about twenty times a second. Breaking stops the run and saves it.
-pub type TrainProgress<'a> = &'a dyn Fn(&Progress) -> ControlFlow<()>;
-
-/// Told the same, and may take the next frame, if it is ready, of an episode that the policy plays.
-pub(crate) type Watch<'a> = &'a dyn Fn(&Progress, &dyn Fn() -> Option<Frame>);
-
-/// How to train, apart from what the config says. Start from the default and set what differs.
-#[derive(Clone, Default)]
-#[non_exhaustive]
-pub struct TrainOptions<'a> {
-    /// The run's folder, new or empty. By default a new one under `runs/`.
-    pub out: Option<PathBuf>,
-    /// One by default. Several share one n-tuple network, and their result cannot be repeated.
-    pub threads: Option<usize>,
-    /// Told how training goes.
-    pub on_progress: Option<TrainProgress<'a>>,
-    pub(crate) on_watch: Option<Watch<'a>>,
-    /// Told when the run first has something to lose.
-    pub(crate) on_begin: Option<&'a (dyn Fn() + Sync)>,
-}
 
 impl Lab {
     /// Trains, evaluates, saves and plots. A bad config is refused before anything is written.
@@ -137,7 +113,7 @@ impl Lab {
         report.notes.append(&mut writer.notes);
         failure.map_or(Ok(()), Err)?;
         if report.stop != Stop::Interrupted {
-            store::write_json(&report.run.join(RESULT_FILE), &report.outcome())?;
+            report.outcome().write(&report.run)?;
             report.has_policy = prune(&report.run, keep)?;
         }
         Ok(report)
@@ -191,11 +167,7 @@ fn prune(folder: &Path, keep: Keep) -> Result<bool> {
         files::remove(&folder.join(CHECKPOINT_FILE))?;
     }
     if keep == Keep::Curves {
-        let best = folder.join(BEST_FOLDER);
-        [folder.join(POLICY_FILE), best.join(POLICY_FILE), best.join(CONFIG_FILE)]
-            .iter()
-            .try_for_each(|file| files::remove(file))?;
-        let _ = fs::remove_dir(best);
+        store::remove_policies(folder)?;
     }
     Ok(keep != Keep::Curves)
 }

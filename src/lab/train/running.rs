@@ -3,19 +3,18 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use super::pace::Pace;
-use super::report::{Progress, Stop, TrainReport};
 use super::supervisor::{GRACE, Supervisor, TICK};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::files;
+use crate::eval::evaluation::Evaluation;
 use crate::lab::environment::Environment;
-use crate::lab::evaluate::Evaluation;
 use crate::lab::plan::Experiment;
 use crate::learn::schedule::Counts;
 use crate::learn::tensor::Tensor;
 use crate::learn::trainer::{Stretch, Tally};
+use crate::report::train::{Progress, Stop, TrainReport};
 use crate::store::checkpoint;
-use crate::store::checkpoint::Standing;
+use crate::store::checkpoint::{Standing, Timetable};
 use crate::store::journal::Journal;
 use crate::store::policy;
 use crate::store::policy::{Provenance, SavedPolicy};
@@ -108,7 +107,7 @@ impl<'a> Run<'a> {
                             seconds: 0.0,
                             threads,
                             block,
-                            pace: Pace::new(&experiment.plan),
+                            timetable: Timetable::new(&experiment.plan),
                         },
                         logs,
                         None,
@@ -174,8 +173,7 @@ impl<'a> Run<'a> {
         }
         let is_hurried = self.is_hurried || stop == Stop::Interrupted;
         let Self { experiment, writer, standing, last_evaluation, scores, notes, .. } = self;
-        let mut report =
-            TrainReport::new(&writer.folder, &experiment, &standing, stop, last_evaluation);
+        let mut report = bare_report(&writer.folder, &experiment, &standing, stop, last_evaluation);
         report.notes = notes;
         if report.evaluation.is_some() {
             report.scores = scores;
@@ -216,14 +214,14 @@ impl<'a> Run<'a> {
                 );
                 last_checkpoint = Instant::now();
             }
-            if self.standing.pace.take_log(&self.experiment.plan, done) {
+            if self.standing.timetable.take_log(&self.experiment.plan, done) {
                 self.log_block()?;
             }
-            let mut pace = self.standing.pace.clone();
-            if pace.take_evaluation(&self.experiment.plan, done) && !self.evaluate()? {
+            let mut timetable = self.standing.timetable.clone();
+            if timetable.take_evaluation(&self.experiment.plan, done) && !self.evaluate()? {
                 return Ok(Stop::Interrupted);
             }
-            self.standing.pace = pace;
+            self.standing.timetable = timetable;
             has_time = self.train_stretch()?;
         }
     }
@@ -231,10 +229,10 @@ impl<'a> Run<'a> {
     /// Says whether the budget has time left.
     fn train_stretch(&mut self) -> Result<bool> {
         let Experiment { trainer, plan, environment, .. } = &mut self.experiment;
-        let Standing { done, seconds, block, pace, .. } = &mut self.standing;
+        let Standing { done, seconds, block, timetable, .. } = &mut self.standing;
         let deadline = environment.deadline();
         let stretch = Stretch {
-            until: pace.next_pause(plan, *done, self.threads),
+            until: timetable.next_pause(plan, *done, self.threads),
             pause: &self.supervisor.pause,
             halt: deadline.stop_flag(),
         };
@@ -383,4 +381,34 @@ pub(super) fn write_config(
         }
     };
     files::write_whole(&folder.join(CONFIG_FILE), &[heading, remark, config].map(str::as_bytes))
+}
+
+/// A report on the training alone, before the run is reviewed.
+fn bare_report(
+    folder: &Path,
+    experiment: &Experiment<'_>,
+    standing: &Standing,
+    stop: Stop,
+    evaluation: Option<Evaluation>,
+) -> TrainReport {
+    TrainReport {
+        run: folder.to_owned(),
+        env: experiment.environment.to_string(),
+        learner: experiment.learner.name,
+        seed: experiment.plan.seed,
+        episodes: standing.done.episodes,
+        steps: standing.done.steps,
+        seconds: standing.seconds,
+        threads: standing.threads,
+        stop,
+        evaluation,
+        scores: Vec::new(),
+        worst_case: None,
+        baselines: Vec::new(),
+        notes: Vec::new(),
+        exact: None,
+        findings: Vec::new(),
+        has_policy: true,
+        objective: experiment.environment.problem.objective(),
+    }
 }

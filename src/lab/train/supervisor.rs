@@ -7,13 +7,13 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::TrainOptions;
-use super::report::Progress;
+use super::options::TrainOptions;
 use crate::base::deadline::Deadline;
 use crate::base::error::Result;
 use crate::base::machine;
 use crate::eval::frame::Frame;
 use crate::lab::Lab;
+use crate::report::train::Progress;
 
 pub(super) const TICK: Duration = Duration::from_millis(50);
 /// How long an episode may take to end by itself, once the run is to stop.

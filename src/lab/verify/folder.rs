@@ -8,12 +8,12 @@ use std::path::{Path, PathBuf};
 use super::fault::{Checked, ensure};
 use super::logs::GivenLog;
 use crate::base::error::{Error, Result};
-use crate::lab::train::report::Outcome;
 use crate::learn::schedule::Counts;
 use crate::learn::tensor::Tensors;
 use crate::store;
 use crate::store::checkpoint::Checkpoint;
 use crate::store::log::Log;
+use crate::store::outcome::Outcome;
 use crate::store::policy::SavedPolicy;
 use crate::store::{BEST_FOLDER, CHECKPOINT_FILE, CURVE_FILE, EVAL_FILE, POLICY_FILE, RESULT_FILE};
 
@@ -81,7 +81,7 @@ pub(super) struct Folder {
 
 impl Folder {
     pub fn read(path: &Path) -> Checked<Self> {
-        let outcome: Option<Outcome> = store::read_json(&path.join(RESULT_FILE))?;
+        let outcome = Outcome::read(path)?;
         let policy = Policy::read(path)?;
         let (done, threads) = match (&policy, &outcome) {
             (Some(policy), _) => (policy.done(), policy.saved.provenance.threads),

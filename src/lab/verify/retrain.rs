@@ -14,13 +14,14 @@ use super::logs::GivenLog;
 use crate::base::deadline::interrupted;
 use crate::base::error::{Error, Result};
 use crate::base::seed::Stream;
+use crate::eval::evaluation::Evaluation;
 use crate::eval::play::Series;
-use crate::lab::evaluate::Evaluation;
+use crate::eval::record;
+use crate::eval::summary::Summary;
 use crate::lab::plan::Keep;
-use crate::lab::record;
-use crate::lab::train::report::Stop;
-use crate::lab::train::{TrainOptions, TrainProgress};
+use crate::lab::train::options::{TrainOptions, TrainProgress};
 use crate::learn::schedule::Counts;
+use crate::report::train::Stop;
 use crate::store::checkpoint::Checkpoint;
 use crate::store::log::Log;
 use crate::store::policy::SavedPolicy;
@@ -211,7 +212,8 @@ pub(super) fn check_evaluation(claim: &Claim<'_>, folder: &Folder) -> Checked {
         }
         played.extend(some);
     }
-    let again = Evaluation::of(&played, &experiment.environment, "", experiment.plan.seed);
+    let again =
+        Summary::of(experiment.environment.info(), &played).evaluation("", experiment.plan.seed);
     check_score(RESULT_FILE, outcome.score, SOURCE, Some(again.score()))?;
     for (metric, share) in &again.metrics {
         evaluations.check_last(&[(metric, *share)], SOURCE)?;

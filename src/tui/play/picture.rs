@@ -4,10 +4,10 @@ use ratatui::text::Line;
 
 use super::round::Round;
 use crate::base::canvas::{Canvas, Rgb, Style};
+use crate::base::number;
 use crate::base::text::printable;
 use crate::game::draw::GLYPHS;
 use crate::game::rules::Side;
-use crate::base::number;
 
 /// Each has characters of its own, for a screen without colour.
 #[derive(Clone, Copy)]

@@ -9,6 +9,7 @@ use super::store::{self, Score};
 use super::thinker::Thinker;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::names;
+use crate::base::number;
 use crate::base::seed::Stream;
 use crate::env::rules::Action;
 use crate::env::simulator::Status;
@@ -16,7 +17,6 @@ use crate::eval::live::Live;
 use crate::game::rules::Side;
 use crate::lab::Lab;
 use crate::registry::guide::Guide;
-use crate::base::number;
 
 pub(super) const LEVELS: [&str; 4] = ["easy", "medium", "hard", "expert"];
 

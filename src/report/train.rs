@@ -1,20 +1,20 @@
 //! What training tells while it runs and when it ends.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use crate::base::text::printable;
-use crate::eval::objective::Objective;
-use crate::lab::baselines::Baseline;
-use crate::lab::evaluate::{Evaluation, as_map};
-use crate::lab::inspect::{Exact, Finding, WorstCase};
-use crate::lab::plan::Experiment;
-use crate::learn::schedule::Counts;
+use super::inspection::diagnosis;
+use super::table::Table;
 use crate::base::number;
-use crate::report::table::Table;
-use crate::store::checkpoint::Standing;
+use crate::base::text::printable;
+use crate::eval::baseline::Baseline;
+use crate::eval::diagnosis::{Exact, Finding, WorstCase};
+use crate::eval::evaluation::{Evaluation, as_map};
+use crate::eval::objective::Objective;
+use crate::learn::schedule::Counts;
+use crate::store::outcome::Outcome;
 
 /// How far training has come.
 #[derive(Clone, Debug, Serialize)]
@@ -84,82 +84,31 @@ pub struct TrainReport {
     pub baselines: Vec<Baseline>,
     /// What the plot left out, and why.
     pub notes: Vec<String>,
-    /// The policy's exact worth, where that is quick to find.
+    /// The policy's exact value, where that is quick to find.
     pub(crate) exact: Option<Exact>,
     /// What holds the run back; none if it is healthy.
     pub(crate) findings: Vec<Finding>,
     /// False if `train.keep` left only the curves.
     pub has_policy: bool,
     #[serde(skip)]
-    objective: Objective,
-}
-
-/// result.json, which marks a run as finished.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Outcome {
-    #[serde(flatten)]
-    pub done: Counts,
-    pub seconds: f64,
-    pub threads: usize,
-    /// The mean return and the mean steps of the last evaluation.
-    pub score: Option<[f64; 2]>,
+    pub(crate) objective: Objective,
 }
 
 impl TrainReport {
-    pub(super) fn new(
-        folder: &Path,
-        experiment: &Experiment<'_>,
-        standing: &Standing,
-        stop: Stop,
-        evaluation: Option<Evaluation>,
-    ) -> Self {
-        Self {
-            run: folder.to_owned(),
-            env: experiment.environment.to_string(),
-            learner: experiment.learner.name,
-            seed: experiment.plan.seed,
-            episodes: standing.done.episodes,
-            steps: standing.done.steps,
-            seconds: standing.seconds,
-            threads: standing.threads,
-            stop,
-            evaluation,
-            scores: Vec::new(),
-            worst_case: None,
-            baselines: Vec::new(),
-            notes: Vec::new(),
-            exact: None,
-            findings: Vec::new(),
-            has_policy: true,
-            objective: experiment.environment.problem.objective(),
-        }
-    }
-
     fn returns_table(&self) -> Table {
         let columns = if self.objective == Objective::FewestSteps { 3 } else { 2 };
         let mut table = Table::new(1);
         table.push(["", "mean return", "mean steps"].into_iter().take(columns));
-        let learned = self.evaluation.iter().map(|last| {
-            (
-                format!("this run ({})", number::counted(last.episodes, "episode")),
-                last.mean_return,
-                Some(last.mean_steps),
-            )
-        });
-        let baselines =
-            self.baselines.iter().rev().map(|baseline| {
-                (baseline.agent.to_owned(), baseline.mean_return, baseline.mean_steps)
-            });
-        for (name, mean_return, mean_steps) in learned.chain(baselines) {
-            table.push(
-                [
-                    name,
-                    number::short(mean_return),
-                    mean_steps.map(number::short).unwrap_or_default(),
-                ]
-                .into_iter()
-                .take(columns),
-            );
+        let mut push = |name: String, mean_return: f64, mean_steps: Option<f64>| {
+            let steps = mean_steps.map(number::short).unwrap_or_default();
+            table.push([name, number::short(mean_return), steps].into_iter().take(columns));
+        };
+        if let Some(last) = &self.evaluation {
+            let name = format!("this run ({})", number::counted(last.episodes, "episode"));
+            push(name, last.mean_return, Some(last.mean_steps));
+        }
+        for baseline in self.baselines.iter().rev() {
+            push(baseline.agent.to_owned(), baseline.mean_return, baseline.mean_steps);
         }
         table
     }
@@ -169,11 +118,13 @@ impl TrainReport {
         let games =
             self.evaluation.as_ref().map_or(0, |last| last.episodes) / self.scores.len() as u64;
         table.push([&format!("{} against", number::counted(games, "game")), "score"]);
-        self.scores.iter().for_each(|(rival, score)| table.push([rival, &number::percent(*score)]));
+        for (opponent, score) in &self.scores {
+            table.push([opponent, &number::percent(*score)]);
+        }
         table
     }
 
-    pub(super) fn outcome(&self) -> Outcome {
+    pub(crate) fn outcome(&self) -> Outcome {
         let done = Counts { episodes: self.episodes, steps: self.steps };
         Outcome {
             done,
@@ -194,8 +145,8 @@ impl fmt::Display for Progress {
             rate(self.steps, self.seconds)
         )?;
         match self.scores.last() {
-            Some((rival, score)) => {
-                write!(f, "{} against {}", number::percent(*score), printable(rival))
+            Some((opponent, score)) => {
+                write!(f, "{} against {}", number::percent(*score), printable(opponent))
             }
             None if self.is_game => Ok(()),
             None => write!(f, "return {}", number::short(self.recent_return)),
@@ -221,8 +172,8 @@ impl fmt::Display for TrainReport {
                 self.threads
             )?;
         }
-        let (episodes, steps) =
-            (number::counted(self.episodes, "episode"), number::counted(self.steps, "step"));
+        let episodes = number::counted(self.episodes, "episode");
+        let steps = number::counted(self.steps, "step");
         writeln!(
             f,
             "{episodes} and {steps} in {} ({})\n",
@@ -236,9 +187,10 @@ impl fmt::Display for TrainReport {
                 if self.scores.is_empty() { self.returns_table() } else { self.scores_table() }
             )?;
         }
-        self.exact.iter().try_for_each(|exact| writeln!(f, "{exact}\n"))?;
-        self.worst_case.iter().try_for_each(|worst| writeln!(f, "{worst}\n"))?;
-        self.findings.iter().try_for_each(|finding| writeln!(f, "{finding}\n"))?;
+        for paragraph in diagnosis(&self.run, self.exact.as_ref(), self.worst_case, &self.findings)
+        {
+            writeln!(f, "{paragraph}\n")?;
+        }
         writeln!(
             f,
             "Saved in {}, with its learning curve in curve.png",

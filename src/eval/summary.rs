@@ -1,21 +1,27 @@
 //! What any number of one agent's episodes come to, in constant memory.
 
-use super::environment::Environment;
-use super::record::{Forfeit, Games};
-use crate::eval::play::Played;
+use ndarray::Array1;
+
+use super::evaluation::Evaluation;
+use super::info::EnvInfo;
+use super::play::Played;
+use super::record::{Forfeit, Games, RESULT_BOUNDS};
+use crate::base::number;
+use crate::stats::interval::{bounded_interval, mean_interval, share_interval};
 use crate::stats::moments::{Moments, Sum};
 
 /// Running totals. Episodes must be added in their order, which no number of threads changes.
 pub(crate) struct Summary {
-    pub(super) episodes: u64,
+    env: EnvInfo,
+    episodes: u64,
     pub(super) returns: Measure,
     pub(super) steps: Measure,
-    pub(super) truncated: u64,
+    truncated: u64,
     /// For each metric, the episodes that achieved it.
-    pub(super) hits: Vec<u64>,
-    pub(super) seconds: f64,
-    pub(super) moves: f64,
-    pub(super) forfeits: Vec<Forfeit>,
+    hits: Vec<u64>,
+    seconds: f64,
+    moves: f64,
+    forfeits: Vec<Forfeit>,
     pub(super) games: Option<Games>,
     /// Which metric is `success`.
     success: Option<usize>,
@@ -26,9 +32,9 @@ pub(crate) struct Summary {
 }
 
 impl Summary {
-    pub fn new(environment: &Environment<'_>) -> Self {
-        let metrics = environment.problem.metric_names();
-        let is_game = environment.entry.is_game;
+    pub fn new(env: EnvInfo) -> Self {
+        let metrics = &env.metrics;
+        let is_game = env.is_game;
         Self {
             episodes: 0,
             returns: Measure { is_paired: is_game, ..Measure::default() },
@@ -42,7 +48,16 @@ impl Summary {
             success: metrics.iter().position(|name| name == "success"),
             survival: metrics.iter().position(|name| name == "survived"),
             is_share: true,
+            env,
         }
+    }
+
+    pub fn of(env: EnvInfo, played: &[Played]) -> Self {
+        let mut summary = Self::new(env);
+        for episode in played {
+            summary.add(episode);
+        }
+        summary
     }
 
     pub fn add(&mut self, episode: &Played) {
@@ -69,8 +84,56 @@ impl Summary {
         self.episodes += 1;
     }
 
+    /// All but the `returns` of single episodes.
+    pub fn evaluation(&self, agent: &str, seed: u64) -> Evaluation {
+        let episodes = self.episodes;
+        let returns = self.returns.moments();
+        let steps = self.steps.moments();
+        let games = self.games.as_ref().filter(|_| episodes > 0);
+        let ci95 = match self.successes() {
+            Some(successes) => Some(share_interval(successes, episodes)),
+            None if games.is_some() => Some(bounded_interval(&returns, RESULT_BOUNDS)),
+            None => mean_interval(&returns, returns.range),
+        };
+        let shares = self.hits.iter().map(|&hits| hits as f64 / episodes as f64);
+        let forfeits_by = |is_opponent: bool| -> u64 {
+            let theirs = self.forfeits.iter().filter(|forfeit| forfeit.by_rival == is_opponent);
+            theirs.map(|forfeit| forfeit.count).sum()
+        };
+        let forfeits = forfeits_by(false);
+        let mut notes = Vec::new();
+        if forfeits > 0 && games.is_none() && returns.range[0] <= 0.0 {
+            notes.push(format!(
+                "{agent} keeps its score so far when it forfeits: if steps have a cost, its return flatters it"
+            ));
+        }
+        if forfeits_by(true) > 0 {
+            let wins = number::counted(forfeits_by(true), "win");
+            notes.push(format!("{agent} owes {wins} to an opponent that forfeited"));
+        }
+        Evaluation {
+            env: self.env.spec.clone(),
+            agent: agent.to_owned(),
+            episodes,
+            seed,
+            mean_return: returns.mean,
+            ci95,
+            mean_steps: steps.mean,
+            steps_ci95: mean_interval(&steps, steps.range),
+            truncated: self.truncated,
+            metrics: self.env.metrics.iter().cloned().zip(shares).collect(),
+            seconds_per_move: self.seconds / self.moves.max(1.0),
+            forfeits,
+            forfeit_reasons: self.forfeits.clone(),
+            record: games.zip(ci95).map(|(games, ci95)| games.record(ci95)),
+            seeds: None,
+            notes,
+            returns: Array1::default(0),
+        }
+    }
+
     /// The number of successes, if the return only counts those.
-    pub(super) fn successes(&self) -> Option<u64> {
+    fn successes(&self) -> Option<u64> {
         let success = self.success.filter(|_| self.is_share && self.episodes > 0)?;
         Some(self.hits[success])
     }

@@ -1,12 +1,13 @@
 //! A comparison's table: a row for each agent, best first.
 
-use super::{Comparison, Rank};
-use crate::eval::objective::Objective;
-use crate::lab::evaluate::Evaluation;
-use crate::lab::hand_ins;
-use crate::lab::record::Record;
-use crate::lab::results::results_table;
+use super::is_ranking;
 use crate::base::number;
+use crate::eval::compare::{Comparison, Rank};
+use crate::eval::evaluation::Evaluation;
+use crate::eval::objective::Objective;
+use crate::eval::record::Record;
+use crate::report::evaluation::results_table;
+use crate::report::hand_ins;
 use crate::report::table::{Format, Table};
 
 impl Comparison {
@@ -17,7 +18,7 @@ impl Comparison {
         }
         let (mut table, name_column) = if self.is_round_robin() {
             (self.cross_table(), 1)
-        } else if self.is_ranking() {
+        } else if is_ranking(self) {
             (self.ranking_table(), 1)
         } else {
             (results_table(&self.agents), 0)
@@ -25,7 +26,11 @@ impl Comparison {
         for failure in &self.failures {
             table.push_failure(name_column, &failure.agent, &failure.error);
         }
-        table.render(format) + &self.runs.marks()
+        table.render(format) + &self.marks()
+    }
+
+    pub(super) fn marks(&self) -> String {
+        hand_ins::list_marks(self.runs.iter().map(|run| (&run.agent, &run.hand_in)))
     }
 
     /// The chance that a run of the best agent does better than one of the agent at `index`.
@@ -47,7 +52,7 @@ impl Comparison {
             ("IQM", is_over_seeds),
             ("95% interval", is_over_seeds),
             ("P(1st better)", is_over_seeds),
-            ("timed out", self.agents.iter().any(|agent| agent.truncated > 0)),
+            ("truncated", self.agents.iter().any(|agent| agent.truncated > 0)),
             ("forfeits", self.agents.iter().any(|agent| agent.forfeits > 0)),
         ];
         let mut table = Table::new(2);
@@ -118,7 +123,9 @@ impl Comparison {
         let mut push = |mut row: Vec<String>, error: &str, given: &str| {
             row.resize(error_column, String::new());
             row.push(error.to_owned());
-            row.extend(self.runs.cells(given));
+            if let Some(run) = self.runs.iter().find(|run| run.agent == given) {
+                row.extend(hand_ins::cells(&run.hand_in));
+            }
             table.push(row);
         };
         for (place, rank) in self.ranking.iter().enumerate() {

@@ -3,23 +3,23 @@
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use crate::eval::play::Played;
+use super::play::Played;
 
 /// The least and the most that a game returns.
 pub(super) const RESULT_BOUNDS: [f64; 2] = [-1.0, 1.0];
 /// Up to this many distinct games are counted exactly.
-pub(super) const MAX_LINES: usize = 1 << 20;
+pub(crate) const MAX_LINES: usize = 1 << 20;
 
 /// An agent's games. A score counts 1 for a win and a half for a draw, and lies from 0 to 1.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Record {
-    /// The label of its rival, if it had one for all.
+    /// The label of its opponent, if it had one for all.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub vs: Option<String>,
     /// The mean score.
     pub score: f64,
-    /// Its 95% interval.
+    /// Its 95% confidence interval.
     pub score_ci95: [f64; 2],
     /// The mean score with the first side and with the second, if it had that side.
     pub score_by_side: [Option<f64>; 2],
@@ -34,7 +34,7 @@ pub struct Record {
     /// In a round robin, its rating. The mean of all is 0.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub elo: Option<f64>,
-    /// Its 95% interval.
+    /// Its 95% confidence interval.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub elo_ci95: Option<[f64; 2]>,
 }
@@ -49,7 +49,7 @@ pub struct Forfeit {
     pub count: u64,
     /// The first of them, from 0.
     pub first_episode: u64,
-    /// Whether the program was the agent's rival, and not the agent.
+    /// Whether the program was the agent's opponent, and not the agent.
     pub by_rival: bool,
 }
 
@@ -57,7 +57,7 @@ pub(super) fn as_score(result: f64) -> f64 {
     ((result + 1.0) / 2.0).clamp(0.0, 1.0)
 }
 
-pub(super) fn score(results: impl ExactSizeIterator<Item = f64>) -> f64 {
+pub(crate) fn score(results: impl ExactSizeIterator<Item = f64>) -> f64 {
     let games = results.len() as f64;
     as_score(results.sum::<f64>() / games)
 }

@@ -3,6 +3,7 @@
 
 use crate::lab::plan::Plan;
 use crate::learn::schedule::{Counts, Unit};
+use crate::store::checkpoint::Timetable;
 
 /// About a millisecond of the fastest learner.
 const STEPS_BETWEEN_CLOCK_READS: u64 = 1 << 14;
@@ -14,13 +15,7 @@ const RESOLUTION: u64 = 200;
 /// far, but at most this many each.
 const MOST_STEPS_PER_THREAD: u64 = 1 << 19;
 
-#[derive(Clone, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Pace {
-    next_log: u64,
-    next_evaluation: u64,
-}
-
-impl Pace {
+impl Timetable {
     pub fn new(plan: &Plan) -> Self {
         Self {
             next_log: next_log(plan.log_every, 0),
@@ -48,8 +43,9 @@ impl Pace {
     /// Whether a row is due; if so, the next is scheduled.
     pub fn take_log(&mut self, plan: &Plan, done: Counts) -> bool {
         let is_due = done.episodes >= self.next_log;
-        self.next_log =
-            if is_due { next_log(plan.log_every, done.episodes) } else { self.next_log };
+        if is_due {
+            self.next_log = next_log(plan.log_every, done.episodes);
+        }
         is_due
     }
 
@@ -57,8 +53,9 @@ impl Pace {
     pub fn take_evaluation(&mut self, plan: &Plan, done: Counts) -> bool {
         let count = plan.eval_unit.of(done);
         let is_due = count >= self.next_evaluation;
-        self.next_evaluation =
-            if is_due { next_evaluation(plan.eval_every, count) } else { self.next_evaluation };
+        if is_due {
+            self.next_evaluation = next_evaluation(plan.eval_every, count);
+        }
         is_due
     }
 }

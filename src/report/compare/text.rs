@@ -1,78 +1,47 @@
-//! A comparison as text, and as a chart.
+//! A comparison as text.
 
 use std::fmt;
 
-use super::{Comparison, Pair};
-use crate::base::text::printable;
-use crate::eval::objective::Objective;
-use crate::lab::evaluate::Evaluation;
-use crate::lab::results::{NO_INTERVAL, write_results};
-use crate::report::chart::Page;
-use crate::report::chart::bars::{Bar, BarChart, BarPanel};
+use super::{basis, is_ranking};
 use crate::base::number;
+use crate::base::text::printable;
+use crate::eval::compare::Comparison;
+use crate::eval::compare::pair::Pair;
+use crate::eval::record::Record;
+use crate::report::evaluation::{NO_INTERVAL, write_forfeits, write_results};
 use crate::stats::interval::Verdict;
 
 impl Comparison {
-    pub(super) fn chart(&self) -> BarChart {
-        // A bar cannot show that a forfeit ranks last, so it is drawn only where all forfeited.
-        let (mut drawn, mut left_out): (Vec<&Evaluation>, Vec<&Evaluation>) =
-            self.agents.iter().partition(|agent| agent.forfeits == 0);
-        if drawn.is_empty() {
-            drawn.append(&mut left_out);
-        }
-        let panel = |x_label: &str, bar: fn(&Evaluation) -> Bar| BarPanel {
-            x_label: x_label.to_owned(),
-            bars: drawn.iter().copied().map(bar).collect(),
-        };
-        let mut panels = vec![panel("Mean return", |agent| Bar {
-            mean: agent.mean_return,
-            interval: agent.ci95,
-        })];
-        if self.is_round_robin() {
-            panels[0] = panel("Elo (the mean is 0)", |agent| {
-                let record = agent.record.as_ref();
-                Bar {
-                    mean: record.and_then(|record| record.elo).unwrap_or(0.0),
-                    interval: record.and_then(|record| record.elo_ci95),
-                }
-            });
-        }
-        if self.objective == Objective::FewestSteps {
-            panels.push(panel("Mean steps (fewer is better)", |agent| Bar {
-                mean: agent.mean_steps,
-                interval: agent.steps_ci95,
-            }));
-        }
-        let played = if self.is_round_robin() {
-            let games = number::counted(self.agents[0].episodes, "game");
-            format!("{}: {games} each, on the same seeds", self.env)
+    fn write_round_robin(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let each = self.agents[0].episodes / (self.agents.len() as u64 - 1);
+        let seed = self.agents[0].seed;
+        writeln!(
+            f,
+            "{}: {} for each pair, from seed {seed}\n",
+            printable(&self.env),
+            number::counted(each, "game")
+        )?;
+        writeln!(f, "{}", self.cross_table())?;
+        if is_ranking(self) {
+            let distinct: u64 = self
+                .pairs
+                .iter()
+                .flat_map(|pair| &pair.record)
+                .map(|record| record.distinct_games)
+                .sum();
+            writeln!(
+                f,
+                "{} of the {} games are distinct.",
+                number::count(distinct),
+                number::count(each * self.pairs.len() as u64)
+            )?;
         } else {
-            self.heading.clone()
-        };
-        let mut title = format!("Agents on {}", self.env.split(':').next().unwrap_or_default());
-        if !left_out.is_empty() {
-            let names: Vec<&str> = left_out.iter().map(|agent| agent.agent.as_str()).collect();
-            title += &format!(", without those that forfeited: {}", names.join(", "));
+            self.write_pairs(f)?;
         }
-        let over = if self.is_over_seeds() { " over seeds" } else { "" };
-        let page = Page {
-            title,
-            subtitle: format!("{played}  ·  95% intervals{over}"),
-            size: (1600, (2.0 * BarChart::height_for(drawn.len())).min(8000.0) as u32),
-        };
-        // A bare bar would look like the surest of all.
-        let is_unbounded = |agent: &Evaluation| {
-            agent.ci95.is_none() && agent.runs(0).windows(2).any(|two| two[0] != two[1])
-        };
-        let label = |agent: &&Evaluation| match agent.forfeits {
-            0 if is_unbounded(agent) => format!("{} (too few seeds)", agent.agent),
-            0 => agent.agent.clone(),
-            forfeits => format!("{} ({})", agent.agent, number::counted(forfeits, "forfeit")),
-        };
-        BarChart { page, labels: drawn.iter().map(label).collect(), panels }
+        write_forfeits(f, &self.agents)
     }
 
-    pub(super) fn write_pairs(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn write_pairs(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for pair in &self.pairs {
             writeln!(f, "{pair}")?;
         }
@@ -85,10 +54,8 @@ impl Comparison {
     }
 
     fn write_ranking(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{}\n\n{}", self.heading, self.ranking_table())?;
-        for agent in &self.agents {
-            agent.write_forfeits(f)?;
-        }
+        writeln!(f, "{}\n\n{}", basis(self), self.ranking_table())?;
+        write_forfeits(f, &self.agents)?;
         writeln!(
             f,
             "A group holds those that its first does not beat, at 95% over all pairs together."
@@ -103,7 +70,7 @@ impl Comparison {
         if self.is_over_seeds() {
             writeln!(
                 f,
-                "Intervals are over training seeds. IQM is the mean of their middle half."
+                "Confidence intervals are over training seeds. IQM is the mean of their middle half."
             )?;
         }
         Ok(())
@@ -111,8 +78,30 @@ impl Comparison {
 }
 
 impl Pair {
+    /// The verdict on a match, the winner first.
+    fn write_match(&self, f: &mut fmt::Formatter<'_>, record: &Record) -> fmt::Result {
+        let &Record { score, score_ci95: [low, high], wins, draws, losses, distinct_games, .. } =
+            record;
+        let (score, mut interval, wins, losses) = match self.verdict {
+            Verdict::Worse => (1.0 - score, [1.0 - high, 1.0 - low], losses, wins),
+            _ => (score, [low, high], wins, losses),
+        };
+        // An interval that leaves out an even score must not be rounded to one.
+        if interval[0] > 0.5 {
+            interval[0] = interval[0].max(0.501);
+        }
+        let (score, interval) = number::share_with_interval(score, interval);
+        let rule = if self.by_forfeits { ", which forfeited" } else { "" };
+        let distinct = number::counted(distinct_games, "distinct game");
+        write!(
+            f,
+            "{}{rule}:\n  {score} {interval}; won {wins}, drew {draws}, lost {losses}; {distinct}",
+            self.verdict_in_words()
+        )
+    }
+
     /// The winner first.
-    pub(super) fn verdict_in_words(&self) -> String {
+    fn verdict_in_words(&self) -> String {
         let Self { a, b, .. } = self;
         printable(&match self.verdict {
             Verdict::Better => format!("{a} is better than {b}"),
@@ -174,14 +163,14 @@ impl fmt::Display for Comparison {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.is_round_robin() {
             self.write_round_robin(f)?;
-        } else if self.is_ranking() {
+        } else if is_ranking(self) {
             self.write_ranking(f)?;
         } else {
             write_results(f, &self.agents)?;
             writeln!(f)?;
             self.write_pairs(f)?;
         }
-        f.write_str(&self.runs.marks())?;
+        f.write_str(&self.marks())?;
         if !self.failures.is_empty() {
             writeln!(f)?;
         }

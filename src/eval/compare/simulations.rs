@@ -7,12 +7,12 @@ use rand_distr::StandardNormal;
 use super::Comparison;
 use super::pair::each_pair;
 use super::round_robin::Tournament;
+use super::sample::{Detail, Sample};
+use crate::base::deadline::Deadline;
 use crate::base::seed::Rng;
+use crate::eval::info::EnvInfo;
+use crate::eval::objective::Objective;
 use crate::eval::play::Played;
-use crate::lab::Lab;
-use crate::lab::environment::Environment;
-use crate::lab::evaluate::EvalOptions;
-use crate::lab::field::Outing;
 use crate::stats::interval::Verdict;
 
 /// A distribution of results.
@@ -45,7 +45,7 @@ const SHAPES: [Shape; 6] = [
 enum Kind {
     Returns,
     Maze,
-    /// Each against one rival.
+    /// Each against one opponent.
     Games,
     RoundRobin,
     Sweep,
@@ -73,22 +73,24 @@ const CASES: [(Kind, usize); 13] = [
     (Kind::Sweep, 5),
 ];
 
-struct Simulation<'a> {
+struct Simulation {
     kind: Kind,
     shape: Shape,
-    environment: Environment<'a>,
+    env: EnvInfo,
     rng: Rng,
 }
 
-impl<'a> Simulation<'a> {
-    fn new(lab: &'a Lab, kind: Kind, shape: Shape) -> Self {
-        let environment = match kind {
-            Kind::Maze | Kind::MazeSweep => "ice:map=pond",
-            Kind::Games | Kind::RoundRobin => "tictactoe",
-            _ => "cliff",
+impl Simulation {
+    fn new(kind: Kind, shape: Shape) -> Self {
+        let is_maze = matches!(kind, Kind::Maze | Kind::MazeSweep);
+        let env = EnvInfo {
+            kind: "",
+            spec: String::new(),
+            metrics: if is_maze { vec!["success".to_owned()] } else { Vec::new() },
+            is_game: matches!(kind, Kind::Games | Kind::RoundRobin),
+            objective: if is_maze { Objective::FewestSteps } else { Objective::Return },
         };
-        let environment = lab.environment(environment).unwrap();
-        Self { kind, shape, environment, rng: Rng::seed_from_u64(1) }
+        Self { kind, shape, env, rng: Rng::seed_from_u64(1) }
     }
 
     /// An episode of an agent that is better than the usual by `lead` standard deviations.
@@ -119,33 +121,32 @@ impl<'a> Simulation<'a> {
         (0..count).map(|number| self.episode(number, lead)).collect()
     }
 
-    fn policy(&mut self, episodes: usize, lead: f64) -> Outing {
+    fn policy(&mut self, episodes: usize, lead: f64) -> Sample {
         let played = self.episodes(episodes, lead);
-        let options = EvalOptions { episodes: episodes as u64, ..EvalOptions::default() };
         let play = |take: &mut dyn FnMut(&[Played])| {
             take(&played);
             Ok(())
         };
-        Outing::of(&self.environment, "", &options, true, play).unwrap()
+        Sample::collect(self.env.clone(), "", 0, episodes as u64, Detail::Paired, play).unwrap()
     }
 
-    fn setting(&mut self, seeds: usize, episodes: usize, lead: f64) -> Outing {
-        let runs: Vec<Outing> = (0..seeds).map(|_| self.policy(episodes, lead)).collect();
-        Outing::over_seeds(String::new(), &runs)
+    fn setting(&mut self, seeds: usize, episodes: usize, lead: f64) -> Sample {
+        let runs: Vec<Sample> = (0..seeds).map(|_| self.policy(episodes, lead)).collect();
+        Sample::over_seeds(String::new(), &runs)
     }
 
     /// The first agent has the `lead`. A sample is an episode, an opening or a seed.
     fn compare(&mut self, agents: usize, samples: usize, lead: f64) -> Comparison {
         let lead_of = |agent: usize| if agent == 0 { lead } else { 0.0 };
         if self.kind == Kind::RoundRobin {
-            let mut tournament = Tournament::new(&self.environment, agents, false);
+            let mut tournament = Tournament::new(&self.env, agents, false);
             for (a, b) in each_pair(agents) {
                 tournament.add([a, b], &self.episodes(2 * samples, lead_of(a)));
                 tournament.end_match();
             }
-            return tournament.result(vec![Default::default(); agents], &self.environment, 0);
+            return tournament.result(vec![Default::default(); agents], &self.env, 0);
         }
-        let outing = |agent: usize| match (self.kind, agent) {
+        let sample = |agent: usize| match (self.kind, agent) {
             (Kind::UnevenSweep, 0) => self.setting(3 * samples, 1, lead),
             (Kind::Sweep | Kind::MazeSweep | Kind::UnevenSweep, _) => {
                 self.setting(samples, 1, lead_of(agent))
@@ -154,7 +155,7 @@ impl<'a> Simulation<'a> {
             (Kind::Games, _) => self.policy(2 * samples, lead_of(agent)),
             _ => self.policy(samples, lead_of(agent)),
         };
-        Comparison::of((0..agents).map(outing).collect(), &self.environment).unwrap()
+        Comparison::of((0..agents).map(sample).collect(), &self.env, &Deadline::NONE).unwrap()
     }
 
     /// The share of comparisons that are `is_hit`. In all, the verdicts must agree with the intervals.
@@ -198,13 +199,12 @@ fn has_any_verdict(comparison: &Comparison) -> bool {
 }
 
 fn check_false_verdicts(rounds: usize, sizes: &[usize]) {
-    let lab = Lab::new();
     // What luck may add to a true rate of 5% in the worst of so many simulations.
     let allowance = 3.0 * (0.05 * 0.95 / rounds as f64).sqrt();
     for (kind, agents) in CASES {
         let mut rates = Vec::new();
         for shape in SHAPES {
-            let mut simulation = Simulation::new(&lab, kind, shape);
+            let mut simulation = Simulation::new(kind, shape);
             for &samples in sizes {
                 let rate = simulation.rate(rounds, (agents, samples, 0.0), has_any_verdict);
                 rates.push((rate, shape.name, samples));
@@ -219,12 +219,10 @@ fn check_false_verdicts(rounds: usize, sizes: &[usize]) {
 
 /// A lead of one standard deviation, with 40 samples.
 fn check_power(rounds: usize) {
-    let lab = Lab::new();
     for (kind, agents) in CASES {
         let is_found = |comparison: &Comparison| comparison.pairs[0].verdict == Verdict::Better;
-        let rates = SHAPES.map(|shape| {
-            Simulation::new(&lab, kind, shape).rate(rounds, (agents, 40, 1.0), is_found)
-        });
+        let rates = SHAPES
+            .map(|shape| Simulation::new(kind, shape).rate(rounds, (agents, 40, 1.0), is_found));
         println!("real differences found, {kind:?} of {agents}: {rates:.3?}");
         assert!(rates[0] >= 0.6);
     }
@@ -232,9 +230,9 @@ fn check_power(rounds: usize) {
 
 /// Of the intervals that are given: a mean's, a difference's, and over seeds a mean's, the IQM's
 /// and a difference's.
-fn coverage(lab: &Lab, shape: Shape, samples: usize, rounds: usize) -> [f64; 5] {
-    let mut episodes = Simulation::new(lab, Kind::Returns, shape);
-    let mut seeds = Simulation::new(lab, Kind::Sweep, shape);
+fn coverage(shape: Shape, samples: usize, rounds: usize) -> [f64; 5] {
+    let mut episodes = Simulation::new(Kind::Returns, shape);
+    let mut seeds = Simulation::new(Kind::Sweep, shape);
     let mut all: Vec<f64> = (0..40_000).map(|_| (shape.draw)(&mut seeds.rng)).collect();
     all.sort_unstable_by(f64::total_cmp);
     let iqm = all[10_000..30_000].iter().sum::<f64>() / 20_000.0;
@@ -260,12 +258,12 @@ fn coverage(lab: &Lab, shape: Shape, samples: usize, rounds: usize) -> [f64; 5] 
 }
 
 /// Those of a share of successes, and of the score in a game.
-fn bounded_coverage(lab: &Lab, shape: Shape, samples: usize, rounds: usize) -> [f64; 2] {
+fn bounded_coverage(shape: Shape, samples: usize, rounds: usize) -> [f64; 2] {
     // A lead of 1 beats the luck of 0.8944 of the games with the first move, and 0.7734 without.
     let result = shape.chance * (0.8944 + 0.7734 - 1.0);
     let cases = [(Kind::Maze, samples, 0.0, shape.chance), (Kind::Games, 2 * samples, 1.0, result)];
     cases.map(|(kind, episodes, lead, truth)| {
-        let mut simulation = Simulation::new(lab, kind, shape);
+        let mut simulation = Simulation::new(kind, shape);
         let covers = |_: &usize| {
             let [low, high] = simulation.policy(episodes, lead).evaluation.ci95.unwrap();
             (low..=high).contains(&truth)
@@ -275,12 +273,11 @@ fn bounded_coverage(lab: &Lab, shape: Shape, samples: usize, rounds: usize) -> [
 }
 
 fn check_coverage(rounds: usize, sizes: &[usize]) {
-    let lab = Lab::new();
     for &samples in sizes {
         let mut all = Vec::new();
         for shape in SHAPES {
-            let open = coverage(&lab, shape, samples, rounds);
-            let bounded = bounded_coverage(&lab, shape, samples, rounds);
+            let open = coverage(shape, samples, rounds);
+            let bounded = bounded_coverage(shape, samples, rounds);
             println!("coverage, {samples} of {}: {open:.3?} {bounded:.3?}", shape.name);
             all.extend(open.into_iter().chain(bounded));
         }

@@ -7,12 +7,11 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 
-use crate::lab::train::report::Outcome;
-use crate::store;
 use crate::store::checkpoint::Checkpoint;
 use crate::store::log::Log;
+use crate::store::outcome::Outcome;
 use crate::store::policy::SavedPolicy;
-use crate::store::{BEST_FOLDER, CURVE_FILE, EVAL_FILE, POLICY_FILE, RESULT_FILE, START_FILE};
+use crate::store::{BEST_FOLDER, CURVE_FILE, EVAL_FILE, POLICY_FILE, START_FILE};
 
 /// The evidence that proves two logs to have one clock. A false accusation is the worse mistake, so
 /// it is far above the 20 bits or so that two trainings on one machine reach when they keep in step.
@@ -22,14 +21,14 @@ const PROOF_BITS_WITH_TOTAL: f64 = 16.0;
 /// In a shorter run, threads that share one core may take turns in the same order twice.
 const LEAST_RACED_STEPS: u64 = 10_000_000;
 
-pub(super) enum Kinship {
+pub(crate) enum Relation {
     Copy,
     SameResult,
     StartedFrom,
 }
 
 /// The fingerprints of a run.
-pub(super) struct Origin {
+pub(crate) struct Origin {
     /// Of its last policy and its best.
     policies: Vec<Fingerprint>,
     start: Option<Fingerprint>,
@@ -62,7 +61,7 @@ impl Origin {
         let files = [CURVE_FILE, EVAL_FILE];
         let logs = files.map(|file| Log::read(&run.join(file)).ok());
         let saved = files.map(|file| checkpoint.as_ref()?.log(file).ok());
-        let outcome = store::read_json::<Outcome>(&run.join(RESULT_FILE)).ok().flatten();
+        let outcome = Outcome::read(run).ok().flatten();
         let mut totals = Vec::from_iter(outcome.map(|outcome| outcome.seconds));
         totals.extend(checkpoint.map(|checkpoint| checkpoint.standing.seconds));
         let policies = [run.join(POLICY_FILE), run.join(BEST_FOLDER).join(POLICY_FILE)];
@@ -75,13 +74,13 @@ impl Origin {
         }
     }
 
-    pub fn kinship(&self, other: &Self) -> Option<Kinship> {
+    pub fn relation(&self, other: &Self) -> Option<Relation> {
         let shared = self.policies.iter().find(|policy| other.policies.contains(policy));
         if self.shares_a_clock(other) || shared.is_some_and(|policy| !policy.is_repeatable) {
-            return Some(Kinship::Copy);
+            return Some(Relation::Copy);
         }
         if self.start.is_some_and(|start| other.policies.contains(&start)) {
-            return Some(Kinship::StartedFrom);
+            return Some(Relation::StartedFrom);
         }
         // Two runs may pass through the same best policy, and end apart.
         let is_same = match (self.policies.first(), other.policies.first()) {
@@ -89,7 +88,7 @@ impl Origin {
             (Some(_), Some(_)) => shared.is_some(),
             _ => self.logs.is_some() && self.logs == other.logs,
         };
-        is_same.then_some(Kinship::SameResult)
+        is_same.then_some(Relation::SameResult)
     }
 
     fn shares_a_clock(&self, other: &Self) -> bool {

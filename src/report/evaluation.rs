@@ -2,54 +2,45 @@
 
 use std::fmt;
 
-use super::evaluate::Evaluation;
-use super::record::Forfeit;
-use crate::base::text::printable;
+use super::table::Table;
 use crate::base::number;
-use crate::report::table::Table;
+use crate::base::text::printable;
+use crate::eval::evaluation::Evaluation;
+use crate::eval::record::Forfeit;
 
 pub(super) const NO_INTERVAL: &str =
     "n/a: the returns are all the same, or too few to bound their mean.";
 
-impl Evaluation {
-    /// Which episodes were played.
-    pub(super) fn heading(&self) -> String {
-        let episodes =
-            number::counted(self.episodes, if self.record.is_some() { "game" } else { "episode" });
-        let rival = self
-            .record
-            .as_ref()
-            .and_then(|record| record.vs.as_ref())
-            .map(|rival| format!(" against {rival}"));
-        printable(&format!(
-            "{}: {episodes}{} from seed {}",
-            self.env,
-            rival.unwrap_or_default(),
-            self.seed
-        ))
+/// Which episodes were played.
+pub(super) fn heading(agent: &Evaluation) -> String {
+    let noun = if agent.record.is_some() { "game" } else { "episode" };
+    let mut played = number::counted(agent.episodes, noun);
+    if let Some(opponent) = opponent_of(agent) {
+        played += &format!(" against {opponent}");
     }
+    printable(&format!("{}: {played} from seed {}", agent.env, agent.seed))
+}
 
-    /// A line for each reason why it, or its rival, forfeited.
-    pub(super) fn write_forfeits(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let rival = self.record.as_ref().and_then(|record| record.vs.as_ref());
-        self.forfeit_reasons.iter().try_for_each(
-            |Forfeit { by_rival, count, first_episode, reason }| {
-                let who = match rival {
-                    _ if !by_rival => self.agent.clone(),
-                    Some(rival) => rival.clone(),
-                    None => format!("the rival of {}", self.agent),
-                };
-                let times = number::counted(*count, "time");
-                writeln!(
-                    f,
-                    "{}",
-                    printable(&format!(
-                        "{who} forfeited {times}, first in episode {first_episode}: {reason}"
-                    ))
-                )
-            },
-        )
+fn opponent_of(agent: &Evaluation) -> Option<&String> {
+    agent.record.as_ref()?.vs.as_ref()
+}
+
+/// A line for each reason why an agent, or its opponent, forfeited.
+pub(super) fn write_forfeits(f: &mut fmt::Formatter<'_>, agents: &[Evaluation]) -> fmt::Result {
+    for agent in agents {
+        for Forfeit { by_rival, count, first_episode, reason } in &agent.forfeit_reasons {
+            let who = match opponent_of(agent) {
+                _ if !by_rival => agent.agent.clone(),
+                Some(opponent) => opponent.clone(),
+                None => format!("the opponent of {}", agent.agent),
+            };
+            let times = number::counted(*count, "time");
+            let line =
+                format!("{who} forfeited {times}, first in episode {first_episode}: {reason}");
+            writeln!(f, "{}", printable(&line))?;
+        }
     }
+    Ok(())
 }
 
 /// A row for each of one or more agents.
@@ -63,7 +54,7 @@ pub(super) fn results_table(agents: &[Evaluation]) -> Table {
     let is_game = agents[0].record.is_some();
     let metric_names = shown.iter().map(|&metric| agents[0].metrics[metric].0.as_str());
     let ending: &[&str] =
-        if is_game { &["as X", "as O", "distinct games"] } else { &["timed out"] };
+        if is_game { &["as X", "as O", "distinct games"] } else { &["truncated"] };
     let has_forfeits = agents.iter().any(|agent| agent.forfeits > 0);
     table.push(
         ["agent", if is_game { "score" } else { "mean return" }, "95% interval", "mean steps"]
@@ -106,7 +97,7 @@ pub(super) fn results_table(agents: &[Evaluation]) -> Table {
 pub(super) fn write_results(f: &mut fmt::Formatter<'_>, agents: &[Evaluation]) -> fmt::Result {
     const TERMINAL_WIDTH: usize = 80;
     let Some(first) = agents.first() else { return Ok(()) };
-    writeln!(f, "{}\n", first.heading())?;
+    writeln!(f, "{}\n", heading(first))?;
     let table = results_table(agents);
     let turned = table.transposed();
     let is_better_turned =
@@ -118,7 +109,7 @@ pub(super) fn write_results(f: &mut fmt::Formatter<'_>, agents: &[Evaluation]) -
     if agents.iter().any(|agent| !agent.forfeit_reasons.is_empty()) {
         writeln!(f)?;
     }
-    agents.iter().try_for_each(|agent| agent.write_forfeits(f))
+    write_forfeits(f, agents)
 }
 
 impl fmt::Display for Evaluation {

@@ -2,18 +2,15 @@
 
 use serde::Serialize;
 
+use super::sample::Sample;
+use crate::eval::evaluation::{Evaluation, RETURN, STEPS};
 use crate::eval::objective::Objective;
-use crate::lab::evaluate::Evaluation;
-use crate::lab::field::Outing;
-use crate::lab::record::Record;
+use crate::eval::record::Record;
 use crate::stats::difference::{Difference, LEVEL, gap};
 use crate::stats::interval::Verdict;
 use crate::stats::moments::hull;
 use crate::stats::ranking::holm;
 use crate::stats::seeds::probability_of_improvement;
-
-const RETURN: usize = 0;
-const STEPS: usize = 1;
 
 /// Agent `a` against agent `b`: paired by episode, or for a sweep's settings over training seeds.
 #[derive(Clone, Debug, Serialize)]
@@ -25,12 +22,12 @@ pub struct Pair {
     pub b: String,
     /// The mean return of `a` less that of `b`.
     pub difference: f64,
-    /// Its 95% interval, which reaches 0 unless the return decides; absent if there is no spread
+    /// Its 95% confidence interval, which reaches 0 unless the return decides; absent if there is no spread
     /// to estimate it from.
     pub ci95: Option<[f64; 2]>,
     /// The mean steps of `a` less those of `b`.
     pub steps_difference: f64,
-    /// Its 95% interval, absent likewise.
+    /// Its 95% confidence interval, absent likewise.
     pub steps_ci95: Option<[f64; 2]>,
     /// The verdict on `a`.
     pub verdict: Verdict,
@@ -49,7 +46,7 @@ pub struct Pair {
     pub record: Option<Record>,
 }
 
-pub(super) fn each_pair(count: usize) -> impl Iterator<Item = (usize, usize)> {
+pub(crate) fn each_pair(count: usize) -> impl Iterator<Item = (usize, usize)> {
     (0..count).flat_map(move |a| (a + 1..count).map(move |b| (a, b)))
 }
 
@@ -60,7 +57,7 @@ pub(super) fn pair_index(count: usize, a: usize, b: usize) -> usize {
 }
 
 /// What the results of two agents show, before the other pairs are allowed for.
-pub(super) struct Evidence {
+pub(crate) struct Evidence {
     /// In the return and in the steps.
     differences: [Difference; 2],
     /// Where a forfeit has flattered a return, the difference in the share of forfeits.
@@ -69,7 +66,7 @@ pub(super) struct Evidence {
 
 impl Evidence {
     /// `players` episodes make one sample, as the two games of an opening do.
-    pub fn between(a: &Outing, b: &Outing, players: usize) -> Self {
+    pub fn between(a: &Sample, b: &Sample, players: usize) -> Self {
         let gaps = |gap_in: &dyn Fn(usize) -> f64| by_sample(a.steps.len(), players, gap_in);
         let differences = [RETURN, STEPS].map(|measure| {
             let seen = hull(a.seen[measure], b.seen[measure]);
@@ -127,6 +124,11 @@ fn by_sample(episodes: usize, size: usize, gap_in: &dyn Fn(usize) -> f64) -> Vec
     samples
 }
 
+/// Whether any of them is a sweep's setting.
+pub(super) fn is_over_seeds(agents: &[Evaluation]) -> bool {
+    agents.iter().any(|agent| agent.seeds.is_some())
+}
+
 /// A verdict for [`each_pair`] of `agents`. All tests of all pairs are one family for Holm's method.
 pub(super) fn judge(
     agents: &[Evaluation],
@@ -135,7 +137,7 @@ pub(super) fn judge(
 ) -> Vec<Pair> {
     let all: Vec<f64> = evidence.iter().flat_map(|each| each.p_values(objective)).collect();
     let mut adjusted = holm(&all).into_iter();
-    let is_over_seeds = agents.iter().any(|agent| agent.seeds.is_some());
+    let is_over_seeds = is_over_seeds(agents);
     let mut pairs = Vec::with_capacity(evidence.len());
     for ((a, b), evidence) in each_pair(agents.len()).zip(evidence) {
         let own = holm(&evidence.p_values(objective));
@@ -196,18 +198,5 @@ impl Pair {
             probability_of_improvement: is_over_seeds.then(chance),
             record: None,
         }
-    }
-}
-
-impl Evaluation {
-    /// For a sweep's setting, each run's mean return or mean steps.
-    fn scores(&self, measure: usize) -> Option<&[f64]> {
-        self.seeds.as_ref().map(|seeds| [&seeds.returns[..], &seeds.steps[..]][measure])
-    }
-
-    /// The same, where any other agent is one run.
-    pub(super) fn runs(&self, measure: usize) -> &[f64] {
-        let own = [&self.mean_return, &self.mean_steps][measure];
-        self.scores(measure).unwrap_or(std::slice::from_ref(own))
     }
 }

@@ -5,11 +5,10 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use crate::base::error::{ErrorKind, Result};
-use crate::base::text::printable;
-use crate::lab::train::report::Stop;
+use super::table::Table;
 use crate::base::number;
-use crate::report::table::Table;
+use crate::base::text::printable;
+use crate::store::PLOT_FILE;
 
 /// Where a trial stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -42,18 +41,6 @@ pub struct Trial {
     pub error: Option<String>,
 }
 
-impl Trial {
-    pub(super) fn end(&mut self, result: Result<Option<Stop>>) {
-        (self.status, self.error) = match result {
-            Ok(None) => (TrialStatus::Skipped, None),
-            Ok(Some(Stop::Interrupted)) => (TrialStatus::Waiting, None),
-            Ok(Some(_)) => (TrialStatus::Trained, None),
-            Err(error) if error.kind() == ErrorKind::Interrupted => (TrialStatus::Waiting, None),
-            Err(error) => (TrialStatus::Failed, Some(error.to_string())),
-        };
-    }
-}
-
 /// What a sweep did, or in a dry run would do.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -75,9 +62,9 @@ pub struct SweepReport {
     /// What its config holds that has no effect, and what its plot left out.
     pub notes: Vec<String>,
     #[serde(skip)]
-    pub(super) is_dry: bool,
+    pub(crate) is_dry: bool,
     #[serde(skip)]
-    pub(super) is_plotted: bool,
+    pub(crate) is_plotted: bool,
 }
 
 impl SweepReport {
@@ -94,11 +81,9 @@ impl fmt::Display for SweepReport {
         let folder = printable(&self.sweep.display().to_string());
         let shard =
             if self.trials.len() < self.settings * self.seeds { " in this shard" } else { "" };
-        let (settings, seeds, trials) = (
-            counted(self.settings, "setting"),
-            counted(self.seeds, "seed"),
-            counted(self.trials.len(), "trial"),
-        );
+        let settings = counted(self.settings, "setting");
+        let seeds = counted(self.seeds, "seed");
+        let trials = counted(self.trials.len(), "trial");
         writeln!(f, "{folder}: {settings} by {seeds}, {trials}{shard}")?;
         if self.is_dry {
             let mut table = Table::new(3);
@@ -109,8 +94,9 @@ impl fmt::Display for SweepReport {
                     trial.run.display().to_string(),
                 ]);
             }
-            let (memory, disk) = (number::count(self.memory_mb), number::count(self.disk_mb));
-            let (waiting, at_once) = (self.count(Waiting), self.at_once);
+            let [memory, disk] = [self.memory_mb, self.disk_mb].map(number::count);
+            let waiting = self.count(Waiting);
+            let at_once = self.at_once;
             return writeln!(
                 f,
                 "{table}{waiting} to train, {at_once} at a time, in at most {memory} MB of memory and {disk} MB of disk"
@@ -132,18 +118,13 @@ impl fmt::Display for SweepReport {
             counts.map(|(count, what)| format!("{count} {what}")).collect::<Vec<_>>().join(", ")
         )?;
         for Trial { setting, seed, error, .. } in &self.trials {
-            error.iter().try_for_each(|error| {
-                writeln!(f, "{}, seed {seed}: {error}", printable(setting))
-            })?;
+            if let Some(error) = error {
+                writeln!(f, "{}, seed {seed}: {error}", printable(setting))?;
+            }
         }
         if self.is_plotted {
-            writeln!(
-                f,
-                "Its learning curves are in {PLOT_FILE}",
-                PLOT_FILE = crate::store::PLOT_FILE
-            )
-        } else {
-            Ok(())
+            writeln!(f, "Its learning curves are in {PLOT_FILE}")?;
         }
+        Ok(())
     }
 }
