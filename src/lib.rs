@@ -97,7 +97,6 @@ pub use lab::Lab;
 pub use lab::adviser::Adviser;
 pub use lab::config::Config;
 pub use lab::evaluate::{EvalOptions, EvalProgress};
-pub use lab::plot::{Plot, PlotOptions, Source, XAxis};
 pub use lab::session::Session;
 pub use lab::sweep::options::{SweepOptions, SweepProgress};
 pub use lab::train::options::{TrainOptions, TrainProgress};
@@ -105,10 +104,12 @@ pub use registry::Entry;
 pub use registry::contest::GameProblem;
 pub use registry::problem::{AnyProblem, Problem};
 pub use report::listing::{Listed, Listing};
+pub use report::plot::{Plot, PlotOptions, XAxis};
 pub use report::solution::{GameSolution, Solution};
 pub use report::sweep::{SweepReport, Trial, TrialStatus};
 pub use report::train::{Progress, Stop, TrainReport};
 pub use stats::interval::Verdict;
+pub use store::source::Source;
 
 /// The rules of the built-in environments, for use with a [`Simulator`].
 pub mod envs {

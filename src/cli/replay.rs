@@ -167,8 +167,8 @@ fn write_json(replay: &Replay) -> Done {
     })?;
     written?;
     result["first_mistake"] = json!(first_mistake);
-    if let Some(rival) = &replay.rival {
-        result["vs"] = json!(rival);
+    if let Some(opponent) = &replay.opponent {
+        result["vs"] = json!(opponent);
     }
     result["notes"] = json!(replay.notes);
 

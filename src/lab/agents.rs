@@ -14,8 +14,8 @@ use crate::eval::game::Method;
 use crate::eval::outside::{Outsider, Program, Protocol};
 use crate::search::expectimax::Limits;
 use crate::search::{alphabeta, mcts};
+use crate::store::misplaced::runs_near;
 use crate::store::policy::SavedPolicy;
-use crate::store::runs_near;
 
 /// Far deeper than a search of any size can go, but for one that `prune` cuts short.
 const MAX_DEPTH: u64 = 16;

@@ -118,10 +118,10 @@ impl Lab {
                 }
             }
         }
-        if let Some(rival) =
+        if let Some(opponent) =
             options.vs.as_deref().filter(|_| runs.is_empty() && options.env.is_none())
         {
-            runs.extend(self.entrant(rival)?.kind.policy().map(|policy| policy.folder.clone()));
+            runs.extend(self.entrant(opponent)?.kind.policy().map(|policy| policy.folder.clone()));
         }
         let runs: Vec<&Path> = runs.iter().map(PathBuf::as_path).collect();
         let environment =
@@ -159,7 +159,7 @@ impl Participants<'_> {
         let bytes =
             if paired { 13 * agents + 16 } else { 8 * agents * u64::from(options.keeps_returns) };
         check_memory(bytes * options.episodes, "a result for each episode", FEWER_EPISODES)?;
-        let rival = self.environment.rival(options.vs.as_deref())?;
+        let opponent = self.environment.rival(options.vs.as_deref())?;
         let detail = match (paired, options.keeps_returns) {
             (true, _) => Detail::Paired,
             (false, true) => Detail::Returns,
@@ -167,7 +167,7 @@ impl Participants<'_> {
         };
         let seated = std::mem::take(&mut self.seated);
         let play = |(contestant, label): (Contestant, String)| {
-            let against = rival.as_ref().map(|rival| &rival.0);
+            let against = opponent.as_ref().map(|opponent| &opponent.0);
             let mut sample = Sample::collect(
                 self.environment.info(),
                 &label,
@@ -176,8 +176,8 @@ impl Participants<'_> {
                 detail,
                 |take| self.play_in_chunks(&contestant, against, &label, options, take),
             )?;
-            if let (Some(record), Some(rival)) = (&mut sample.evaluation.record, &rival) {
-                record.vs = Some(rival.1.clone());
+            if let (Some(record), Some(opponent)) = (&mut sample.evaluation.record, &opponent) {
+                record.vs = Some(opponent.1.clone());
             }
             Ok(sample)
         };
@@ -197,7 +197,7 @@ impl Participants<'_> {
     pub fn play_in_chunks(
         &self,
         agent: &Contestant,
-        rival: Option<&Contestant>,
+        opponent: Option<&Contestant>,
         label: &str,
         options: &EvalOptions<'_>,
         mut take: impl FnMut(&[Played]),
@@ -208,7 +208,7 @@ impl Participants<'_> {
                 report(label, finished.fetch_add(1, Ordering::Relaxed) + 1);
             }
         };
-        let player = self.environment.player(agent, rival);
+        let player = self.environment.player(agent, opponent);
         for first in (0..options.episodes).step_by(CHUNK as usize) {
             take(&player.play(Series {
                 stream: Stream::EvaluationEpisode,

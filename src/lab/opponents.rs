@@ -4,9 +4,7 @@ use super::environment::Environment;
 use crate::base::error::Result;
 use crate::base::settings::Settings;
 use crate::eval::erased::Contestant;
-
-/// What a rival's column of eval.csv begins with.
-pub(super) const RIVAL_PREFIX: &str = "vs_";
+use crate::store::journal::OPPONENT_PREFIX;
 
 const SELF_PLAY: &str = "self";
 const USUAL_RIVALS: [&str; 2] = ["random", "heuristic"];
@@ -18,7 +16,7 @@ pub(crate) struct Rival {
 }
 
 pub(super) fn column_of(label: &str) -> String {
-    RIVAL_PREFIX.to_owned()
+    OPPONENT_PREFIX.to_owned()
         + &label.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_")
 }
 

@@ -25,7 +25,7 @@ pub(crate) enum Which {
 pub(crate) struct Replay {
     pub env: String,
     pub agent: String,
-    pub rival: Option<String>,
+    pub opponent: Option<String>,
     pub seed: u64,
     pub episode: u64,
     pub notes: Vec<String>,
@@ -48,7 +48,7 @@ impl Lab {
             .1
             .map_or_else(|| participants.environment.enter(agent), Ok)?;
         let environment = &participants.environment;
-        let (rival, rival_label) = environment.rival(options.vs.as_deref())?.unzip();
+        let (opponent, opponent_label) = environment.rival(options.vs.as_deref())?.unzip();
         let episode = match which {
             Which::Number(number) => number,
             Which::Best | Which::Worst => {
@@ -59,13 +59,15 @@ impl Lab {
                 let mut number = 0;
                 participants.play_in_chunks(
                     &contestant,
-                    rival.as_ref(),
+                    opponent.as_ref(),
                     &label,
                     options,
                     |chunk| {
                         for episode in chunk {
-                            let is_played_out =
-                                episode.forfeit.as_deref().is_none_or(|(by_rival, _)| *by_rival);
+                            let is_played_out = episode
+                                .forfeit
+                                .as_deref()
+                                .is_none_or(|(by_opponent, _)| *by_opponent);
                             let score = [episode.total_reward, episode.steps as f64];
                             let order = |(_, was_played_out, other)| {
                                 is_played_out
@@ -89,11 +91,11 @@ impl Lab {
         Ok(Replay {
             env: environment.to_string(),
             agent: printable(&label),
-            rival: rival_label.as_deref().map(printable),
+            opponent: opponent_label.as_deref().map(printable),
             seed: options.seed,
             episode,
             notes: environment.notes.clone(),
-            player: environment.player(&contestant, rival.as_ref()),
+            player: environment.player(&contestant, opponent.as_ref()),
             oracle: environment.problem.oracle(request).ok(),
         })
     }
@@ -107,12 +109,12 @@ impl Replay {
 
     /// Who plays what.
     pub fn heading(&self) -> String {
-        match &self.rival {
-            Some(rival) => {
+        match &self.opponent {
+            Some(opponent) => {
                 let [first, second] = if self.episode.is_multiple_of(2) {
-                    [&self.agent, rival]
+                    [&self.agent, opponent]
                 } else {
-                    [rival, &self.agent]
+                    [opponent, &self.agent]
                 };
                 format!("{first} (X) against {second} (O) on {}", self.env)
             }

@@ -10,6 +10,7 @@ pub(crate) mod heat;
 pub(crate) mod inspection;
 pub(crate) mod listing;
 pub(crate) mod pixels;
+pub(crate) mod plot;
 pub(crate) mod solution;
 pub(crate) mod sweep;
 pub(crate) mod table;

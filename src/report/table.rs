@@ -102,13 +102,14 @@ impl fmt::Display for Table {
                 .max()
         };
         let widths: Vec<usize> = (0..self.column_count()).filter_map(width).collect();
-        self.rows.iter().try_for_each(|row| {
+        for row in &self.rows {
             let cells = row.iter().enumerate().map(|(column, cell)| {
                 let alignment =
                     if column < self.text_columns { Alignment::Left } else { Alignment::Right };
                 pad_str(cell, widths[column], alignment, None)
             });
-            writeln!(f, "{}", cells.collect::<Vec<_>>().join("  ").trim_end())
-        })
+            writeln!(f, "{}", cells.collect::<Vec<_>>().join("  ").trim_end())?;
+        }
+        Ok(())
     }
 }

@@ -14,6 +14,9 @@ use crate::learn::trainer::Tally;
 pub(crate) const COLUMNS: [&str; 6] =
     ["episodes", "steps", "seconds", "mean_return", "mean_steps", "truncated"];
 
+/// What an opponent's column of eval.csv begins with.
+pub(crate) const OPPONENT_PREFIX: &str = "vs_";
+
 struct Appender {
     path: PathBuf,
     file: BufWriter<File>,
@@ -28,6 +31,10 @@ impl Appender {
             .open(&path)
             .map_err(|error| Error::writing(&path, error))?;
         Ok(Self { path, file: BufWriter::new(file) })
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        self.file.flush().map_err(|error| Error::writing(&self.path, error))
     }
 
     fn write(&mut self, bytes: &[u8]) -> Result<()> {
@@ -63,7 +70,9 @@ impl Journal {
             let tags = lines.next().unwrap_or_default().split(',').map(str::to_owned).collect();
             let (name, opening) = events::next_file(&folder);
             journal.events = Some((Appender::after(folder.join(name), &opening)?, tags));
-            lines.try_for_each(|line| journal.write_event(line))?;
+            for line in lines {
+                journal.write_event(line)?;
+            }
         }
         Ok(journal)
     }
@@ -95,11 +104,11 @@ impl Journal {
     }
 
     pub fn flush(&mut self) -> Result<()> {
-        let mut files =
-            std::iter::once(&mut self.csv).chain(self.events.as_mut().map(|events| &mut events.0));
-        files.try_for_each(|Appender { path, file }| {
-            file.flush().map_err(|error| Error::writing(path, error))
-        })
+        self.csv.flush()?;
+        if let Some((events, _)) = &mut self.events {
+            events.flush()?;
+        }
+        Ok(())
     }
 
     /// All of the file so far.

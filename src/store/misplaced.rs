@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::sweep::MANIFEST_FILE;
 use super::{CURVE_FILE, POLICY_FILE, RUNS_FOLDER, runs_in};
 use crate::base::error::Error;
 
@@ -17,8 +18,12 @@ pub(super) fn is_archive(path: &Path) -> bool {
     ARCHIVE_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) && path.is_file()
 }
 
-/// The runs and the sweeps below a folder that is no run itself; or else the archives.
+/// The runs and the sweeps below a folder that is no run itself; or else the archives,
+/// which it may be itself.
 fn found_below(folder: &Path) -> Vec<PathBuf> {
+    if is_archive(folder) {
+        return vec![folder.to_owned()];
+    }
     if folder.join(CURVE_FILE).exists() {
         return Vec::new();
     }
@@ -30,7 +35,7 @@ fn found_below(folder: &Path) -> Vec<PathBuf> {
         for entry in fs::read_dir(next).into_iter().flatten().flatten().take(entries_left) {
             entries_left -= 1;
             let path = entry.path();
-            if [CURVE_FILE, POLICY_FILE, "sweep.json"].iter().any(|file| path.join(file).is_file())
+            if [CURVE_FILE, POLICY_FILE, MANIFEST_FILE].iter().any(|file| path.join(file).is_file())
             {
                 runs.push(path);
             } else if is_archive(&path) {
@@ -47,23 +52,27 @@ fn found_below(folder: &Path) -> Vec<PathBuf> {
 
 /// Why `path` gives no policy.
 pub(crate) fn no_policy_in(path: &Path) -> Error {
+    let below = found_below(path);
     let why = if is_archive(path) {
         "is an archive, not a run's folder".to_owned()
     } else if path.is_file() {
         "is a file, not a run's folder".to_owned()
     } else if !path.exists() {
         format!("does not exist, so it has no {POLICY_FILE}")
-    } else if found_below(path).is_empty() {
+    } else if below.is_empty() {
         format!("has no {POLICY_FILE}: it is not a run that kept a policy")
     } else {
         format!("has no {POLICY_FILE} of its own: the run is nested inside it, so give that folder")
     };
-    Error::input(format!("{} {why}", path.display())).fix(runs_near(path))
+    Error::input(format!("{} {why}", path.display())).fix(suggestion(path, &below))
 }
 
 /// Names the runs in or beside `path`, or else under `runs/`, for an error's fix.
 pub(crate) fn runs_near(path: &Path) -> String {
-    let below = if is_archive(path) { vec![path.to_owned()] } else { found_below(path) };
+    suggestion(path, &found_below(path))
+}
+
+fn suggestion(path: &Path, below: &[PathBuf]) -> String {
     if let Some(archive) = below.first().filter(|found| is_archive(found)) {
         return format!(
             "unpack the archive {}, and give the run's folder from it",

@@ -7,9 +7,10 @@ pub(crate) mod hand_in;
 pub(crate) mod journal;
 pub(crate) mod lock;
 pub(crate) mod log;
-mod misplaced;
+pub(crate) mod misplaced;
 pub(crate) mod outcome;
 pub(crate) mod policy;
+pub(crate) mod source;
 pub(crate) mod stamp;
 pub(crate) mod sweep;
 pub(crate) mod writer;
@@ -25,7 +26,6 @@ use crate::base::error::{Error, Place, Result};
 use crate::base::files::{self, PARTIAL_PREFIX};
 use crate::base::text::Text;
 use lock::{LOCK_FILE, Lock};
-pub(crate) use misplaced::{no_policy_in, runs_near};
 
 /// Of every file of a run or a sweep, and of saved games and scores.
 /// Raise it with any change that an older icelab would misread,

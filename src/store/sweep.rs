@@ -30,6 +30,10 @@ pub(crate) struct Described {
     pub config: String,
 }
 
+pub(super) fn trial_name(seed: u64) -> String {
+    format!("seed-{seed}")
+}
+
 /// A value as people would type it.
 pub(crate) fn plain(value: &toml::Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
@@ -73,7 +77,7 @@ impl Described {
     }
 
     pub fn trial(&self, sweep: &Path, seed: u64) -> PathBuf {
-        sweep.join(&self.folder).join(format!("seed-{seed}"))
+        sweep.join(&self.folder).join(trial_name(seed))
     }
 }
 

@@ -18,12 +18,12 @@ use crate::store::{EVAL_FILE, POLICY_FILE};
 
 impl Lab {
     /// The last evaluation of a trial that kept only its curves, which cannot play again: neither
-    /// in an environment that was `named`, nor against a new `rival`.
+    /// in an environment that was `named`, nor against a new `opponent`.
     fn recorded(
         &self,
         run: &Path,
         named: Option<&Environment<'_>>,
-        rival: Option<&str>,
+        opponent: Option<&str>,
     ) -> Result<Sample> {
         let log = Log::read(&run.join(EVAL_FILE))?;
         let config = Config::read(run)?;
@@ -54,10 +54,10 @@ impl Lab {
         for (name, share) in &mut evaluation.metrics {
             *share = last(name)?;
         }
-        // A game's log pools its rivals in all columns but their own.
-        if let Some(rival) = rival {
-            let score = last(&opponents::column_of(rival)).map_err(|_| {
-                refusal(rival.to_owned()).fix("give --vs an agent of its `eval.vs`")
+        // A game's log pools its opponents in all columns but their own.
+        if let Some(opponent) = opponent {
+            let score = last(&opponents::column_of(opponent)).map_err(|_| {
+                refusal(opponent.to_owned()).fix("give --vs an agent of its `eval.vs`")
             })?;
             evaluation.mean_return = 2.0 * score - 1.0;
             evaluation.metrics.clear();
@@ -80,7 +80,8 @@ impl Lab {
         let shared = options.env.as_deref().or(sweeps.first().copied());
         let in_shared = EvalOptions { env: shared.map(str::to_owned), ..options.clone() };
         let mut participants = self.participants(&fixed, &in_shared)?;
-        let rival = participants.environment.rival(options.vs.as_deref())?.map(|rival| rival.1);
+        let opponent =
+            participants.environment.rival(options.vs.as_deref())?.map(|opponent| opponent.1);
         let mut fixed = participants.play_each(options, true)?.into_iter().peekable();
 
         // A sweep may vary the environment, so unless one is named, each trial plays in its own.
@@ -101,7 +102,7 @@ impl Lab {
                 let given = run.to_string_lossy();
                 let sample = if !run.join(POLICY_FILE).exists() && run.join(EVAL_FILE).exists() {
                     has_recorded = true;
-                    self.recorded(run, named, rival.as_deref())
+                    self.recorded(run, named, opponent.as_deref())
                 } else {
                     has_played = true;
                     self.sample(&given, &for_trials)
@@ -129,8 +130,8 @@ impl Lab {
         if has_recorded {
             notes.push("trials that kept no policy are judged by their last evaluation in training: --episodes, --seed and --threads do not apply to them".to_owned());
         }
-        if let Some(rival) = rival {
-            notes.push(format!("a return is 1, 0 or -1, against {rival}"));
+        if let Some(opponent) = opponent {
+            notes.push(format!("a return is 1, 0 or -1, against {opponent}"));
         }
         let mut comparison =
             Comparison::of(samples, &participants.environment.info(), &self.deadline)?;

@@ -11,9 +11,9 @@ use super::Lab;
 use super::config::{Config, to_toml};
 use super::evaluate::{all_cores, check_threads};
 use super::plan::Keep;
-use super::plot::PlotOptions;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::eval::objective::Objective;
+use crate::report::plot::PlotOptions;
 use crate::report::sweep::{SweepReport, Trial, TrialStatus};
 use crate::store;
 use crate::store::PLOT_FILE;
@@ -127,7 +127,9 @@ impl Lab {
             manifest.objective = experiment.environment.problem.objective();
             experiment.resolved.retain(|key, _| key != "seed");
             described.config = to_toml(&experiment.resolved);
-            experiment.notes.into_iter().for_each(&mut note);
+            for text in experiment.notes {
+                note(text);
+            }
         }
         let mut name_of_config = HashMap::new();
         for Described { name, config, .. } in &manifest.settings {

@@ -21,6 +21,7 @@ use crate::base::files;
 use crate::report::train::{Stop, TrainReport};
 use crate::store;
 use crate::store::lock::Lock;
+use crate::store::misplaced::runs_near;
 use crate::store::stamp::Stamp;
 use crate::store::{CHECKPOINT_FILE, CONFIG_FILE, POLICY_FILE, RESULT_FILE};
 use options::TrainOptions;
@@ -61,7 +62,7 @@ impl Lab {
             .fix(if crate::store::sweep::is_sweep(run) {
                 "to go on with a sweep, run `icelab sweep` again".into()
             } else {
-                store::runs_near(run)
+                runs_near(run)
             }));
         }
         let lock = Lock::take(run)?;

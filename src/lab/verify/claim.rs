@@ -2,14 +2,13 @@
 
 use std::path::Path;
 
-use super::fault::{Checked, Fault, ensure};
 use crate::base::error::Result;
-use crate::lab::Lab;
 use crate::lab::agents::AgentKind;
 use crate::lab::config::{Config, to_toml};
-use crate::lab::opponents;
 use crate::lab::plan::Experiment;
+use crate::lab::{Lab, opponents};
 use crate::store::checkpoint::first_difference;
+use crate::store::hand_in::fault::{Checked, Fault, ensure};
 use crate::store::policy::SavedPolicy;
 
 pub(super) struct Claim<'lab> {
@@ -19,9 +18,11 @@ pub(super) struct Claim<'lab> {
     /// Its training opponent, if that cannot be repeated.
     lost_opponent: Option<String>,
     /// All of `eval.vs`, if one of them cannot be repeated. That one's place comes first.
-    lost_rivals: Option<(usize, Vec<String>)>,
+    lost_vs: Option<(usize, Vec<String>)>,
     /// With stand-ins for those agents, but resolved as if they were there.
     pub experiment: Experiment<'lab>,
+    /// TOML: its settings that decide what is learned and logged.
+    pub identity: String,
 }
 
 impl<'lab> Claim<'lab> {
@@ -30,7 +31,7 @@ impl<'lab> Claim<'lab> {
     pub fn read(lab: &'lab Lab, run: &Path) -> Result<Self> {
         let mut config = Config::read(run)?;
         let mut lost_opponent = None;
-        let mut lost_rivals = None;
+        let mut lost_vs = None;
         let opponent = opponents::given_opponent(&config.section("train")?)?;
         let vs = opponents::given_rivals(&config.section("eval")?)?.unwrap_or_default();
         if (opponent.is_some() || !vs.is_empty()) && lab.environment_of(&config)?.entry.is_game {
@@ -40,18 +41,19 @@ impl<'lab> Claim<'lab> {
             }
             if let Some(index) = vs.iter().position(|agent| is_lost(lab, agent)) {
                 config = config.set("eval.vs=random")?;
-                lost_rivals = Some((index, vs));
+                lost_vs = Some((index, vs));
             }
         }
         let mut experiment = lab.experiment(&config)?;
         if let Some(opponent) = &lost_opponent {
             experiment.resolved["train"]["opponent"] = opponent.clone().into();
         }
-        if let Some((_, vs)) = &lost_rivals {
+        if let Some((_, vs)) = &lost_vs {
             experiment.resolved["eval"]["vs"] = vs.clone().into();
             config = config.set("eval.until=0")?;
         }
-        Ok(Self { lab, config, lost_opponent, lost_rivals, experiment })
+        let identity = to_toml(&experiment.identity());
+        Ok(Self { lab, config, lost_opponent, lost_vs, experiment, identity })
     }
 
     /// An untrained experiment of `config`.
@@ -64,7 +66,7 @@ impl<'lab> Claim<'lab> {
     }
 
     pub fn obstacle_to_evaluation(&self) -> Option<String> {
-        let (index, vs) = self.lost_rivals.as_ref()?;
+        let (index, vs) = self.lost_vs.as_ref()?;
         Some(unrepeatable("was evaluated against", &vs[*index]))
     }
 
@@ -80,8 +82,8 @@ impl<'lab> Claim<'lab> {
     /// The columns of eval.csv, beyond those of every log. `found` are those that it has.
     pub fn eval_columns(&self, found: &[&str]) -> Vec<String> {
         let mut columns = self.experiment.environment.problem.metric_names().to_vec();
-        let Some((_, vs)) = &self.lost_rivals else {
-            columns.extend(self.experiment.rivals.iter().map(|rival| rival.column.clone()));
+        let Some((_, vs)) = &self.lost_vs else {
+            columns.extend(self.experiment.rivals.iter().map(|opponent| opponent.column.clone()));
             return columns;
         };
         for agent in vs {
@@ -96,7 +98,7 @@ impl<'lab> Claim<'lab> {
 
     /// Checks that `file`, which was made with the settings `identity`, belongs to this config.
     pub fn check_identity(&self, file: &str, identity: &str) -> Checked {
-        match first_difference(identity, &to_toml(&self.experiment.identity())) {
+        match first_difference(identity, &self.identity) {
             Some((was, is)) => Err(contradiction(file, was, is)),
             None => Ok(()),
         }

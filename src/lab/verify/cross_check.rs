@@ -5,15 +5,14 @@
 //! saved before its policy, and its logs and its best policy go on past both.
 
 use super::claim::Claim;
-use super::fault::{Checked, Fault, ensure};
-use super::folder::{BEST_POLICY, Folder, other_files};
-use super::logs::agree;
 use crate::base::number;
 use crate::base::text::Text;
-use crate::lab::config::to_toml;
 use crate::lab::plan::Keep;
 use crate::learn::schedule::Counts;
 use crate::store;
+use crate::store::hand_in::fault::{Checked, Fault, ensure};
+use crate::store::hand_in::folder::{BEST_POLICY, Folder, other_files};
+use crate::store::hand_in::logs::agree;
 use crate::store::lock::LOCK_FILE;
 use crate::store::stamp::Stamp;
 use crate::store::{
@@ -26,7 +25,7 @@ const RESULT_KEYS: [&str; 6] =
     ["format_version", "episodes", "steps", "seconds", "threads", "score"];
 
 impl Folder {
-    pub fn cross_check(&mut self, claim: &Claim<'_>) -> Checked {
+    pub(super) fn cross_check(&mut self, claim: &Claim<'_>) -> Checked {
         if let Some(policy) = &self.policy {
             claim.check_policy(POLICY_FILE, &policy.saved)?;
         }
@@ -196,10 +195,10 @@ impl Folder {
             "{BEST_POLICY} trained longer than the run, or on more threads"
         );
         if self.path.join(BEST_CONFIG).is_file() {
-            let own = Claim::read(claim.lab, &self.path.join(BEST_FOLDER))?.experiment;
-            claim.check_identity(BEST_CONFIG, &to_toml(&own.identity()))?;
+            let own = Claim::read(claim.lab, &self.path.join(BEST_FOLDER))?;
+            claim.check_identity(BEST_CONFIG, &own.identity)?;
             // The config is written first, and a kill may come before the policy.
-            let episodes = own.plan.budget.counts.episodes;
+            let episodes = own.experiment.plan.budget.counts.episodes;
             let trained = provenance.done.episodes;
             ensure!(
                 episodes == trained || !is_finished && episodes > trained,
@@ -239,10 +238,7 @@ impl Folder {
     /// Says whether the picture is known to show this run.
     fn check_picture(&self, claim: &Claim<'_>) -> Checked<bool> {
         let Some(stamp) = Stamp::read(&self.path) else { return Ok(false) };
-        let own = Stamp {
-            settings: Stamp::checksum(&to_toml(&claim.experiment.identity())),
-            done: self.done,
-        };
+        let own = Stamp { settings: Stamp::checksum(&claim.identity), done: self.done };
         // A run that went on, and was killed, still has the picture of its earlier stop.
         let is_earlier = stamp.done.episodes < self.done.episodes;
         ensure!(

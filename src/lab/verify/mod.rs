@@ -3,9 +3,6 @@
 
 mod claim;
 mod cross_check;
-mod fault;
-mod folder;
-mod logs;
 mod retrain;
 mod trials;
 
@@ -20,11 +17,11 @@ use crate::base::error::{ErrorKind, Result};
 use crate::base::number;
 use crate::eval::hand_in::HandIn;
 use crate::report::verification::{Sameness, Verification, Verified};
+use crate::store::hand_in::fault::{Checked, Fault};
+use crate::store::hand_in::folder::Folder;
+use crate::store::hand_in::listed::{ListedRun, list_runs};
 use claim::Claim;
-use fault::{Checked, Fault};
-use folder::Folder;
 use retrain::Retraining;
-use trials::Listed;
 
 /// How to verify. Start from the default and set what differs.
 #[derive(Clone, Default)]
@@ -52,7 +49,7 @@ impl Lab {
         let judged_in = options.env.map(|env| lab.environment(env)).transpose()?;
         let mut rows = Vec::new();
         for given in runs.iter().map(AsRef::as_ref) {
-            match trials::runs_in(given) {
+            match list_runs(given) {
                 Ok(all) => {
                     for listed in &all {
                         lab.deadline.check()?;
@@ -76,13 +73,13 @@ impl Lab {
 
     fn verify_one(
         &self,
-        listed: &Listed,
+        listed: &ListedRun,
         options: &VerifyOptions<'_>,
     ) -> Checked<(Sameness, String)> {
         listed.check_standing()?;
         let mut folder = Folder::read(&listed.run)?;
         let claim = Claim::read(self, &listed.run)?;
-        listed.check_config(&claim)?;
+        trials::check_config(listed, &claim)?;
         folder.cross_check(&claim)?;
         folder.unchecked.extend(listed.unchecked.iter().cloned());
 

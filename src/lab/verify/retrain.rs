@@ -8,9 +8,6 @@ use tempfile::TempDir;
 
 use super::claim::Claim;
 use super::cross_check::check_counts;
-use super::fault::{Checked, ensure};
-use super::folder::{BEST_POLICY, Folder, Policy, digests};
-use super::logs::GivenLog;
 use crate::base::deadline::interrupted;
 use crate::base::error::{Error, Result};
 use crate::base::seed::Stream;
@@ -23,6 +20,9 @@ use crate::lab::train::options::{TrainOptions, TrainProgress};
 use crate::learn::schedule::Counts;
 use crate::report::train::Stop;
 use crate::store::checkpoint::Checkpoint;
+use crate::store::hand_in::fault::{Checked, ensure};
+use crate::store::hand_in::folder::{BEST_POLICY, Folder, HashedPolicy, digests};
+use crate::store::hand_in::logs::GivenLog;
 use crate::store::log::Log;
 use crate::store::policy::SavedPolicy;
 use crate::store::{BEST_FOLDER, CHECKPOINT_FILE, EVAL_FILE, POLICY_FILE, RESULT_FILE};
@@ -82,7 +82,7 @@ impl<'a> Retraining<'a> {
         }
         if let Some(best) = &folder.best {
             // An extended run may keep the best from its earlier end, where this one made no pause.
-            match Policy::read(&self.run().join(BEST_FOLDER))? {
+            match HashedPolicy::read(&self.run().join(BEST_FOLDER))? {
                 Some(again) if again.done() == best.done() && again.arrays == best.arrays => {
                     let scores = [best, &again].map(|policy| policy.saved.provenance.score);
                     self.check_score(BEST_POLICY, scores[0], scores[1])?;
@@ -133,14 +133,14 @@ impl<'a> Retraining<'a> {
         Ok(())
     }
 
-    fn check_policy(&self, file: &str, policy: &Policy) -> Checked {
+    fn check_policy(&self, file: &str, policy: &HashedPolicy) -> Checked {
         ensure!(
             policy.done().episodes == self.done.episodes,
             "{file} trained {} episodes, but its config's budget ends at {}",
             policy.done().episodes,
             self.done.episodes
         );
-        let again = Policy::read(&self.run())?.map(|again| again.arrays);
+        let again = HashedPolicy::read(&self.run())?.map(|again| again.arrays);
         ensure!(
             policy.done() == self.done && again.as_ref() == Some(&policy.arrays),
             "its config gives another {file}"
@@ -195,8 +195,8 @@ pub(super) fn check_evaluation(claim: &Claim<'_>, folder: &Folder) -> Checked {
     experiment.trainer.load(&SavedPolicy::read(&folder.path)?.tensors)?;
     let mut played = Vec::new();
     for index in 0..experiment.rivals.len().max(1) {
-        let rival = experiment.rivals.get(index);
-        let player = experiment.trainer.player(rival.map(|rival| &rival.contestant));
+        let opponent = experiment.rivals.get(index);
+        let player = experiment.trainer.player(opponent.map(|opponent| &opponent.contestant));
         let some = player.play(Series {
             stream: Stream::ValidationEpisode,
             seed: experiment.plan.seed,
@@ -206,9 +206,9 @@ pub(super) fn check_evaluation(claim: &Claim<'_>, folder: &Folder) -> Checked {
             deadline: experiment.environment.deadline(),
             on_episode: &|| {},
         })?;
-        if let Some(rival) = rival {
+        if let Some(opponent) = opponent {
             let score = record::score(some.iter().map(|game| game.total_reward));
-            evaluations.check_last(&[(&rival.column, score)], SOURCE)?;
+            evaluations.check_last(&[(&opponent.column, score)], SOURCE)?;
         }
         played.extend(some);
     }

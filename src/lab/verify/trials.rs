@@ -1,129 +1,52 @@
-//! A sweep's trials, and whether they are the ones that its sweep.json describes.
-
-use std::path::{Path, PathBuf};
-use std::rc::Rc;
+//! Whether a sweep's trials are the ones that its sweep.json describes.
 
 use toml::{Table, Value};
 
 use super::claim::{Claim, check_same_settings};
-use super::fault::{Checked, ensure};
-use super::folder::other_files;
-use crate::base::error::{Error, Result};
 use crate::base::names;
-use crate::eval::objective::Objective;
 use crate::learn::MEMORY_KEY;
-use crate::store;
-use crate::store::sweep::{Described, MANIFEST_FILE, Manifest, label};
-use crate::store::{CONFIG_FILE, RESULT_FILE};
+use crate::store::hand_in::fault::{Checked, ensure};
+use crate::store::hand_in::listed::{ListedRun, Role};
+use crate::store::sweep::{MANIFEST_FILE, label};
 
-/// A run to verify.
-pub(super) struct Listed {
-    pub run: PathBuf,
-    role: Role,
-    /// The files of its sweep that belong to no trial. The first trial's row names them.
-    pub unchecked: Vec<String>,
-}
+/// Whether a trial has the config that its sweep describes.
+pub(super) fn check_config(listed: &ListedRun, claim: &Claim<'_>) -> Checked {
+    let Role::Trial { setting, seed, objective } = &listed.role else { return Ok(()) };
+    let experiment = &claim.experiment;
+    let own_seed = experiment.plan.seed;
+    ensure!(own_seed == *seed, "it is the trial of seed {seed}, but has seed {own_seed}");
 
-enum Role {
-    Alone,
-    Trial {
-        setting: Rc<Described>,
-        seed: u64,
-        objective: Objective,
-    },
-    /// A run in a sweep's folder that sweep.json leaves out.
-    Unlisted,
-}
+    let config = setting.config.parse::<Table>();
+    ensure!(config.is_ok(), "{MANIFEST_FILE} has a config that is not TOML");
+    let config = config.unwrap_or_default();
+    // A trial that is stopped by time has its budget replaced by the episodes that it reached.
+    let is_timed = find(&config, "train.seconds").is_some();
+    let [described, own] = [&config, &experiment.resolved].map(|all| deciding(all, is_timed));
+    check_same_settings(MANIFEST_FILE, &described, &own)?;
 
-/// The trials of a sweep, finished or not, or else `path` as one run.
-pub(super) fn runs_in(path: &Path) -> Result<Vec<Listed>> {
-    let listed = |run: PathBuf, role| Listed { run, role, unchecked: Vec::new() };
-    let Some((Manifest { seeds, objective, settings }, sweep)) = Manifest::around(path)? else {
-        if path.is_file() {
-            return Err(store::no_policy_in(path));
-        }
-        return Ok(vec![listed(path.to_owned(), Role::Alone)]);
-    };
-    let mut runs = Vec::new();
-    let mut others = Vec::new();
-    if sweep == path {
-        let mut known: Vec<&str> = settings.iter().map(|setting| &*setting.folder).collect();
-        known.push(MANIFEST_FILE);
-        others = other_files(sweep, &known);
-    }
-    let trial_names: Vec<String> = seeds.iter().map(|seed| format!("seed-{seed}")).collect();
-    for setting in settings.into_iter().map(Rc::new) {
-        for &seed in &seeds {
-            let role = Role::Trial { setting: Rc::clone(&setting), seed, objective };
-            runs.push(listed(setting.trial(sweep, seed), role));
-        }
-        let names = other_files(&sweep.join(&setting.folder), &trial_names);
-        others.extend(names.iter().map(|name| format!("{}/{name}", setting.folder)));
-    }
-    if runs.is_empty() {
-        return Err(Error::input(format!("the sweep {} lists no trial", path.display()))
-            .fix("copy the sweep again"));
-    }
-    for name in others {
-        let other = sweep.join(name.trim_end_matches('/'));
-        if other.join(CONFIG_FILE).is_file() || !store::runs_in(&other).is_empty() {
-            runs.push(listed(other, Role::Unlisted));
-        } else {
-            runs[0].unchecked.push(format!("the sweep's {name}"));
+    for (key, value) in &setting.values {
+        if let Some(resolved) = find(&config, key) {
+            ensure!(
+                may_resolve_to(key, value, resolved),
+                "{MANIFEST_FILE} says that {key} is {value}, but it is {resolved}"
+            );
         }
     }
-    Ok(runs)
-}
-
-impl Listed {
-    /// Whether it counts in its sweep's results as it should. Leaving out a poor trial flatters them.
-    pub fn check_standing(&self) -> Checked {
-        ensure!(!matches!(self.role, Role::Unlisted), "{MANIFEST_FILE} does not list it");
-        ensure!(
-            matches!(self.role, Role::Alone) || self.run.join(RESULT_FILE).is_file(),
-            "{MANIFEST_FILE} lists it, but it has no {RESULT_FILE}; `icelab sweep` finishes it"
-        );
-        Ok(())
-    }
-
-    pub fn check_config(&self, claim: &Claim<'_>) -> Checked {
-        let Role::Trial { setting, seed, objective } = &self.role else { return Ok(()) };
-        let experiment = &claim.experiment;
-        let own_seed = experiment.plan.seed;
-        ensure!(own_seed == *seed, "it is the trial of seed {seed}, but has seed {own_seed}");
-
-        let config = setting.config.parse::<Table>();
-        ensure!(config.is_ok(), "{MANIFEST_FILE} has a config that is not TOML");
-        let config = config.unwrap_or_default();
-        // A trial that is stopped by time has its budget replaced by the episodes that it reached.
-        let is_timed = find(&config, "train.seconds").is_some();
-        let [described, own] = [&config, &experiment.resolved].map(|all| deciding(all, is_timed));
-        check_same_settings(MANIFEST_FILE, &described, &own)?;
-
-        for (key, value) in &setting.values {
-            if let Some(resolved) = find(&config, key) {
-                ensure!(
-                    may_resolve_to(key, value, resolved),
-                    "{MANIFEST_FILE} says that {key} is {value}, but it is {resolved}"
-                );
-            }
-        }
-        let letters = |text: &str| text.replace(|c: char| !c.is_ascii_alphanumeric(), "");
-        let folder_name = setting.folder.split_once('-').unwrap_or_default().1;
-        ensure!(
-            (setting.values.is_empty() || setting.name == label(&setting.values))
-                && letters(&setting.name).starts_with(&letters(folder_name)),
-            "{MANIFEST_FILE} calls it `{}`, which is not what its values and its folder say",
-            setting.name
-        );
-        // A sweep over environments has the objective of its last.
-        let may_vary = setting.values.keys().any(|key| key == "variant" || key.starts_with("env"));
-        ensure!(
-            may_vary || *objective == experiment.environment.problem.objective(),
-            "{MANIFEST_FILE} has another objective than its environment"
-        );
-        Ok(())
-    }
+    let letters = |text: &str| text.replace(|c: char| !c.is_ascii_alphanumeric(), "");
+    let folder_name = setting.folder.split_once('-').unwrap_or_default().1;
+    ensure!(
+        (setting.values.is_empty() || setting.name == label(&setting.values))
+            && letters(&setting.name).starts_with(&letters(folder_name)),
+        "{MANIFEST_FILE} calls it `{}`, which is not what its values and its folder say",
+        setting.name
+    );
+    // A sweep over environments has the objective of its last.
+    let may_vary = setting.values.keys().any(|key| key == "variant" || key.starts_with("env"));
+    ensure!(
+        may_vary || *objective == experiment.environment.problem.objective(),
+        "{MANIFEST_FILE} has another objective than its environment"
+    );
+    Ok(())
 }
 
 /// A resolved config without its seed, and without the keys that a trial may change by itself.

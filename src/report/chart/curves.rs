@@ -1,4 +1,4 @@
-//! Learning curves: panels that share an x axis, with reference lines and a legend.
+//! Learning curves: panels that share an x axis, with level lines and a legend.
 
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
@@ -29,7 +29,7 @@ pub(crate) struct Curve {
 }
 
 /// A level to measure the curves against.
-pub(crate) struct Reference {
+pub(crate) struct BaselineLevel {
     pub name: &'static str,
     pub value: f64,
     /// Picks the dashes, so that a name looks the same in every chart.
@@ -41,7 +41,7 @@ pub(crate) struct Panel {
     pub logarithmic: bool,
     /// One for each label of the chart.
     pub curves: Vec<Curve>,
-    pub references: Vec<Reference>,
+    pub baselines: Vec<BaselineLevel>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -129,7 +129,7 @@ impl Panel {
             })
         };
         let settled = ys(if x_scale == Scale::Parameter { 0.0 } else { 0.25 }).fold(0.0, f64::min);
-        let top = ys(0.0).chain(self.references.iter().map(|line| line.value)).fold(0.0, f64::max);
+        let top = ys(0.0).chain(self.baselines.iter().map(|line| line.value)).fold(0.0, f64::max);
         settled - (top - settled).max(1.0)
     }
 
@@ -143,7 +143,7 @@ impl Panel {
     ) -> Drawn {
         let floor = self.floor(x_scale);
         let ys = self.curves.iter().flat_map(|curve| &curve.points).map(|point| point.1);
-        let ys = ys.chain(self.references.iter().map(|reference| reference.value));
+        let ys = ys.chain(self.baselines.iter().map(|level| level.value));
         let y_axis = if self.logarithmic {
             Axis::logarithmic(ys)
         } else {
@@ -151,7 +151,7 @@ impl Panel {
         };
         let mut chart = ChartBuilder::on(area)
             .margin_top(pen.px(10.0))
-            .margin_right(pen.px(if self.references.is_empty() { 24.0 } else { 108.0 }))
+            .margin_right(pen.px(if self.baselines.is_empty() { 24.0 } else { 108.0 }))
             .x_label_area_size(pen.px(if x_label.is_some() { 44.0 } else { 24.0 }))
             .y_label_area_size(pen.px(74.0))
             .build_cartesian_2d(x_axis.clone(), y_axis.clone())?;
@@ -196,7 +196,7 @@ impl Panel {
                 edge(0).chain(edge(1).rev()).map(|point| pixel(&point)).collect();
             area.draw(&Polygon::new(outline, PALETTE[index % PALETTE.len()].mix(0.2).filled()))?;
         }
-        self.draw_references(area, pen, y_axis.low, |value| {
+        self.draw_baselines(area, pen, y_axis.low, |value| {
             [pixel(&(x_axis.low, value)), pixel(&(x_axis.high, value))]
         })?;
         for (index, curve) in self.curves.iter().enumerate() {
@@ -217,25 +217,25 @@ impl Panel {
 
     /// Each line is named at its right end. Names that would collide are moved apart, and one
     /// whose line is below the axis gets an arrow.
-    fn draw_references(
+    fn draw_baselines(
         &self,
         area: &Area<impl Backend>,
         pen: Pen,
         axis_low: f64,
         ends: impl Fn(f64) -> [Pixel; 2],
     ) -> Drawn {
-        let mut references: Vec<&Reference> = self.references.iter().collect();
-        references.sort_by(|a, b| b.value.total_cmp(&a.value).then(b.style.cmp(&a.style)));
+        let mut baselines: Vec<&BaselineLevel> = self.baselines.iter().collect();
+        baselines.sort_by(|a, b| b.value.total_cmp(&a.value).then(b.style.cmp(&a.style)));
         let spacing = pen.px(15.0);
         let floor = ends(f64::MIN)[1].1;
         let mut free_from = i32::MIN;
-        for (index, reference) in references.iter().enumerate() {
-            let [left, right] = ends(reference.value);
-            let is_shown = reference.value >= axis_low;
+        for (index, level) in baselines.iter().enumerate() {
+            let [left, right] = ends(level.value);
+            let is_shown = level.value >= axis_low;
             if is_shown {
-                pen.dashed(area, &[left, right], REFERENCE_DASHES[reference.style], 1.2, SOFT_INK)?;
+                pen.dashed(area, &[left, right], REFERENCE_DASHES[level.style], 1.2, SOFT_INK)?;
             }
-            let names_below = (references.len() - 1 - index) as i32;
+            let names_below = (baselines.len() - 1 - index) as i32;
             let y = right.1.max(free_from).min(floor - names_below * spacing);
             free_from = y + spacing;
             pen.line(
@@ -245,7 +245,7 @@ impl Panel {
                 SOFT_INK,
             )?;
             let arrow = if is_shown { "" } else { "↓" };
-            let name = format!("{arrow}{} {}", reference.name, number::short(reference.value));
+            let name = format!("{arrow}{} {}", level.name, number::short(level.value));
             pen.write(area, &name, &pen.font(13.0, SOFT_INK), (right.0 + pen.px(12.0), y))?;
         }
         Ok(())
@@ -314,8 +314,7 @@ mod tests {
     fn a_bad_start_may_leave_the_axis_but_a_bad_setting_may_not() {
         let points = vec![(0.01, -900.0), (0.5, -20.0), (1.0, -30.0)];
         let curves = vec![Curve { points, ..Curve::default() }];
-        let panel =
-            Panel { y_label: String::new(), logarithmic: false, curves, references: vec![] };
+        let panel = Panel { y_label: String::new(), logarithmic: false, curves, baselines: vec![] };
         assert!(panel.floor(Scale::Count) > -900.0);
         assert!(panel.floor(Scale::Parameter) <= -900.0);
     }

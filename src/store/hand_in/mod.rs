@@ -1,5 +1,9 @@
 //! Reading runs that others handed in, whose files may be missing, damaged or edited.
 
+pub(crate) mod fault;
+pub(crate) mod folder;
+pub(crate) mod listed;
+pub(crate) mod logs;
 pub(crate) mod origin;
 
 use std::fs;

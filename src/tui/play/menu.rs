@@ -6,7 +6,8 @@ use ratatui::layout::Rect;
 use ratatui::style::Stylize;
 use ratatui::text::Line;
 
-use super::round::{LEVELS, Player, Round};
+use super::round::{LEVELS, Round};
+use super::store::Player;
 use super::{store, table};
 use crate::base::canvas::{Canvas, window};
 use crate::base::error::{Error, Result};

@@ -3,9 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
-use super::store::{self, Score};
+use super::store::{self, Player, Saved, Score};
 use super::thinker::Thinker;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::names;
@@ -19,30 +17,6 @@ use crate::lab::Lab;
 use crate::registry::guide::Guide;
 
 pub(super) const LEVELS: [&str; 4] = ["easy", "medium", "hard", "expert"];
-
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Player {
-    pub name: String,
-    pub symbol: char,
-    /// A level or any agent; none for a person.
-    pub agent: Option<String>,
-}
-
-/// All that a saved game holds.
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Saved {
-    /// TOML: the `[env]` table, with any map written out.
-    env: String,
-    rules_version: u32,
-    /// The first side's, and in a game the second's.
-    pub players: Vec<Player>,
-    hints_from: String,
-    seed: u64,
-    /// By name.
-    moves: Vec<String>,
-    /// Whether a hint was taken or a move taken back.
-    assisted: bool,
-}
 
 pub(crate) struct Round {
     pub(super) lab: Arc<Lab>,

@@ -8,7 +8,6 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::round::{Player, Saved};
 use crate::base::error::{Error, Result};
 use crate::base::number;
 use crate::report::table::Table;
@@ -22,6 +21,30 @@ const MAX_SCORES: usize = 10;
 const MAX_SLOT_NAME: usize = 40;
 /// Keeps a slot from being one of the names that Windows reserves.
 const SLOT_PREFIX: &str = "game-";
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Player {
+    pub name: String,
+    pub symbol: char,
+    /// A level or any agent; none for a person.
+    pub agent: Option<String>,
+}
+
+/// All that a saved game holds.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Saved {
+    /// TOML: the `[env]` table, with any map written out.
+    pub(super) env: String,
+    pub(super) rules_version: u32,
+    /// The first side's, and in a game the second's.
+    pub players: Vec<Player>,
+    pub(super) hints_from: String,
+    pub(super) seed: u64,
+    /// By name.
+    pub(super) moves: Vec<String>,
+    /// Whether a hint was taken or a move taken back.
+    pub(super) assisted: bool,
+}
 
 #[derive(Serialize, Deserialize)]
 #[serde(default)]

@@ -40,7 +40,7 @@ const KEYS: &[(&str, &str)] = &[
 const KEYS_AT_END: &[(&str, &str)] =
     &[("n", "play again"), ("u", "undo"), ("l", "load"), ("Enter", "menu")];
 
-struct Table {
+struct GameScreen {
     round: Round,
     cursor: Cursor,
     /// Alone, the action that Enter plays.
@@ -90,7 +90,7 @@ pub(super) fn play(round: Round, screen: &mut Screen) -> Result<()> {
     if !round.notes.is_empty() {
         screen.tell("Note", &round.notes.join("\n"))?;
     }
-    let mut table = Table::new(round);
+    let mut table = GameScreen::new(round);
     loop {
         let wait = match table.advance() {
             Err(error) if error.kind() != ErrorKind::Rules => {
@@ -112,7 +112,7 @@ pub(super) fn play(round: Round, screen: &mut Screen) -> Result<()> {
     }
 }
 
-impl Table {
+impl GameScreen {
     fn new(round: Round) -> Self {
         let mut table = Self {
             is_scored: round.is_over(),

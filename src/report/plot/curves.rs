@@ -1,20 +1,17 @@
 //! From logs to curves: one run's, or the mean of several seeds' with its band.
 
 use std::ops::Range;
-use std::path::Path;
 
 use ndarray::{Array1, ArrayView1, s};
 
-use super::Source;
-use crate::base::error::{Error, Result};
-use crate::lab::Lab;
+use crate::base::error::Result;
 use crate::report::chart::bars::Bar;
 use crate::report::chart::curves::Curve;
 use crate::stats::interval::{FEW_SAMPLES, mean_interval};
 use crate::stats::moments::{Moments, range_of};
 use crate::stats::smooth::smooth;
 use crate::store::log::Log;
-use crate::store::{CURVE_FILE, EVAL_FILE, runs_near};
+use crate::store::source::Source;
 
 /// By default a training curve is smoothed over about this share of its episodes.
 const DEFAULT_WINDOW_SHARE: f64 = 0.05;
@@ -22,35 +19,6 @@ const DEFAULT_WINDOW_SHARE: f64 = 0.05;
 const POINTS_IN_WINDOW: f64 = 100.0;
 /// A curve is never thinned to fewer points than a picture has columns.
 const LEAST_POINTS: usize = 2000;
-
-fn file_of(source: Source) -> &'static str {
-    if source == Source::Train { CURVE_FILE } else { EVAL_FILE }
-}
-
-fn no_data(run: &Path, why: String) -> Error {
-    Error::input(format!("there is no curve in {}: {why}", run.display())).fix(runs_near(run))
-}
-
-fn read_log_even_if_empty(run: &Path, source: Source) -> Result<Log> {
-    match run.join(file_of(source)) {
-        path if path.is_file() => Log::read(&path),
-        _ if run.is_dir() => Err(no_data(run, format!("it has no {}", file_of(source)))),
-        _ => Err(no_data(run, "it is not a folder".into())),
-    }
-}
-
-pub(super) fn read_log(run: &Path, source: Source) -> Result<Log> {
-    let log = Some(read_log_even_if_empty(run, source)?).filter(|log| !log.is_empty());
-    log.ok_or_else(|| no_data(run, format!("its {} has no rows", file_of(source))))
-}
-
-impl Lab {
-    /// Each column of a run's log, by name. A log without rows gives empty columns.
-    pub fn curves(&self, run: &Path, source: Source) -> Result<Vec<(String, Array1<f64>)>> {
-        let log = read_log_even_if_empty(run, source)?;
-        log.column_names().map(|name| Ok((name.to_owned(), log.column(name)?.to_owned()))).collect()
-    }
-}
 
 pub(super) fn default_window(logs: &[Vec<Log>], source: Source) -> Result<u64> {
     if source == Source::Eval {
@@ -66,7 +34,8 @@ pub(super) fn default_window(logs: &[Vec<Log>], source: Source) -> Result<u64> {
 }
 
 fn curve(log: &Log, x_column: &str, y_column: &str, window: u64) -> Result<Curve> {
-    let (xs, ys) = (log.running_total(x_column)?, log.column(y_column)?);
+    let xs = log.running_total(x_column)?;
+    let ys = log.column(y_column)?;
     if !smooths(window) {
         let points = xs.iter().copied().zip(ys.iter().copied()).collect();
         return Ok(Curve { points, ..Curve::default() });
@@ -115,7 +84,7 @@ pub(super) fn smooths(window: u64) -> bool {
     window > 2
 }
 
-/// The mean of some runs' curves and its 95% interval, as far as all of them reach.
+/// The mean of some runs' curves and its 95% confidence interval, as far as all of them reach.
 pub(super) fn over_seeds(
     logs: &[Log],
     x_column: &str,
@@ -167,8 +136,9 @@ fn height_at(points: &[(f64, f64)], x: f64) -> f64 {
 }
 
 /// One number for a whole run: the mean over all its training episodes, or its last evaluation.
-pub(super) fn overall(log: &Log, column: &str, source: Source) -> Result<f64> {
-    let (ys, episodes) = (log.column(column)?, log.running_total("episodes")?);
+pub(crate) fn overall(log: &Log, column: &str, source: Source) -> Result<f64> {
+    let ys = log.column(column)?;
+    let episodes = log.running_total("episodes")?;
     Ok(match source {
         Source::Train => ys.dot(&block_sizes(episodes)) / episodes[episodes.len() - 1].max(1.0),
         Source::Eval => ys[ys.len() - 1],

@@ -2,9 +2,9 @@
 
 use crate::base::error::Error;
 
-pub(super) type Checked<T = ()> = Result<T, Fault>;
+pub(crate) type Checked<T = ()> = Result<T, Fault>;
 
-pub(super) enum Fault {
+pub(crate) enum Fault {
     /// A file is not what it should be, for this reason.
     Different(String),
     /// A file cannot be read, or the work was stopped.
@@ -22,9 +22,9 @@ macro_rules! ensure {
     ($condition:expr, $($reason:tt)+) => {
         let holds: bool = $condition;
         if !holds {
-            return Err($crate::lab::verify::fault::Fault::Different(format!($($reason)+)));
+            return Err($crate::store::hand_in::fault::Fault::Different(format!($($reason)+)));
         }
     };
 }
 
-pub(super) use ensure;
+pub(crate) use ensure;

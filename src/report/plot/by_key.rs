@@ -1,64 +1,37 @@
 //! A sweep's score against one of the keys that it varies.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 
-use rayon::prelude::*;
-
-use super::Source;
-use super::curves::{mean_over_seeds, overall, read_log, with_band};
+use super::curves::{mean_over_seeds, with_band};
 use crate::base::error::{Error, Result};
-use crate::base::{machine, names};
+use crate::base::names;
 use crate::report::chart::bars::Bar;
 use crate::report::chart::curves::Curve;
 use crate::stats::moments::range_of;
-use crate::store::sweep::{Group, label};
+use crate::store::sweep::{Group, label, short_name};
 
 /// The scores of a sweep's settings, laid out by one key.
-pub(super) struct Study {
+pub(crate) struct Study {
     pub key: String,
     /// For each setting, a score for each seed.
-    scores: Vec<Vec<f64>>,
+    pub scores: Vec<Vec<f64>>,
+}
+
+/// The key that all `groups` vary, and that `given` names: perhaps by the last part of a dotted one.
+pub(crate) fn swept_key(given: &str, groups: &[Group]) -> Result<String> {
+    let known: Vec<&str> = groups[0].values.keys().map(String::as_str).collect();
+    let is_meant = |known: &str| names::same(known, given) || names::same(short_name(known), given);
+    match known.iter().find(|known| is_meant(known)) {
+        Some(&key) if groups.iter().all(|group| group.values.contains_key(key)) => {
+            Ok(key.to_owned())
+        }
+        None if !known.is_empty() => Err(names::unknown("swept key", given, &known)),
+        _ => Err(Error::input(format!("not everything given is a sweep over `{given}`"))
+            .fix("give --by such sweeps alone")),
+    }
 }
 
 impl Study {
-    /// `key` may be the last part of a dotted one.
-    pub fn new(
-        key: &str,
-        groups: &[Group],
-        column: &str,
-        source: Source,
-        notes: &mut Vec<String>,
-    ) -> Result<Self> {
-        let known: Vec<&str> = groups[0].values.keys().map(String::as_str).collect();
-        let is_meant = |known: &&&str| {
-            names::same(known, key) || names::same(crate::store::sweep::short_name(known), key)
-        };
-        let key = match known.iter().find(is_meant) {
-            Some(&key) if groups.iter().all(|group| group.values.contains_key(key)) => {
-                key.to_owned()
-            }
-            None if !known.is_empty() => return Err(names::unknown("swept key", key, &known)),
-            _ => {
-                return Err(Error::input(format!("not everything given is a sweep over `{key}`"))
-                    .fix("give --by such sweeps alone"));
-            }
-        };
-        let score = |run: &PathBuf| {
-            let log = read_log(run, source)?;
-            Ok((overall(&log, column, source)?, log.notes().to_vec()))
-        };
-        let read = groups.par_iter().map(|group| group.runs.iter().map(score).collect());
-        let read: Vec<(Vec<f64>, Vec<Vec<String>>)> =
-            machine::thread_pool(machine::cores())?.install(|| read.collect::<Result<_>>())?;
-        let mut scores = Vec::new();
-        for (own_scores, own_notes) in read {
-            scores.push(own_scores);
-            notes.extend(own_notes.into_iter().flatten());
-        }
-        Ok(Self { key, scores })
-    }
-
     pub fn bars(&self) -> Vec<Bar> {
         let seen = range_of(self.scores.iter().flatten().copied());
         self.scores.iter().map(|scores| mean_over_seeds(scores, seen)).collect()

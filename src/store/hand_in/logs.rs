@@ -15,7 +15,7 @@ const TOLERANCE: f64 = 1e-4;
 const LARGEST_EXACT_COUNT: f64 = 1e11;
 
 /// Whether two values of a column are equal, for all that a log can show.
-pub(super) fn agree(column: &str, given: f64, expected: f64) -> bool {
+pub(crate) fn agree(column: &str, given: f64, expected: f64) -> bool {
     if matches!(column, "episodes" | "steps") && expected < LARGEST_EXACT_COUNT {
         return given == expected;
     }
@@ -23,7 +23,7 @@ pub(super) fn agree(column: &str, given: f64, expected: f64) -> bool {
 }
 
 /// curve.csv or eval.csv, as it was handed in.
-pub(super) struct GivenLog {
+pub(crate) struct GivenLog {
     pub file: &'static str,
     pub log: Log,
     /// Whether its last line was left out, since a kill may have cut it anywhere.

@@ -10,19 +10,19 @@ use super::logs::GivenLog;
 use crate::base::error::{Error, Result};
 use crate::learn::schedule::Counts;
 use crate::learn::tensor::Tensors;
-use crate::store;
 use crate::store::checkpoint::Checkpoint;
 use crate::store::log::Log;
+use crate::store::misplaced::no_policy_in;
 use crate::store::outcome::Outcome;
 use crate::store::policy::SavedPolicy;
 use crate::store::{BEST_FOLDER, CHECKPOINT_FILE, CURVE_FILE, EVAL_FILE, POLICY_FILE, RESULT_FILE};
 
-pub(super) const BEST_POLICY: &str = "best/policy.safetensors";
+pub(crate) const BEST_POLICY: &str = "best/policy.safetensors";
 
 /// A hash of each learned array by name, so that no network stays in memory beside the next.
-pub(super) type Digests = BTreeMap<String, u64>;
+pub(crate) type Digests = BTreeMap<String, u64>;
 
-pub(super) fn digests(tensors: Tensors) -> Digests {
+pub(crate) fn digests(tensors: Tensors) -> Digests {
     let mut digests = Digests::new();
     for (name, tensor) in tensors.0 {
         let mut hasher = DefaultHasher::new();
@@ -33,13 +33,13 @@ pub(super) fn digests(tensors: Tensors) -> Digests {
     digests
 }
 
-pub(super) struct Policy {
+pub(crate) struct HashedPolicy {
     /// Without its arrays.
     pub saved: SavedPolicy,
     pub arrays: Digests,
 }
 
-impl Policy {
+impl HashedPolicy {
     /// `None` if the folder has none.
     pub fn read(folder: &Path) -> Result<Option<Self>> {
         if !folder.join(POLICY_FILE).exists() {
@@ -55,21 +55,21 @@ impl Policy {
     }
 }
 
-pub(super) struct SavedState {
+pub(crate) struct SavedState {
     /// Without its arrays.
     pub checkpoint: Checkpoint,
     pub arrays: Digests,
     pub logs: [Log; 2],
 }
 
-pub(super) struct Folder {
+pub(crate) struct Folder {
     pub path: PathBuf,
     /// How far its policy, or else its result, says that it came.
     pub done: Counts,
     pub threads: usize,
     pub outcome: Option<Outcome>,
-    pub policy: Option<Policy>,
-    pub best: Option<Policy>,
+    pub policy: Option<HashedPolicy>,
+    pub best: Option<HashedPolicy>,
     pub state: Option<SavedState>,
     /// curve.csv and eval.csv. An imported network has none, nor has a run's `best/`.
     pub logs: Option<[GivenLog; 2]>,
@@ -82,7 +82,7 @@ pub(super) struct Folder {
 impl Folder {
     pub fn read(path: &Path) -> Checked<Self> {
         let outcome = Outcome::read(path)?;
-        let policy = Policy::read(path)?;
+        let policy = HashedPolicy::read(path)?;
         let (done, threads) = match (&policy, &outcome) {
             (Some(policy), _) => (policy.done(), policy.saved.provenance.threads),
             (None, Some(outcome)) => (outcome.done, outcome.threads),
@@ -115,7 +115,7 @@ impl Folder {
             threads,
             outcome,
             policy,
-            best: Policy::read(&path.join(BEST_FOLDER))?,
+            best: HashedPolicy::read(&path.join(BEST_FOLDER))?,
             state,
             logs,
             missing: Vec::new(),
@@ -163,7 +163,7 @@ impl Folder {
 }
 
 /// The names in a folder that are not `known`, in order, with a slash after those of folders.
-pub(super) fn other_files(folder: &Path, known: &[impl AsRef<str>]) -> Vec<String> {
+pub(crate) fn other_files(folder: &Path, known: &[impl AsRef<str>]) -> Vec<String> {
     let mut names = Vec::new();
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let name = entry.file_name().to_string_lossy().into_owned();
@@ -177,7 +177,7 @@ pub(super) fn other_files(folder: &Path, known: &[impl AsRef<str>]) -> Vec<Strin
 
 fn nothing_to_verify(path: &Path) -> Error {
     if !path.join(CURVE_FILE).is_file() {
-        return store::no_policy_in(path);
+        return no_policy_in(path);
     }
     Error::input(format!("{} has neither {POLICY_FILE} nor {RESULT_FILE}", path.display()))
         .fix("if it was killed before it saved anything, finish it with `icelab train --resume`")
