@@ -3,6 +3,7 @@
 //! Reading a key also records the value that was used. That record is the resolved config, so
 //! a run folder cannot disagree with what ran.
 
+mod alias;
 mod change;
 mod parse;
 mod read;
@@ -83,6 +84,8 @@ pub struct Settings {
     whole: bool,
     resolved: toml::Table,
     notes: Vec<String>,
+    /// How the arguments so far have named the keys that have aliases.
+    spellings: alias::Spellings,
 }
 
 impl Settings {
@@ -93,7 +96,7 @@ impl Settings {
     }
 
     fn position(&self, key: &str) -> Option<usize> {
-        let key = self.folded(key);
+        let key = self.folded(&alias::canonical(&self.path, key));
         self.entries.iter().position(|entry| self.folded(&entry.key) == key)
     }
 
@@ -211,7 +214,11 @@ impl Settings {
 
     /// Records the value that stands for `key` in the resolved config.
     pub(crate) fn record(&mut self, key: &str, value: impl Into<toml::Value>) {
-        self.resolved.insert(key.to_owned(), value.into());
+        self.resolved.insert(alias::canonical(&self.path, key), value.into());
+    }
+
+    pub(crate) fn is_recorded(&self, key: &str) -> bool {
+        self.resolved.contains_key(key)
     }
 
     /// Tells the user of something that was read but has no effect, or may not mean what they think.

@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 use serde::Deserialize;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
 
+use super::alias::{Spellings, canonical};
 use super::{Entry, Item, Layer, Origin, Settings};
 use crate::base::error::{Error, Place, Result};
 use crate::base::text::Text;
@@ -23,7 +24,7 @@ impl Settings {
             let place = text.place(line_ends.partition_point(|&end| end < offset), None);
             Origin { layer, place, folder: folder.to_owned() }
         };
-        root.take_in(document.into_inner(), text, &origin_of)?;
+        root.take_in(document.into_inner(), text, &origin_of, &mut Spellings::default())?;
         Ok(root)
     }
 
@@ -36,24 +37,29 @@ impl Settings {
         table: DeTable<'_>,
         text: &Text,
         origin_of: &dyn Fn(usize) -> Origin,
+        spellings: &mut Spellings,
     ) -> Result<()> {
         let mut seen = FxHashSet::default();
         for (key, value) in table {
             let origin = origin_of(key.span().start);
-            let key = key.into_inner().into_owned();
+            let written = self.full_name(key.get_ref());
+            let at_key = |error: Error| error.at(origin.place.clone());
+            spellings.add(&written).map_err(at_key)?;
+            let key = canonical(&self.path, key.get_ref());
             if !seen.insert(self.folded(&key)) {
-                return Err(given_twice(&self.full_name(&key)).at(origin.place));
+                return Err(given_twice(&written).at(origin.place));
             }
             let item = if let DeValue::Table(inner) = value.get_ref() {
                 let mut child = self.child(&key, origin.place.clone());
                 child.whole = !self.path.is_empty();
-                child.take_in(inner.clone(), text, origin_of)?;
+                child.take_in(inner.clone(), text, origin_of, spellings)?;
                 Item::Table(child)
             } else {
                 let source = text.content.get(value.span()).unwrap_or_default();
                 let starts_below = source.starts_with("\"\"\"\n") || source.starts_with("'''\n");
                 let value = toml::Value::deserialize(ValueDeserializer::from(value))
                     .map_err(|error| syntax_error(text, &error).at(origin.place.clone()))?;
+                spellings.add_all(&written, &value).map_err(at_key)?;
                 let typed = value.is_float().then(|| source.to_owned());
                 Item::Value { value, typed, starts_below }
             };
@@ -80,6 +86,8 @@ impl Settings {
             Ok(value) => (value, Some(typed.to_owned())),
             Err(_) => (typed.into(), Some(typed.to_owned())),
         };
+        let written = self.full_name(&parts.join("."));
+        self.spellings.add_all(&written, &value).map_err(|error| error.at(place.clone()))?;
         let origin =
             Origin { layer: Layer::Argument, place: place.clone(), folder: PathBuf::new() };
         self.set_parts(&parts, value, typed, &origin);
@@ -94,6 +102,7 @@ impl Settings {
         origin: &Origin,
     ) {
         let Some((&key, rest)) = parts.split_first() else { return };
+        let key = &canonical(&self.path, key);
         let fresh = self.child(key, origin.place.clone());
         let item = match value {
             value if !rest.is_empty() => {
@@ -134,8 +143,11 @@ fn unquoted(key: &str) -> &str {
 /// Splits at each `separator` that is outside quotes and brackets.
 pub(super) fn split_outside_quotes(list: &str, separator: char) -> Vec<&str> {
     let mut pieces = Vec::new();
-    let (mut start, mut depth, mut quote, mut escaped, mut previous) =
-        (0, 0usize, None, false, separator);
+    let mut start = 0;
+    let mut depth = 0usize;
+    let mut quote = None;
+    let mut escaped = false;
+    let mut previous = separator;
     for (at, c) in list.char_indices() {
         match (quote, c) {
             (Some(_), _) if escaped => escaped = false,

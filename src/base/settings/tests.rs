@@ -70,6 +70,67 @@ fn a_key_that_goes_with_a_replaced_value_is_noted() {
     assert_eq!(settings.take_notes(), ["a.toml:2: `start` is not used, since `file` is set anew"]);
 }
 
+#[test]
+fn an_alias_is_read_and_recorded_as_its_key() {
+    let mut config = file("[learner]\nLearning-Rate = 0.5\ngamma = 0.1\n[env]\ndiscount = 3");
+    set(&mut config, "learner.discount=0.9");
+    let mut learner = config.table("learner").unwrap();
+    learner.allow(&[Key::new("alpha", ""), Key::new("gamma", "")]).unwrap();
+    learner.number("alpha", 0.0, 0.0..=1.0).unwrap();
+    learner.number("discount", 0.0, 0.0..=1.0).unwrap();
+    assert_eq!(learner.into_resolved().to_string(), "alpha = 0.5\ngamma = 0.9\n");
+    assert_eq!(config.table("env").unwrap().keys().collect::<Vec<_>>(), ["discount"]);
+}
+
+#[test]
+fn aliases_hold_in_schedules_phases_and_sweeps() {
+    let mut config = file(
+        "learner = { alpha.start = 1, phases = [{ alpha = 1 }, { learning_rate = 2 }] }
+         sweep.grid = { learner.discount = [1], 'learner.learning_rate' = [1] }
+         sweep.variants.discount.learner.learning_rate = 1",
+    );
+    set(&mut config, "learner.learning_rate.end=0");
+    let changes = config.changes(|_, _| false);
+    let keys: Vec<&str> = changes.iter().map(|change| change.key.as_str()).collect();
+    for key in [
+        "learner.alpha.start",
+        "learner.alpha.end",
+        "sweep.grid.learner.gamma",
+        "sweep.grid.learner.alpha",
+        "sweep.variants.discount.learner.alpha",
+    ] {
+        assert!(keys.contains(&key), "{key} in {keys:?}");
+    }
+    for phase in config.table("learner").unwrap().tables("phases").unwrap() {
+        assert_eq!(phase.keys().collect::<Vec<_>>(), ["alpha"]);
+    }
+}
+
+#[test]
+fn both_names_in_one_layer_are_refused() {
+    for toml in [
+        "[learner]\nalpha = 1\nlearning_rate = 1",
+        "[learner]\ndiscount = 1\nGamma = 1",
+        "[learner]\nalpha.start = 1\nlearning_rate.end = 1",
+        "[learner]\n\nphases = [{ alpha = 1, learning_rate = 1 }]",
+        "[sweep.grid]\nlearner.alpha = [1]\n'learner.learning_rate' = [1]",
+    ] {
+        let error = Settings::parse(&Text::new("a.toml", toml), Layer::File, Path::new(""));
+        let error = error.unwrap_err().to_string();
+        assert!(error.starts_with("a.toml:3: ") && error.contains("another name for"), "{error}");
+    }
+    let mut config = file("");
+    set(&mut config, "learner.discount=0.5");
+    set(&mut config, "learner.discount=0.9");
+    for assignment in ["learner.gamma=1", "learner={ gamma = 1 }"] {
+        assert_eq!(
+            config.set(assignment, &Place::whole("--set")).unwrap_err().to_string(),
+            "--set: `learner.discount` is another name for `learner.gamma`, and both are given\n  \
+             help: remove one of the two"
+        );
+    }
+}
+
 proptest::proptest! {
     #![proptest_config(crate::testing::seeded(2000))]
 
