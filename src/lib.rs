@@ -81,6 +81,7 @@ pub use base::seed::Rng;
 pub use base::settings::{Key, Settings};
 pub use cli::command_line;
 pub use env::capability::{Cells, Keyed, Listable, Rater, Tuples};
+pub use env::grid_map::GridMap;
 pub use env::observed::Space;
 pub use env::rules::{Action, Move, Outcome, Rules};
 pub use env::simulator::{Env, Simulator, Status, Step};
@@ -110,6 +111,27 @@ pub use report::sweep::{SweepReport, Trial, TrialStatus};
 pub use report::train::{Progress, Stop, TrainReport};
 pub use stats::interval::Verdict;
 pub use store::source::Source;
+
+/// Checks that an environment or a game keeps the contracts of its traits, as the built-in ones do.
+///
+/// Call the function for each trait that you implement, from a test. Each plays random episodes
+/// from fixed seeds, so it gives the same answer every time, and it sees only the states that
+/// those reach. An error is of the kind [`ErrorKind::Rules`], and says what is broken, in which
+/// state, and how to mend it.
+///
+/// ```
+/// use icelab::conformance;
+///
+/// let rules = icelab::envs::Ice::from_layout("S.#\n..E")?;
+/// conformance::rules(&rules)?;
+/// conformance::keys(&rules)?;
+/// conformance::listed_outcomes(&rules)?;
+/// # Ok::<(), icelab::Error>(())
+/// ```
+pub mod conformance {
+    pub use crate::env::conformance::{cells, keys, listed_outcomes, rules};
+    pub use crate::game::conformance::{game, learnable};
+}
 
 /// The rules of the built-in environments, for use with a [`Simulator`].
 pub mod envs {

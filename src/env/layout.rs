@@ -36,7 +36,11 @@ impl Source {
             return Ok(Self { key: inline, name, text, is_built_in: false });
         }
         note_unused_name(settings, named);
-        let name = settings.text(named)?.unwrap_or_else(|| built_in[0].0.to_owned());
+        let default = built_in.first().map(|first| first.0.to_owned());
+        let Some(name) = settings.text(named)?.or(default) else {
+            let fix = format!("name a file there, or write its content out as `{inline}`");
+            return Err(settings.error(named, "is missing").fix(fix));
+        };
         if let Some(&(name, content)) = built_in.iter().find(|known| names::same(known.0, &name)) {
             let text = Text::new(format!("{named} {name}"), content);
             return Ok(Self { key: named, name: name.to_owned(), text, is_built_in: true });

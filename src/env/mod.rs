@@ -2,8 +2,10 @@
 
 pub(crate) mod capability;
 mod cells;
+pub(crate) mod conformance;
 pub(crate) mod finite;
 pub(crate) mod grid;
+pub(crate) mod grid_map;
 pub(crate) mod ice;
 pub(crate) mod layout;
 pub(crate) mod observed;
@@ -12,7 +14,5 @@ pub(crate) mod rules;
 pub(crate) mod simulator;
 pub(crate) mod twenty48;
 
-#[cfg(test)]
-pub(crate) mod conformance;
 #[cfg(test)]
 mod reading_tests;

@@ -2,6 +2,7 @@
 
 pub(crate) mod bits;
 pub(crate) mod breakthrough;
+pub(crate) mod conformance;
 pub(crate) mod draw;
 pub(crate) mod fish;
 pub(crate) mod moves;
@@ -11,6 +12,3 @@ pub(crate) mod rules;
 mod tuples;
 pub(crate) mod turns;
 pub(crate) mod ultimate;
-
-#[cfg(test)]
-pub(crate) mod conformance;

@@ -97,6 +97,7 @@ impl Lab {
 impl<'lab> Environment<'lab> {
     fn build(lab: &'lab Lab, entry: &'lab Entry, mut settings: Settings) -> Result<Self> {
         let problem = (entry.build)(&mut settings)?.0;
+        crate::env::grid_map::check_keys(&settings, entry.keys)?;
         if problem.metric_names().len() > MAX_METRICS {
             return Err(Error::new(
                 ErrorKind::Rules,

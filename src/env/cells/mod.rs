@@ -8,6 +8,7 @@ use crate::base::error::{Error, Place, Result};
 use crate::base::notes::Notes;
 use crate::base::sheet::COMMENTED_ROW;
 use crate::base::text::Text;
+pub(super) use syntax::is_syntax;
 use syntax::{declaration, is_closing, is_excels_hint, is_quote, is_separator};
 
 /// A single row of so many cells is likelier a map that has lost its line ends.
@@ -18,8 +19,10 @@ pub(super) struct Alphabet<'a, T> {
     /// What a character means, unless the legend says otherwise.
     pub usual: fn(char) -> Option<T>,
     pub legend: &'a [(char, T)],
+    /// Whether the user gives the legend, as `env.legend`, or the environment has fixed it.
+    pub is_legend_a_setting: bool,
     /// The usual meanings in words, as a fix.
-    pub help: &'static str,
+    pub help: &'a str,
     pub max_side: usize,
 }
 
@@ -82,10 +85,17 @@ impl<T: Copy> Alphabet<'_, T> {
     pub fn unknown(&self, symbol: char) -> Error {
         let key =
             if symbol.is_ascii_alphanumeric() { symbol.into() } else { format!("'{symbol}'") };
+        let legend = format!("; or say what it is, as in env.legend = {{ {key} = \"ice\" }}");
         Error::input(format!("unknown map character `{symbol}`")).fix(format!(
-            "{}; or say what it is, as in env.legend = {{ {key} = \"ice\" }}. Put // before a title",
-            self.help
+            "{}{}. Put // before a title",
+            self.help,
+            self.legend_hint(&legend)
         ))
+    }
+
+    /// Advice to set `env.legend`, where there is such a key.
+    fn legend_hint<'h>(&self, hint: &'h str) -> &'h str {
+        if self.is_legend_a_setting { hint } else { "" }
     }
 
     #[inline]
@@ -264,12 +274,16 @@ impl<'a, T: Copy, V: FnMut(Cell, T) -> Result<()>> Reader<'a, T, V> {
                     .fix("write whole numbers, as `astype(int)` gives them")
                     .at(place));
             }
-            return Err(Error::input("this row has spaces or commas between some cells but not all")
-                .fix(format!(
-                    "{}, with a row on each line. If spaces are ice, set env.legend = {{ ' ' = \"ice\" }}",
-                    self.alphabet.help
-                ))
-                .at(place));
+            return Err(Error::input(
+                "this row has spaces or commas between some cells but not all",
+            )
+            .fix(format!(
+                "{}, with a row on each line{}",
+                self.alphabet.help,
+                self.alphabet
+                    .legend_hint(". If spaces are ice, set env.legend = { ' ' = \"ice\" }")
+            ))
+            .at(place));
         }
         let empty = row.delimiters.saturating_sub(usize::from(row.cells > 0));
         if empty > 0 && self.depth == 0 {
@@ -340,7 +354,7 @@ impl<'a, T: Copy, V: FnMut(Cell, T) -> Result<()>> Reader<'a, T, V> {
             }
         }
         for ((symbol, _), is_used) in self.alphabet.legend.iter().zip(self.is_used) {
-            if !is_used {
+            if !is_used && self.alphabet.is_legend_a_setting {
                 self.notes
                     .add(place.clone(), format!("the legend's `{symbol}` is not on this map"));
             }

@@ -116,6 +116,11 @@ pub(super) fn is_closing(c: char) -> bool {
     matches!(c, ']' | '}' | ')')
 }
 
+/// Whether a character belongs to the code around a pasted map.
+pub(in crate::env) fn is_syntax(c: char) -> bool {
+    is_quote(c) || is_closing(c) || "[{(".contains(c)
+}
+
 fn is_decoration(c: char) -> bool {
-    is_separator(c) || is_quote(c) || is_closing(c) || "[{(*".contains(c)
+    is_separator(c) || is_syntax(c) || c == '*'
 }

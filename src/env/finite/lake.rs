@@ -3,12 +3,13 @@
 use super::walk::{EAST, Grid, NORTH, SOUTH, WEST, slips};
 use super::{Finite, Scenery, Transition};
 use crate::base::canvas::{Canvas, Style, window};
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::base::notes::Notes;
 use crate::base::settings::{Key, Settings};
 use crate::base::text::Text;
 use crate::env::cells::Alphabet;
-use crate::env::layout::{self, Source};
+use crate::env::grid_map::GridMap;
+use crate::env::layout;
 
 pub(crate) const KEYS: &[Key] = &[
     Key::new("map", "4x4 (the default), 8x8, or a file"),
@@ -23,13 +24,11 @@ const MAPS: [(&str, &str); 2] = [
     ("8x8", "SFFFFFFF\nFFFFFFFF\nFFFHFFFF\nFFFFFHFF\nFFFHFFFF\nFHHFFFHF\nFHFFHFHF\nFFFHFFFG"),
 ];
 
-/// The table of a lake this large takes about 500 MB.
-const MAX_SIDE: usize = 1024;
 /// No screen shows more cells a side.
 const MAX_SHOWN: usize = 128;
 const LETTERS: &str = "write S for a start, F or . for ice, H for a hole and G for a goal";
-const TILES: [(&str, u8); 5] =
-    [("ice", b'F'), ("frozen", b'F'), ("hole", b'H'), ("start", b'S'), ("goal", b'G')];
+const TILES: [(&str, char); 5] =
+    [("ice", 'F'), ("frozen", 'F'), ("hole", 'H'), ("start", 'S'), ("goal", 'G')];
 
 const ICE: Style = Style::new([135, 175, 215], [215, 255, 255]);
 const HOLE: Style = Style::new([135, 175, 255], [0, 0, 135]);
@@ -40,20 +39,32 @@ impl Finite {
     /// The frozen lake, as Gymnasium's FrozenLake-v1. `map` is `4x4`, `8x8`, or rows of letters.
     pub fn frozen_lake(map: &str, slippery: bool) -> Result<Self> {
         let layout = MAPS.iter().find(|known| known.0 == map).map_or(map, |known| known.1);
-        let lake = Lake::parse(&Text::new("the layout", layout), &[], &mut Notes::default())?;
-        Ok(lake.rules(slippery))
+        let text = Text::new("the layout", layout);
+        let map = GridMap::parse(&alphabet(&[]), text, &mut Notes::default())?;
+        Ok(Lake::new(&map)?.rules(slippery))
     }
 }
 
 pub(crate) fn from_settings(settings: &mut Settings) -> Result<Finite> {
-    let Source { name, text, .. } = Source::read(settings, ["map", "layout"], &MAPS, &[])?;
-    let mut notes = Notes::default();
-    let lake = Lake::parse(&text, &settings.legend(&TILES)?, &mut notes)?;
-    settings.note_all(notes);
-    let rows = lake.letters.chunks(lake.grid.width).map(String::from_utf8_lossy);
-    settings.record("name", name);
-    settings.record("layout", rows.map(|row| row + "\n").collect::<String>());
-    Ok(lake.rules(settings.flag("slippery", true)?))
+    let legend = settings.legend(&TILES)?;
+    let map = GridMap::read_in(&alphabet(&legend), settings, &MAPS)?;
+    Ok(Lake::new(&map)?.rules(settings.flag("slippery", true)?))
+}
+
+fn alphabet(legend: &[(char, char)]) -> Alphabet<'_, char> {
+    let usual = |symbol: char| match symbol.to_ascii_uppercase() {
+        letter @ ('S' | 'F' | 'H' | 'G') => Some(letter),
+        '.' => Some('F'),
+        _ => None,
+    };
+    // The transitions of the largest lake take about 500 MB.
+    Alphabet {
+        usual,
+        legend,
+        is_legend_a_setting: true,
+        help: LETTERS,
+        max_side: GridMap::MAX_SIDE,
+    }
 }
 
 struct Lake {
@@ -62,36 +73,20 @@ struct Lake {
 }
 
 impl Lake {
-    fn parse(text: &Text, legend: &[(char, u8)], notes: &mut Notes) -> Result<Self> {
-        let usual = |symbol: char| match symbol.to_ascii_uppercase() {
-            letter @ ('S' | 'F' | 'H' | 'G') => Some(letter as u8),
-            '.' => Some(b'F'),
-            _ => None,
-        };
-        let alphabet = Alphabet { usual, legend, help: LETTERS, max_side: MAX_SIDE };
-        let mut letters = Vec::new();
-        let extent = alphabet.read(text, notes, |_, letter| {
-            letters.push(letter);
-            Ok(())
-        })?;
-        let lake = Self { grid: Grid { width: extent.width, height: extent.height }, letters };
-        lake.check().map_err(|error| error.at(extent.place))?;
-        Ok(lake)
-    }
-
-    fn check(&self) -> Result<()> {
+    fn new(map: &GridMap) -> Result<Self> {
+        let (height, width) = map.cells().dim();
+        let letters = map.cells().iter().map(|&letter| letter as u8).collect();
+        let lake = Self { grid: Grid { width, height }, letters };
         for (letter, what) in [(b'S', "start"), (b'G', "goal")] {
-            if !self.letters.contains(&letter) {
-                return Err(Error::input(format!("the map has no {what}")).fix(LETTERS));
+            if !lake.letters.contains(&letter) {
+                return Err(map.error(format!("the map has no {what}")).fix(LETTERS));
             }
         }
-        let distances = self.distances();
-        if self.cells_with(b'S').all(|start| distances[start].is_infinite()) {
-            return Err(
-                Error::input("no route leads from the start to the goal").fix("fill a hole")
-            );
+        let distances = lake.distances();
+        if lake.cells_with(b'S').all(|start| distances[start].is_infinite()) {
+            return Err(map.error("no route leads from the start to the goal").fix("fill a hole"));
         }
-        Ok(())
+        Ok(lake)
     }
 
     fn cells_with(&self, letter: u8) -> impl Iterator<Item = usize> {

@@ -133,13 +133,12 @@ proptest! {
 fn conforms() {
     for map in ["classic", "pond", "detour", "glacier", "random"] {
         for penguin in [false, true] {
-            conformance::check_cells(&conformance::check(ice(&format!(
-                "map={map},penguin={penguin}"
-            ))));
+            let rules = conformance::check(ice(&format!("map={map},penguin={penguin}")));
+            conformance::cells(&*rules).unwrap();
         }
     }
     let wide = ice("map=random,size=300x5");
-    conformance::check_cells(&wide.into());
+    conformance::cells(&wide).unwrap();
 }
 
 #[test]

@@ -24,7 +24,7 @@ fn rows_in_view(road: &Road, traffic: &Traffic) -> Vec<String> {
 #[test]
 fn conforms() {
     for list in ["view=1", "view=2,steer=any", "view=5", "view=41", OWN_TABLE] {
-        conformance::check_cells(&conformance::check(road(list)));
+        conformance::cells(&*conformance::check(road(list))).unwrap();
     }
 }
 

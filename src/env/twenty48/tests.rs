@@ -69,15 +69,16 @@ fn assert_moves_are_naive<G: Geometry>(rules: &Twenty48<G>, ranks: &[u8]) {
 
 #[test]
 fn conforms() {
-    conformance::check_cells(&conformance::check(Twenty48::default()));
-    conformance::check_cells(&conformance::check(variant("size=3x3").packed::<3>().unwrap()));
+    conformance::cells(&*conformance::check(Twenty48::default())).unwrap();
+    conformance::cells(&*conformance::check(variant("size=3x3").packed::<3>().unwrap())).unwrap();
     for list in
         ["four=0", "four=1,size=3x2", "merge=fibonacci", "merge=fibonacci,size=2x2,four=0.5"]
     {
-        conformance::check_cells(&conformance::check(variant(list)));
+        conformance::cells(&*conformance::check(variant(list))).unwrap();
     }
     for (width, height) in [(2, 2), (3, 2), (2, 5), (3, 3), (4, 4), (6, 6)] {
-        conformance::check_cells(&conformance::check(Twenty48::with_size(width, height).unwrap()));
+        conformance::cells(&*conformance::check(Twenty48::with_size(width, height).unwrap()))
+            .unwrap();
     }
 }
 
