@@ -116,7 +116,9 @@ impl Canvas {
     /// Copies another canvas to column `x` of row `y`. What does not fit is cut off.
     pub(crate) fn paste(&mut self, other: &Self, x: usize, y: usize) {
         for ((row, column), cell) in other.cells.indexed_iter() {
-            self.cells.get_mut((y + row, x + column)).into_iter().for_each(|own| *own = *cell);
+            if let Some(own) = self.cells.get_mut((y + row, x + column)) {
+                *own = *cell;
+            }
         }
     }
 
@@ -150,10 +152,11 @@ pub(crate) fn window(centre: usize, size: usize, total: usize) -> Range<usize> {
 /// The characters alone, a line per row.
 impl fmt::Display for Canvas {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.cells.rows().into_iter().try_for_each(|row| {
+        for row in self.cells.rows() {
             let line: String = row.iter().map(|cell| cell.glyph).collect();
-            writeln!(f, "{}", line.trim_end())
-        })
+            writeln!(f, "{}", line.trim_end())?;
+        }
+        Ok(())
     }
 }
 

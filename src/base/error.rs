@@ -52,7 +52,10 @@ impl Place {
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.source)?;
-        [self.line, self.column].iter().flatten().try_for_each(|number| write!(f, ":{number}"))
+        for number in [self.line, self.column].into_iter().flatten() {
+            write!(f, ":{number}")?;
+        }
+        Ok(())
     }
 }
 
@@ -139,7 +142,10 @@ impl fmt::Display for Error {
             write!(f, "{}: ", printable(&place.to_string()))?;
         }
         f.write_str(&printable(&self.0.cause))?;
-        self.0.fix.iter().try_for_each(|fix| write!(f, "\n  help: {}", printable(fix)))
+        if let Some(fix) = &self.0.fix {
+            write!(f, "\n  help: {}", printable(fix))?;
+        }
+        Ok(())
     }
 }
 

@@ -41,7 +41,8 @@ fn granted_bytes() -> Option<u64> {
     let memory = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
     let mut system = System::new_with_specifics(memory).ok()?;
     let own_limits = sysinfo::get_current_pid().ok().and_then(|pid| {
-        let (own, details) = (ProcessesToUpdate::Some(&[pid]), ProcessRefreshKind::nothing());
+        let own = ProcessesToUpdate::Some(&[pid]);
+        let details = ProcessRefreshKind::nothing();
         system.refresh_processes_specifics(own, false, details);
         system.process(pid)?.cgroup_limits()
     });

@@ -2,7 +2,7 @@
 
 use rand::SeedableRng;
 
-/// The generator behind every random choice. Its output is the same on every platform.
+/// The random number generator (RNG) behind every random choice. Its output is the same on every platform.
 pub type Rng = rand::rngs::Xoshiro256PlusPlus;
 
 /// What a derived seed is for. The numbers are part of what a seed means: never change one.

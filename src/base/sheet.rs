@@ -212,7 +212,7 @@ impl<'t> Sheet<'t> {
         }
         let mut has_comma = false;
         let mut has_point = false;
-        let mut doubtful = None;
+        let mut ambiguous = None;
         self.each_record(&mut Notes::default(), |record, _| {
             for &column in columns.iter().filter(|_| !record.has_hash) {
                 let cell = DecimalMark::Point.numeral(record.cell(column));
@@ -221,7 +221,7 @@ impl<'t> Sheet<'t> {
                     continue;
                 };
                 if part.len() == 3 && matches!(whole.parse().map(i16::unsigned_abs), Ok(1..=999)) {
-                    doubtful.get_or_insert((record.line, cell.to_string()));
+                    ambiguous.get_or_insert((record.line, cell.to_string()));
                 } else if format!("{whole}.{part}").parse::<f64>().is_ok() {
                     has_comma |= cell.contains(',');
                     has_point |= cell.contains('.');
@@ -230,7 +230,7 @@ impl<'t> Sheet<'t> {
             Ok(())
         })?;
         // Semicolons come from the countries where a point marks thousands.
-        if let Some((line, cell)) = doubtful
+        if let Some((line, cell)) = ambiguous
             && self.delimiter == b';'
             && !(has_comma || has_point)
         {

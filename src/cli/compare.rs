@@ -13,7 +13,7 @@ pub struct Arguments {
     agents: Vec<String>,
     #[command(flatten)]
     episodes: Episodes,
-    /// Also draw the means and intervals into this PNG or SVG
+    /// Also draw the means and their confidence intervals into this PNG or SVG
     #[arg(short, long, value_name = "FILE")]
     out: Option<PathBuf>,
     /// Give an agent that cannot play its row and its reason, and go on

@@ -51,7 +51,7 @@ enum Command {
         after_help = "Example:\n  icelab train cliff --set learner.kind=sarsa --set learner.alpha=0.25"
     )]
     Train(train::Arguments),
-    /// Measure one agent, without exploration
+    /// Evaluate one agent: its mean return without exploration, with a confidence interval
     #[command(after_help = "Example:\n  icelab eval runs/cliff --episodes 10000")]
     Eval(eval::Arguments),
     /// Play several agents on the same seeds, and say which is better
@@ -66,7 +66,7 @@ enum Command {
     /// Play any environment or game yourself, against a person or an agent
     #[command(after_help = "Example:\n  icelab play connect-four --vs medium")]
     Play(play::Arguments),
-    /// Work out the best that can be done in an environment, or who wins a game, exactly
+    /// Compute an environment's optimal return by value iteration, or a game's minimax value
     #[command(after_help = "Example:\n  icelab solve frozen-lake:map=8x8")]
     Solve {
         /// A spec such as road:view=2, a config file or a run folder
@@ -81,13 +81,13 @@ enum Command {
         #[arg(long, value_name = "N", value_parser = parse_count)]
         depth: u64,
     },
-    /// Train every setting of a config's [sweep] table with every seed
+    /// Run a hyperparameter sweep: every setting of a config's [sweep] table with every seed
     #[command(after_help = "Example:\n  icelab sweep cliff-sweep --set sweep.seeds=10")]
     Sweep(sweep::Arguments),
     /// Train runs again, and say whether each folder holds what its config gives
     #[command(after_help = "Example:\n  icelab verify runs/cliff --strict")]
     Verify(verify::Arguments),
-    /// Show a policy's exact value, and what holds its run back
+    /// Show a policy's expected return by exact policy evaluation, and what holds its run back
     #[command(after_help = "Example:\n  icelab inspect runs/cliff")]
     Inspect {
         /// A run folder

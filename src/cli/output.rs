@@ -87,9 +87,9 @@ pub fn choose_colours() {
 }
 
 pub fn notes(notes: &[String]) {
-    notes.iter().for_each(|note| {
-        tell(console::style("note:").yellow().bold(), &note.replace(char::is_control, "?"))
-    });
+    for note in notes {
+        tell(console::style("note:").yellow().bold(), &note.replace(char::is_control, "?"));
+    }
 }
 
 fn tell(heading: console::StyledObject<&str>, message: &str) {

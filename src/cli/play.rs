@@ -24,7 +24,7 @@ pub struct Arguments {
     /// Play episode 0 of the evaluation with this seed [default: a new one each time]
     #[arg(long, value_name = "N", value_parser = super::parse_count, requires = "env")]
     seed: Option<u64>,
-    /// Go on with a saved game
+    /// Resume a saved game
     #[arg(long, value_name = "NAME", conflicts_with_all = ["env", "vs"])]
     load: Option<String>,
 }

@@ -71,11 +71,13 @@ impl Arguments {
         }
         if screen::is_available() {
             let last = tui::replay::show(replay, step, self.mistake)?;
-            return Ok(last
-                .iter()
-                .try_for_each(|frame| writeln!(io::stdout(), "{}", frame.heading()))?);
+            if let Some(frame) = last {
+                writeln!(io::stdout(), "{}", frame.heading())?;
+            }
+            return Ok(());
         }
-        let (mut pipe, mut written) = (BufWriter::new(io::stdout().lock()), Ok(()));
+        let mut pipe = BufWriter::new(io::stdout().lock());
+        let mut written = Ok(());
         writeln!(pipe, "{}", replay.heading())?;
         play(&replay, self.mistake, |frame| {
             written =
@@ -114,7 +116,8 @@ fn save_gif(
     from_mistake: bool,
     output: Output,
 ) -> Done {
-    let (mut animation, mut steps) = (None, 0);
+    let mut animation = None;
+    let mut steps = 0;
     let record = |frame: &Frame| {
         let picture = frame.picture(GIF_SIZE.0, GIF_SIZE.1);
         let size = (picture.width() + 2, picture.height() + 1);
@@ -143,7 +146,9 @@ fn write_json(replay: &Replay) -> Done {
     let mut result = json!({ "env": replay.env, "agent": replay.agent, "seed": replay.seed, "episode": replay.episode });
     let mut lists = ["actions", "choices", "values", "optimal"]
         .map(|key| (key, BufWriter::new(SpooledTempFile::new(MAX_HELD_BYTES))));
-    let (mut first_mistake, mut separator, mut written) = (None, "", Ok(()));
+    let mut first_mistake = None;
+    let mut separator = "";
+    let mut written = Ok(());
     play(replay, false, |frame| {
         if frame.moment == Moment::Choosing {
             let each = |of: fn(&ActionValue) -> Value| frame.actions.iter().map(of).collect();
@@ -172,7 +177,8 @@ fn write_json(replay: &Replay) -> Done {
     }
     result["notes"] = json!(replay.notes);
 
-    let (members, mut pipe) = (result.to_string(), BufWriter::new(io::stdout().lock()));
+    let members = result.to_string();
+    let mut pipe = BufWriter::new(io::stdout().lock());
     pipe.write_all(members.strip_suffix('}').unwrap_or_default().as_bytes())?;
     for (key, mut list) in lists {
         write!(pipe, ",\"{key}\":[")?;

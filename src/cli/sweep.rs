@@ -9,7 +9,7 @@ use super::signals::Signal;
 pub struct Arguments {
     /// A config with a [sweep] table, or a preset such as cliff-sweep
     config: String,
-    /// The sweep's folder; running again with the same one goes on [default: runs/NAME-sweep]
+    /// The sweep's folder; running again with the same one resumes it [default: runs/NAME-sweep]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Train only share I of N, counting from 0
@@ -33,10 +33,8 @@ impl Arguments {
             .iter()
             .map(String::as_str)
             .try_fold(Config::load(&self.config)?, Config::set)?;
-        let (signal, bar) = (
-            Signal::watch(),
-            output::progress_bar(0, "[{wide_bar}] {pos}/{len} trials  {eta} left"),
-        );
+        let signal = Signal::watch();
+        let bar = output::progress_bar(0, "[{wide_bar}] {pos}/{len} trials  {eta} left");
         let on_progress = |ended, all| {
             signal.defer();
             bar.set_length(all);

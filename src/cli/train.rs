@@ -18,7 +18,7 @@ pub struct Arguments {
     /// A config file, or a preset such as ice, road or 2048 (`icelab list` shows all)
     #[arg(required_unless_present = "resume")]
     config: Option<String>,
-    /// Go on with this run from its last checkpoint; --set can raise its budget
+    /// Resume this run from its last checkpoint; --set can raise its budget
     #[arg(long, value_name = "RUN", conflicts_with_all = ["config", "out", "seed"])]
     resume: Option<PathBuf>,
     /// The run's folder [default: a new one under runs/]
@@ -27,7 +27,7 @@ pub struct Arguments {
     /// Replace the config's seed
     #[arg(long, value_name = "N", value_parser = super::parse_count)]
     seed: Option<u64>,
-    /// Threads that share an n-tuple network; with more than one, a run cannot be repeated exactly
+    /// Threads that share an n-tuple network (Hogwild); with more than one, a run cannot be repeated exactly
     #[arg(long, value_name = "N", default_value_t = 1)]
     threads: usize,
     /// Replace one key, as in env.map=my.txt or train.seconds=60
@@ -48,10 +48,8 @@ impl Arguments {
             .transpose()?
             .map(RefCell::new);
         let ending = || watcher.as_ref().and_then(|watcher| watcher.borrow().ending);
-        let (signal, bar) = (
-            Signal::watch(),
-            if watcher.is_some() { ProgressBar::hidden() } else { training_bar() },
-        );
+        let signal = Signal::watch();
+        let bar = if watcher.is_some() { ProgressBar::hidden() } else { training_bar() };
         let on_progress = |progress: &Progress| {
             show(&bar, progress);
             if ending().is_some() { ControlFlow::Break(()) } else { signal.flow() }
@@ -98,15 +96,16 @@ impl Arguments {
 
 fn next_steps(report: &TrainReport) -> String {
     let run = output::quoted(&report.run);
-    let rivals: Vec<&str> = report.baselines.iter().rev().map(|baseline| baseline.agent).collect();
-    let rivals = if rivals.is_empty() { "random".to_owned() } else { rivals.join(" ") };
+    let baselines: Vec<&str> =
+        report.baselines.iter().rev().map(|baseline| baseline.agent).collect();
+    let baselines = if baselines.is_empty() { "random".to_owned() } else { baselines.join(" ") };
     match report.stop {
         Stop::Interrupted => format!("  icelab train --resume {run}\n"),
         _ if report.has_policy && !report.scores.is_empty() => {
             format!("  icelab play --vs {run}\n  icelab compare {run} heuristic alphabeta mcts\n")
         }
         _ if !report.has_policy => format!("  icelab plot {run} --source eval\n"),
-        _ => format!("  icelab replay {run}\n  icelab compare {run} {rivals}\n"),
+        _ => format!("  icelab replay {run}\n  icelab compare {run} {baselines}\n"),
     }
 }
 

@@ -15,7 +15,7 @@ use crate::learn::explore::Best;
 use crate::search::alphabeta::{self, AlphaBeta};
 use crate::search::judge::Judge;
 use crate::search::mcts::{self, Mcts};
-use crate::search::proof::{Prover, haste};
+use crate::search::proof::{Prover, immediate_result};
 
 /// Rates each move by a function of the game, the position, the move and the mover.
 pub(crate) struct ByRule<G: Game>(fn(&G, &G::Position, Action, Side) -> f64);
@@ -36,7 +36,8 @@ impl<G: Game> ByRule<G> {
             let after = game.play(position, action);
             match game.turn(&after) {
                 Turn::Of(_) => {
-                    side.sign() * game.evaluate(&after) + 2.0 * f64::from(haste(game, &after, side))
+                    side.sign() * game.evaluate(&after)
+                        + 2.0 * f64::from(immediate_result(game, &after, side))
                 }
                 ending => 4.0 * f64::from(ending.result_for(side)),
             }
@@ -161,7 +162,8 @@ impl<G: Game> Agent<Turns<G>> for Thinker<'_, G> {
                 perfect.rate(game, position, values)?;
                 let best = highest(values);
                 for action in (0..values.len()).filter(|&action| values[action] == best) {
-                    merits[action] = haste(game, &game.play(position, action), side).into();
+                    merits[action] =
+                        immediate_result(game, &game.play(position, action), side).into();
                 }
                 Best::of(&merits).action(&merits, rng)
             }

@@ -80,9 +80,11 @@ pub(crate) fn below(count: u32, rng: &mut Rng) -> u32 {
 
 /// By byte and rank, where that set bit is.
 static NTH_IN_BYTE: [[u8; 8]; 256] = {
-    let (mut table, mut byte) = ([[0; 8]; 256], 0);
+    let mut table = [[0; 8]; 256];
+    let mut byte = 0;
     while byte < 256 {
-        let (mut rest, mut rank) = (byte, 0);
+        let mut rest = byte;
+        let mut rank = 0;
         while rest != 0 {
             table[byte][rank] = (rest as u8).trailing_zeros() as u8;
             (rest, rank) = (rest & (rest - 1), rank + 1);

@@ -56,7 +56,9 @@ pub(super) fn board(
     let mut canvas = Canvas::new(margin + wide * width, tall * height + footer);
     for (column, row) in (0..width).flat_map(|column| (0..height).map(move |row| (column, row))) {
         let (left, top) = (margin + wide * column, tall * (height - 1 - row));
-        let (x, y, name) = (left + wide / 2, top + (tall - 1) / 2, naming.name(size, column, row));
+        let x = left + wide / 2;
+        let y = top + (tall - 1) / 2;
+        let name = naming.name(size, column, row);
         let owner = owner(column, row);
         let ground = Style::new(FAINT, if (column + row) % 2 == 0 { SHADED } else { LIGHT });
         (top..top + tall).for_each(|y| canvas.write(left, y, &" ".repeat(wide), ground));

@@ -193,7 +193,8 @@ pub(crate) fn perft<G: Game>(game: &G, position: &G::Position, depth: u64) -> u6
 
 #[inline]
 pub(super) fn can_win_by_trying<G: Game>(game: &G, position: &G::Position) -> bool {
-    let (win, mut can) = (game.turn(position).mover().map(Turn::Won), false);
+    let win = game.turn(position).mover().map(Turn::Won);
+    let mut can = false;
     game.each_action(position, |action| {
         can = can || Some(game.turn(&game.play(position, action))) == win
     });
@@ -202,7 +203,8 @@ pub(super) fn can_win_by_trying<G: Game>(game: &G, position: &G::Position) -> bo
 
 #[inline]
 pub(crate) fn random_action<G: Game>(game: &G, position: &G::Position, rng: &mut Rng) -> Action {
-    let (mut count, mut chosen) = (0u32, 0);
+    let mut count = 0u32;
+    let mut chosen = 0;
     game.each_action(position, |_| count += 1);
     let mut left = rng.random_range(0..count.max(1));
     game.each_action(position, |action| {

@@ -63,10 +63,13 @@ impl Grid {
     /// The cells that a king meets on a random walk, with those of `more` added: three
     /// walks for every two cells. A fixed hash steers them, since saved policies depend on them.
     pub fn walks(self, length: usize, more: &[usize]) -> Tuples {
-        let (cells, mut draws) = (self.width * self.height, (1..).map(mix));
+        let cells = self.width * self.height;
+        let mut draws = (1..).map(mix);
         let mut below = |count: usize| (draws.next().unwrap_or(0) % count as u64) as usize;
         let walk = |_| {
-            let (mut x, mut y, mut met) = (below(self.width), below(self.height), Vec::new());
+            let mut x = below(self.width);
+            let mut y = below(self.height);
+            let mut met = Vec::new();
             while met.len() < length.min(cells) {
                 met.extend(Some(y * self.width + x).filter(|cell| !met.contains(cell)));
                 x = (x + below(3)).clamp(1, self.width) - 1;

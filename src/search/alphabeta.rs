@@ -1,10 +1,10 @@
 //! Alpha-beta (Knuth and Moore, 1975), with iterative deepening and a transposition table. At any
-//! depth it gives the value that plain minimax gives.
+//! depth it gives the value that plain minimax gives. It is written in the negamax form.
 
 use std::time::{Duration, Instant};
 
 use super::judge::Judge;
-use super::memo::Memo;
+use super::memo::TranspositionTable;
 use crate::base::deadline::Deadline;
 use crate::base::error::Result;
 use crate::env::capability::{ILLEGAL, highest};
@@ -16,7 +16,7 @@ use crate::learn::at_full_speed;
 const TABLE_MB: usize = 64;
 const POSITIONS_BETWEEN_CLOCK_READS: u32 = 64;
 /// What a result gains for each ply that was left unused, so that a quick win beats a slow one.
-const HASTE: f64 = 1.0 / (1u64 << 30) as f64;
+const QUICK_WIN_BONUS: f64 = 1.0 / (1u64 << 30) as f64;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Limits {
@@ -36,9 +36,9 @@ struct Found {
 
 pub(crate) struct AlphaBeta<'a, G: Game> {
     limits: Limits,
-    judge: Option<Judge<'a, G>>,
-    memo: Memo<G::Position, Found>,
-    /// By action, how often it has cut a search short, deep searches counting for more.
+    evaluator: Option<Judge<'a, G>>,
+    transpositions: TranspositionTable<G::Position, Found>,
+    /// The history heuristic: by action, how often it has cut a search short, deep searches counting for more.
     history: Vec<u32>,
     /// For each position under way, the moves that are yet to be tried, by urgency.
     pending: Vec<(i64, Action)>,
@@ -49,15 +49,26 @@ pub(crate) struct AlphaBeta<'a, G: Game> {
 
 /// The value of a game that ended with `depth` plies to spare.
 #[inline(always)]
-pub(super) fn worth_of_ending(ending: Turn, side: Side, depth: u8) -> f64 {
-    f64::from(ending.result_for(side)) * (1.0 + HASTE * f64::from(depth))
+pub(super) fn terminal_value(ending: Turn, side: Side, depth: u8) -> f64 {
+    f64::from(ending.result_for(side)) * (1.0 + QUICK_WIN_BONUS * f64::from(depth))
 }
 
 impl<'a, G: Game> AlphaBeta<'a, G> {
-    /// Without a judge, the game's own evaluation serves.
-    pub fn new(limits: Limits, judge: Option<Judge<'a, G>>, deadline: Deadline) -> Self {
-        let (memo, history, pending) = (Memo::new(TABLE_MB), Vec::new(), Vec::new());
-        Self { limits, judge, memo, history, pending, stop_at: None, until_clock: 0, deadline }
+    /// Without an evaluator, the game's own evaluation function gives the leaves their values.
+    pub fn new(limits: Limits, evaluator: Option<Judge<'a, G>>, deadline: Deadline) -> Self {
+        let transpositions = TranspositionTable::new(TABLE_MB);
+        let history = Vec::new();
+        let pending = Vec::new();
+        Self {
+            limits,
+            evaluator,
+            transpositions,
+            history,
+            pending,
+            stop_at: None,
+            until_clock: 0,
+            deadline,
+        }
     }
 
     /// Writes each legal move's value. Those below the best are only upper bounds, unless `in_full`.
@@ -68,18 +79,19 @@ impl<'a, G: Game> AlphaBeta<'a, G> {
         in_full: bool,
         values: &mut [f64],
     ) -> Result<()> {
-        let (game, started) = (&*rules.game, Instant::now());
+        let game = &*rules.game;
+        let started = Instant::now();
         let Turn::Of(side) = game.turn(position) else { return Ok(()) };
-        self.memo.clear();
+        self.transpositions.clear();
         self.pending.clear();
         self.history.clear();
         self.history.resize(values.len(), 0);
-        if let Some(judge) = &mut self.judge {
-            values.copy_from_slice(judge.rate(rules, position));
+        if let Some(evaluator) = &mut self.evaluator {
+            values.copy_from_slice(evaluator.rate(rules, position));
         }
         let mut moves: Vec<(Action, f64)> =
             actions(game, position).into_iter().map(|action| (action, 0.0)).collect();
-        for depth in 1 + u8::from(self.judge.is_some())..=self.limits.depth {
+        for depth in 1 + u8::from(self.evaluator.is_some())..=self.limits.depth {
             // The first depth always ends, so that there is a move.
             self.stop_at = self.limits.time.filter(|_| depth > 1).map(|time| started + time);
 
@@ -89,7 +101,8 @@ impl<'a, G: Game> AlphaBeta<'a, G> {
                 // Just below the best, so that a tie is known for one.
                 let alpha = if in_full { ILLEGAL } else { best.next_down() };
                 let after = game.play(position, *action);
-                let Some(found) = self.worth(rules, &after, side, depth - 1, alpha, f64::INFINITY)
+                let Some(found) =
+                    self.value_for(rules, &after, side, depth - 1, alpha, f64::INFINITY)
                 else {
                     return self.deadline.check();
                 };
@@ -105,7 +118,7 @@ impl<'a, G: Game> AlphaBeta<'a, G> {
 
     /// For `side`: exact between `alpha` and `beta`, and otherwise a bound. `None` if time is up.
     #[inline(always)]
-    fn worth(
+    fn value_for(
         &mut self,
         rules: &Turns<G>,
         position: &G::Position,
@@ -120,7 +133,7 @@ impl<'a, G: Game> AlphaBeta<'a, G> {
                 self.search(rules, position, mover, depth, alpha, beta)?
             }
             Turn::Of(mover) => -self.search(rules, position, mover, depth, -beta, -alpha)?,
-            ending => worth_of_ending(ending, side, depth),
+            ending => terminal_value(ending, side, depth),
         })
     }
 
@@ -138,11 +151,11 @@ impl<'a, G: Game> AlphaBeta<'a, G> {
             || {
                 let game = &*rules.game;
                 if game.can_win(position) {
-                    return Some(worth_of_ending(Turn::Won(side), side, depth - 1));
+                    return Some(terminal_value(Turn::Won(side), side, depth - 1));
                 }
                 self.check_clock()?;
                 // A deeper result would be better, but would make a value depend on the order of search.
-                let found = self.memo.get(position);
+                let found = self.transpositions.get(position);
                 match found.filter(|found| found.depth == depth) {
                     Some(Found { least, most, .. }) if least >= beta || least == most => {
                         return Some(least);
@@ -150,19 +163,20 @@ impl<'a, G: Game> AlphaBeta<'a, G> {
                     Some(Found { most, .. }) if most <= alpha => return Some(most),
                     _ => {}
                 }
-                let (first, mut best) = (self.pending.len(), (ILLEGAL, 0));
-                match &mut self.judge {
+                let first = self.pending.len();
+                let mut best = (ILLEGAL, 0);
+                match &mut self.evaluator {
                     // A learned policy rates all moves at once, which makes the last ply.
-                    Some(judge) if depth == 1 => {
-                        let value = highest(judge.rate(rules, position));
-                        self.memo.put(
+                    Some(evaluator) if depth == 1 => {
+                        let value = highest(evaluator.rate(rules, position));
+                        self.transpositions.put(
                             *position,
                             Found { depth, least: value, most: value, best: u16::MAX },
                         );
                         return Some(value);
                     }
-                    Some(judge) => {
-                        let values = judge.rate(rules, position);
+                    Some(evaluator) => {
+                        let values = evaluator.rate(rules, position);
                         game.each_action(position, |action| {
                             self.pending.push(((values[action] * 1e9) as i64, action))
                         });
@@ -178,16 +192,14 @@ impl<'a, G: Game> AlphaBeta<'a, G> {
                 let was_best = |entry: &&mut (i64, Action)| {
                     found.is_some_and(|found| usize::from(found.best) == entry.1)
                 };
-                self.pending[first..]
-                    .iter_mut()
-                    .find(was_best)
-                    .into_iter()
-                    .for_each(|entry| entry.0 = i64::MAX);
+                if let Some(entry) = self.pending[first..].iter_mut().find(was_best) {
+                    entry.0 = i64::MAX;
+                }
                 while self.pending.len() > first && best.0 < beta {
                     let most_urgent =
                         (first..self.pending.len()).max_by_key(|&index| self.pending[index].0);
                     let (_, action) = self.pending.swap_remove(most_urgent.unwrap_or(first));
-                    let value = self.worth(
+                    let value = self.value_for(
                         rules,
                         &game.play(position, action),
                         side,
@@ -207,7 +219,8 @@ impl<'a, G: Game> AlphaBeta<'a, G> {
                     if value > alpha { value } else { ILLEGAL },
                     if value < beta { value } else { f64::INFINITY },
                 );
-                self.memo.put(*position, Found { depth, least, most, best: action as u16 });
+                self.transpositions
+                    .put(*position, Found { depth, least, most, best: action as u16 });
                 Some(value)
             },
         )

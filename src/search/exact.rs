@@ -1,4 +1,5 @@
-//! Exact solutions: the best expected return within the step limit, or the shortest route.
+//! Exact solutions by dynamic programming: the optimal expected return within the step limit, or
+//! the shortest route.
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
@@ -54,7 +55,7 @@ struct Solution<R: Listable> {
     after_numbers: FxHashMap<R::After, u32>,
     /// Layer `n` holds the values with `n` steps left after the move; the last serves for more.
     layers: Vec<Array1<f64>>,
-    /// If set, a move is worth -1 instead of its reward, so that values count moves.
+    /// If set, every move has the reward -1, so that values count moves.
     counts_moves: bool,
 }
 
@@ -81,7 +82,8 @@ impl<R: Listable> Policy<R> for Solution<R> {
     }
 }
 
-/// Backward induction (Bellman, 1957): the values with `n` steps left give those with `n + 1`.
+/// Finite-horizon value iteration, or backward induction (Bellman, 1957): by the Bellman optimality
+/// equation, the values with `n` steps left give those with `n + 1`.
 pub(crate) fn best_return<R: Listable>(rules: &R, request: Request<'_>) -> Result<Solved<R>> {
     let mut meter = Meter::new(request.on_progress);
     let graph = Graph::list(rules, MAX_STATES, &request.deadline, |_| {})?;
@@ -222,7 +224,8 @@ fn walk<R: Listable>(
 ) -> Option<(Vec<Action>, f64)> {
     let mut next = None;
     rules.each_start(|_, start| next = Some(start));
-    let (mut route, mut total) = (Vec::new(), 0.0);
+    let mut route = Vec::new();
+    let mut total = 0.0;
     while let Some(state) = next.take() {
         if route.len() as u64 == step_limit {
             return None;

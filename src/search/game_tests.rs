@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use rand::SeedableRng;
 
-use super::alphabeta::{self, AlphaBeta, worth_of_ending};
+use super::alphabeta::{self, AlphaBeta, terminal_value};
 use super::judge::Judge;
 use super::mcts::{self, Mcts};
 use super::proof::{Prover, worst_results};
@@ -27,7 +27,7 @@ fn minimax<G: Game>(game: &G, position: &G::Position, depth: u8) -> f64 {
     match game.turn(position) {
         Turn::Of(_) if depth == 0 => game.evaluate(position),
         Turn::Of(side) => side.sign() * highest(&minimax_values(game, position, depth)),
-        ending => worth_of_ending(ending, Side::First, depth),
+        ending => terminal_value(ending, Side::First, depth),
     }
 }
 
@@ -65,17 +65,16 @@ impl<G: Game> Rater<Turns<G>> for Written {
 
 fn alphabeta_is_minimax<G: Game<Position: Debug>>(game: G, depth: u8, games: u64) {
     let rules = Turns::new(game);
-    let (game, limits) = (&*rules.game, alphabeta::Limits { depth, time: None });
-    let (mut plain, mut judged) = (
-        AlphaBeta::new(limits, None, Deadline::NONE),
-        AlphaBeta::new(limits, Some(Judge::new(Box::new(Written))), Deadline::NONE),
-    );
+    let game = &*rules.game;
+    let limits = alphabeta::Limits { depth, time: None };
+    let mut plain = AlphaBeta::new(limits, None, Deadline::NONE);
+    let mut evaluated = AlphaBeta::new(limits, Some(Judge::new(Box::new(Written))), Deadline::NONE);
     for (positions, names) in (0..games).map(|seed| random_game(game, seed)) {
         for position in positions[..names.len()].iter().rev().step_by(names.len().div_ceil(6)) {
             let expected = minimax_values(game, position, depth);
             let best = highest(&expected);
             for (search, in_full) in [(0, true), (0, false), (1, false)] {
-                let search = if search == 0 { &mut plain } else { &mut judged };
+                let search = if search == 0 { &mut plain } else { &mut evaluated };
                 let found = legal_values(game, position, |values| {
                     search.rate(&rules, position, in_full, values).unwrap()
                 });
@@ -113,10 +112,14 @@ fn alphabeta_equals_minimax_in_every_game() {
     alphabeta_is_minimax(Fish::new(), 3, 6);
 }
 
-fn tree<'a, G: Game>(simulations: u64, memory_mb: u64, judge: Option<Judge<'a, G>>) -> Mcts<'a, G> {
+fn tree<'a, G: Game>(
+    simulations: u64,
+    memory_mb: u64,
+    evaluator: Option<Judge<'a, G>>,
+) -> Mcts<'a, G> {
     Mcts::new(
         mcts::Limits { simulations, time: None, exploration: 1.4, memory_mb },
-        judge,
+        evaluator,
         Deadline::NONE,
     )
 }
@@ -127,8 +130,11 @@ fn endgames_are_played_perfectly<G: Game<Position: Debug>>(
     from_end: usize,
     is_small: impl Fn(&G, &G::Position) -> bool,
 ) {
-    let (rules, mut rng, mut checked) = (Turns::new(game), Rng::seed_from_u64(1), 0);
-    let (game, mut prover) = (&*rules.game, Prover::new(Deadline::NONE));
+    let rules = Turns::new(game);
+    let mut rng = Rng::seed_from_u64(1);
+    let mut checked = 0;
+    let game = &*rules.game;
+    let mut prover = Prover::new(Deadline::NONE);
     for (positions, names) in (0..400).map(|seed| random_game(game, seed)) {
         let position = &positions[names.len().saturating_sub(from_end)];
         if checked < 25 && is_small(game, position) {
@@ -140,8 +146,8 @@ fn endgames_are_played_perfectly<G: Game<Position: Debug>>(
             );
             let (result, best) =
                 prover.solve(game, position, game.turn(position).mover().unwrap()).unwrap();
-            let searched = [None, Some(Judge::new(Box::new(Written)))].map(|judge| {
-                tree(100_000, 64, judge)
+            let searched = [None, Some(Judge::new(Box::new(Written)))].map(|evaluator| {
+                tree(100_000, 64, evaluator)
                     .choose(&rules, position, &mut rng, &mut vec![ILLEGAL; game.action_count()])
                     .unwrap()
             });
@@ -208,9 +214,11 @@ fn large_games_are_refused() {
 
 #[test]
 fn mcts_keeps_its_tree_and_stays_within_its_memory() {
-    let (rules, mut rng, mut values) =
-        (Turns::new(in_a_row("")), Rng::seed_from_u64(1), [ILLEGAL; 7]);
-    let (mut search, first) = (tree(200_000, 1, None), rules.first_position());
+    let rules = Turns::new(in_a_row(""));
+    let mut rng = Rng::seed_from_u64(1);
+    let mut values = [ILLEGAL; 7];
+    let mut search = tree(200_000, 1, None);
+    let first = rules.first_position();
     let action = search.choose(&rules, &first, &mut rng, &mut values).unwrap();
     assert_eq!(action, 3, "the middle column is the only one that wins");
     assert!(matches!(search.size(), (400_000..=524_288, 200_000)), "{:?}", search.size());

@@ -96,7 +96,8 @@ fn list<R: Graded>(
         grades[grade][0].push(code);
     };
     rules.each_start(|_, start| add(&mut grades, (rules.grade(&start), rules.encode(&start))));
-    let (mut grade, mut listed) = (0, 0.0);
+    let mut grade = 0;
+    let mut listed = 0.0;
     while grade < grades.len() {
         let states = distinct(std::mem::take(&mut grades[grade][0]));
         let afters = expanded(&states, &|code, found| {
@@ -139,7 +140,8 @@ fn solve<R: Graded>(rules: &R, estimate: f64, request: &Request<'_>) -> Result<(
 
     // The states of the grades just above, which are all that chance can lead to.
     let mut above: Vec<ByCode> = Vec::new();
-    let (mut expected_return, mut solved) = (0.0, 0);
+    let mut expected_return = 0.0;
+    let mut solved = 0;
     while let Some([states, afters]) = grades.pop() {
         let grade = grades.len();
         let mean = |code: u64| {

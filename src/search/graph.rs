@@ -1,4 +1,4 @@
-//! Every state that play can reach, numbered, with the moves and chances between them.
+//! The MDP written out: every state that play can reach, numbered, with its transitions.
 
 use std::hash::Hash;
 
@@ -98,10 +98,14 @@ impl<R: Listable> Graph<R> {
     ) -> Result<Self> {
         let estimate = rules.state_estimate();
         check_size(estimate, max_states)?;
-        let (mut states, mut afters) = (Numbering::new(), Numbering::new());
-        let (mut starts, mut choices, mut chances) = (Vec::new(), Lists::new(), Lists::new());
+        let mut states = Numbering::new();
+        let mut afters = Numbering::new();
+        let mut starts = Vec::new();
+        let mut choices = Lists::new();
+        let mut chances = Lists::new();
         rules.each_start(|probability, state| starts.push((probability, states.number(state))));
-        let (mut depth, mut end_of_depth) = (0, states.values.len());
+        let mut depth = 0;
+        let mut end_of_depth = states.values.len();
         while let Some(state) = states.values.get(choices.len()) {
             if choices.len() == end_of_depth {
                 depth += 1;

@@ -1,5 +1,5 @@
 //! Monte Carlo tree search by UCT (Kocsis and Szepesvári, 2006), with proven results (Winands,
-//! Björnsson and Saito, 2008). Each simulation adds one position and plays it out at random.
+//! Björnsson and Saito, 2008). Each simulation adds one position and makes a random rollout.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -16,10 +16,10 @@ use crate::learn::at_full_speed;
 
 const SIMULATIONS_BETWEEN_CLOCK_READS: u64 = 16;
 
-/// By visits, the square root of their logarithm.
-static CURIOSITY: LazyLock<Vec<f32>> = LazyLock::new(|| (0..4096).map(curiosity).collect());
+/// By a parent's visits N, the sqrt(ln N) of UCB1.
+static SQRT_LOG: LazyLock<Vec<f32>> = LazyLock::new(|| (0..4096).map(sqrt_log).collect());
 
-fn curiosity(visits: u32) -> f32 {
+fn sqrt_log(visits: u32) -> f32 {
     libm::logf(visits.max(1) as f32).sqrt()
 }
 
@@ -28,7 +28,7 @@ pub(crate) struct Limits {
     /// New ones for each move.
     pub simulations: u64,
     pub time: Option<Duration>,
-    /// How much exploring weighs, against results from -1 to 1.
+    /// The exploration constant c of UCB1, for results from -1 to 1.
     pub exploration: f32,
     pub memory_mb: u64,
 }
@@ -39,7 +39,7 @@ struct Node {
     total: f64,
     mean: f32,
     /// One over the square root of the visits.
-    doubt: f32,
+    inverse_sqrt_visits: f32,
     visits: u32,
     first_child: u32,
     child_count: u16,
@@ -61,21 +61,23 @@ impl Node {
         self.total += f64::from(result);
         if self.proven.is_none() {
             let share = 1.0 / self.visits as f32;
-            (self.mean, self.doubt) = (self.total as f32 * share, share.sqrt());
+            self.mean = self.total as f32 * share;
+            self.inverse_sqrt_visits = share.sqrt();
         }
     }
 
     /// A move that is lost is never chosen again while another is left.
     #[inline(always)]
     fn prove(&mut self, result: i8) {
-        (self.proven, self.doubt) = (Some(result), 0.0);
+        self.proven = Some(result);
+        self.inverse_sqrt_visits = 0.0;
         self.mean = if result < 0 { f32::MIN } else { result.into() };
     }
 }
 
 pub(crate) struct Mcts<'a, G: Game> {
     limits: Limits,
-    judge: Option<Judge<'a, G>>,
+    evaluator: Option<Judge<'a, G>>,
     /// The root, and then each node's children together.
     nodes: Vec<Node>,
     /// Where the part of the tree that is kept for the next move is copied to.
@@ -87,11 +89,11 @@ pub(crate) struct Mcts<'a, G: Game> {
 }
 
 impl<'a, G: Game> Mcts<'a, G> {
-    /// A judge's values replace the random playouts.
-    pub fn new(limits: Limits, judge: Option<Judge<'a, G>>, deadline: Deadline) -> Self {
+    /// An evaluator's values replace the random rollouts.
+    pub fn new(limits: Limits, evaluator: Option<Judge<'a, G>>, deadline: Deadline) -> Self {
         Self {
             limits,
-            judge,
+            evaluator,
             nodes: Vec::new(),
             spare: Vec::new(),
             root: None,
@@ -112,7 +114,8 @@ impl<'a, G: Game> Mcts<'a, G> {
         rng: &mut Rng,
         values: &mut [f64],
     ) -> Option<Action> {
-        let (side, started) = (rules.game.turn(position).mover()?, Instant::now());
+        let side = rules.game.turn(position).mover()?;
+        let started = Instant::now();
         self.move_root(&rules.game, position);
         if self.nodes[0].child_count == 0 {
             self.expand(rules, 0, position);
@@ -194,7 +197,7 @@ impl<'a, G: Game> Mcts<'a, G> {
         self.nodes.len() + game.action_count() <= most
     }
 
-    /// Adds a node's children. A judge's opinion of each counts as its first visit.
+    /// Adds a node's children. An evaluator's value for each counts as its first visit.
     #[inline(always)]
     fn expand(&mut self, rules: &Turns<G>, node: usize, position: &G::Position) {
         let first = self.nodes.len();
@@ -202,9 +205,10 @@ impl<'a, G: Game> Mcts<'a, G> {
             self.nodes.push(Node { action: action as u16, ..Node::default() })
         });
         let count = (self.nodes.len() - first) as u16;
-        (self.nodes[node].first_child, self.nodes[node].child_count) = (first as u32, count);
-        if let Some(judge) = &mut self.judge {
-            let values = judge.rate(rules, position);
+        self.nodes[node].first_child = first as u32;
+        self.nodes[node].child_count = count;
+        if let Some(evaluator) = &mut self.evaluator {
+            let values = evaluator.rate(rules, position);
             self.nodes[first..]
                 .iter_mut()
                 .for_each(|child| child.record(values[usize::from(child.action)] as f32));
@@ -214,7 +218,10 @@ impl<'a, G: Game> Mcts<'a, G> {
 
     #[inline(always)]
     fn simulate(&mut self, rules: &Turns<G>, root: &G::Position, side: Side, rng: &mut Rng) {
-        let (game, mut position, mut node, mut mover) = (&*rules.game, *root, 0, side);
+        let game = &*rules.game;
+        let mut position = *root;
+        let mut node = 0;
+        let mut mover = side;
         self.path.clear();
         self.path.push((0, side));
         // For the first player.
@@ -222,8 +229,8 @@ impl<'a, G: Game> Mcts<'a, G> {
             node = self.select(node, rng);
             position = game.play(&position, self.nodes[node].action.into());
             self.path.push((node, mover));
-            let (turn, Node { proven, child_count, visits, .. }) =
-                (game.turn(&position), self.nodes[node]);
+            let turn = game.turn(&position);
+            let Node { proven, child_count, visits, .. } = self.nodes[node];
             let known = match turn {
                 Turn::Of(next) if child_count == 0 && game.can_win(&position) => {
                     Some(Turn::Won(next).result_for(mover))
@@ -245,7 +252,7 @@ impl<'a, G: Game> Mcts<'a, G> {
             if grows {
                 self.expand(rules, node, &position);
             }
-            match self.judge {
+            match self.evaluator {
                 None if grows => {}
                 None => break game.playout(&position, rng).result_for(Side::First).into(),
                 Some(_) if grows => {
@@ -262,7 +269,7 @@ impl<'a, G: Game> Mcts<'a, G> {
         }
     }
 
-    /// An untried child at random, or else the one with the highest upper bound.
+    /// An untried child at random, or else the one with the highest upper confidence bound (UCB1).
     #[inline(always)]
     fn select(&mut self, parent: usize, rng: &mut Rng) -> usize {
         let Node { tried, child_count, visits, .. } = self.nodes[parent];
@@ -274,10 +281,10 @@ impl<'a, G: Game> Mcts<'a, G> {
             return next;
         }
         let weight = self.limits.exploration
-            * CURIOSITY.get(visits as usize).copied().unwrap_or_else(|| curiosity(visits));
+            * SQRT_LOG.get(visits as usize).copied().unwrap_or_else(|| sqrt_log(visits));
         let mut best = (f32::NEG_INFINITY, 0);
         for (index, child) in self.nodes[children.clone()].iter().enumerate() {
-            let bound = child.mean + weight * child.doubt;
+            let bound = child.mean + weight * child.inverse_sqrt_visits;
             best = std::hint::select_unpredictable(bound > best.0, (bound, index), best);
         }
         children.start + best.1

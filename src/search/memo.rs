@@ -9,13 +9,13 @@ use crate::base::seed::mix;
 const FIRST_SIZE: usize = 256;
 
 /// It starts small and doubles, so that a short search pays for no large table.
-pub(super) struct Memo<P, V> {
+pub(super) struct TranspositionTable<P, V> {
     slots: Vec<Option<(P, V)>>,
     most_slots: usize,
     writes: usize,
 }
 
-impl<P: Copy + Eq + Hash, V: Copy> Memo<P, V> {
+impl<P: Copy + Eq + Hash, V: Copy> TranspositionTable<P, V> {
     pub fn new(megabytes: usize) -> Self {
         let most_slots =
             1 << ((megabytes << 20) / size_of::<Option<(P, V)>>()).max(FIRST_SIZE).ilog2();

@@ -32,9 +32,11 @@ pub(crate) fn count<G: Game>(
 /// The moves that a count lists, by Knuth's estimator (1975): along a random line, each
 /// position stands for the product of the numbers of moves before it.
 fn estimate<G: Game>(game: &G, start: &G::Position, depth: u64) -> f64 {
-    let (mut rng, mut total) = (Stream::Choices.rng(0), 0.0);
+    let mut rng = Stream::Choices.rng(0);
+    let mut total = 0.0;
     for _ in 0..PROBES {
-        let (mut position, mut weight) = (*start, 1.0f64);
+        let mut position = *start;
+        let mut weight = 1.0f64;
         for _ in 0..depth {
             if game.turn(&position).mover().is_none() {
                 break;
@@ -65,7 +67,8 @@ impl<G: Game> Count<'_, G> {
             self.share_done += share;
             return Ok(perft(self.game, position, depth));
         }
-        let (choices, mut count) = (actions(self.game, position), 0);
+        let choices = actions(self.game, position);
+        let mut count = 0;
         for &action in &choices {
             let after = self.game.play(position, action);
             count += self.part(&after, depth - 1, share / choices.len() as f64)?;

@@ -1,8 +1,8 @@
-//! Who wins a game with perfect play: alpha-beta to the very end, over the three results alone.
+//! The minimax value of a game: alpha-beta to the very end, over the three results alone.
 
 use rustc_hash::FxHashMap;
 
-use super::memo::Memo;
+use super::memo::TranspositionTable;
 use crate::base::deadline::Deadline;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::env::capability::{ILLEGAL, Rater, highest};
@@ -12,7 +12,7 @@ use crate::game::turns::{Seated, Turns};
 use crate::learn::at_full_speed;
 
 const TABLE_MB: usize = 1024;
-/// In moves tried: about a minute's worth, for a game that may be small enough.
+/// In moves tried: about a minute of work, for a game that may be small enough.
 const PATIENT: u64 = 1_500_000_000;
 /// Enough to find a short win on any board, in a moment.
 const BRIEF: u64 = 500_000;
@@ -28,7 +28,7 @@ pub(crate) fn too_large() -> Error {
 
 pub(crate) struct Prover<G: Game> {
     /// The least and the most that the side to move can get.
-    memo: Memo<G::Position, (i8, i8)>,
+    transpositions: TranspositionTable<G::Position, (i8, i8)>,
     /// For each position under way, those after it that are yet to be tried, by urgency.
     pending: Vec<(i32, G::Position)>,
     tried: u64,
@@ -40,7 +40,7 @@ pub(crate) struct Prover<G: Game> {
 impl<G: Game> Prover<G> {
     pub fn new(deadline: Deadline) -> Self {
         Self {
-            memo: Memo::new(TABLE_MB),
+            transpositions: TranspositionTable::new(TABLE_MB),
             pending: Vec::new(),
             tried: 0,
             next_check: 0,
@@ -60,7 +60,7 @@ impl<G: Game> Prover<G> {
         let mut moves = actions(game, position);
         moves.sort_by_key(|&action| {
             let after = game.play(position, action);
-            (-haste(game, &after, side), -game.urgency(position, action))
+            (-immediate_result(game, &after, side), -game.urgency(position, action))
         });
         let mut best = (-1, moves[0]);
         for action in moves {
@@ -113,7 +113,7 @@ impl<G: Game> Prover<G> {
         at_full_speed(
             #[inline(always)]
             || {
-                let (least, most) = self.memo.get(position).unwrap_or((-1, 1));
+                let (least, most) = self.transpositions.get(position).unwrap_or((-1, 1));
                 let (alpha, beta) = (alpha.max(least), beta.min(most));
                 if alpha >= beta {
                     return Ok(if least >= beta { least } else { most });
@@ -121,7 +121,8 @@ impl<G: Game> Prover<G> {
                 if self.tried >= self.next_check {
                     self.check()?;
                 }
-                let (first, mut best) = (self.pending.len(), -1);
+                let first = self.pending.len();
+                let mut best = -1;
                 self.list(game, position, side);
                 while self.pending.len() > first && best < beta {
                     let most_urgent =
@@ -139,7 +140,7 @@ impl<G: Game> Prover<G> {
                     if best > alpha { best } else { least },
                     if best < beta { best } else { most },
                 );
-                self.memo.put(*position, bounds);
+                self.transpositions.put(*position, bounds);
                 Ok(best)
             },
         )
@@ -172,7 +173,7 @@ impl<G: Game> Prover<G> {
 
 /// 1 if a move has won, -1 if it lets the other side win at once, and otherwise 0. Among moves of
 /// equal result, people expect the highest.
-pub(crate) fn haste<G: Game>(game: &G, after: &G::Position, side: Side) -> i8 {
+pub(crate) fn immediate_result<G: Game>(game: &G, after: &G::Position, side: Side) -> i8 {
     match game.turn(after) {
         Turn::Of(mover) if mover != side && game.can_win(after) => -1,
         turn => turn.result_for(side),
@@ -206,7 +207,8 @@ struct Walk<'a, G: Game> {
 
 impl<G: Game> Walk<'_, G> {
     fn worst(&mut self, position: &G::Position) -> Result<i8> {
-        let (game, turn) = (&*self.rules.game, self.rules.game.turn(position));
+        let game = &*self.rules.game;
+        let turn = self.rules.game.turn(position);
         let Turn::Of(mover) = turn else { return Ok(turn.result_for(self.seat)) };
         if let Some(&known) = self.known.get(position) {
             return Ok(known);
@@ -215,7 +217,8 @@ impl<G: Game> Walk<'_, G> {
             return Err(too_large());
         }
         self.deadline.check()?;
-        let (mut moves, mut worst) = (actions(game, position), 1);
+        let mut moves = actions(game, position);
+        let mut worst = 1;
         if mover == self.seat {
             let mut values = vec![ILLEGAL; self.rules.action_count()];
             self.rater.rate(self.rules, &Seated::first(*position), u64::MAX, &mut values);

@@ -44,7 +44,7 @@ fn values<R: Rules>(
 
 /// The best expected return by the definition, with no table.
 fn naive<R: Listable>(rules: &R, state: &R::State, steps: u64) -> f64 {
-    let worth = |made: Move<R>| {
+    let value = |made: Move<R>| {
         let mut total = made.reward();
         if let (Move::Continue(_, after), 2..) = (made, steps) {
             rules.each_outcome(&after, |p, next| {
@@ -55,7 +55,7 @@ fn naive<R: Listable>(rules: &R, state: &R::State, steps: u64) -> f64 {
     };
     (0..rules.action_count())
         .filter_map(|action| rules.act(state, action))
-        .map(worth)
+        .map(value)
         .fold(ILLEGAL, f64::max)
 }
 
@@ -180,8 +180,9 @@ fn a_limited_search_gives_a_whole_depth_and_depends_on_the_board_alone() {
         Expectimax::over(Box::new(Cloned(ByAfterstate(Twenty48::evaluate))), limits, Deadline::NONE)
     };
     let by_nodes = search(Limits { nodes: Some(3000), prune: 1e-3, ..to_depth(16) });
-    let (mut env, mut used, mut depths) =
-        (Simulator::new(Twenty48::default()), by_nodes.rater(), Vec::new());
+    let mut env = Simulator::new(Twenty48::default());
+    let mut used = by_nodes.rater();
+    let mut depths = Vec::new();
     for _ in 0..150 {
         let at = |limits| values(&*search(limits), &rules, env.state(), 99);
         let mut found = vec![ILLEGAL; 4];

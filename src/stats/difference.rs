@@ -56,7 +56,7 @@ impl Difference {
     }
 
     /// From the scores of a setting's seeds, and the episodes of one fixed policy, which is as a
-    /// setting whose seeds all score alike. It may have missed by luck whatever either has `seen`.
+    /// setting whose seeds all score alike. It may have missed by chance whatever either has `seen`.
     pub fn against_fixed(scores: &[f64], episodes: &Moments, seen: [f64; 2]) -> Self {
         let ours = Moments::of(scores);
         let mean = gap(ours.mean, episodes.mean);
@@ -82,7 +82,7 @@ impl Difference {
         if p_value < LEVEL { difference } else { difference.undecided() }
     }
 
-    /// With an interval that reaches 0, as that of a difference which may be luck must.
+    /// With an interval that reaches 0, as that of a difference which is not significant must.
     pub fn undecided(self) -> Self {
         Self { ci95: self.ci95.map(|interval| hull(interval, [0.0; 2])), ..self }
     }

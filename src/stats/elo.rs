@@ -15,11 +15,12 @@ const MAX_ROUNDS: usize = 200;
 /// count a draw as half a win and half a loss, and so are on the wide side where draws are common.
 pub(crate) fn ratings(points: &Array2<f64>) -> Vec<(f64, [f64; 2])> {
     let count = points.nrows();
-    let (mut strengths, mut spread) = (Array1::<f64>::zeros(count), Array2::zeros((count, count)));
+    let mut strengths = Array1::<f64>::zeros(count);
+    let mut spread = Array2::zeros((count, count));
     for _ in 0..MAX_ROUNDS {
         // The ones pin the mean, which the games leave free.
-        let (mut surplus, mut information) =
-            (Array1::<f64>::zeros(count), Array2::ones((count, count)));
+        let mut surplus = Array1::<f64>::zeros(count);
+        let mut information = Array2::ones((count, count));
         for ((a, b), &scored) in points.indexed_iter().filter(|((a, b), _)| a != b) {
             let games = scored + points[[b, a]] + 1.0;
             let chance = 1.0 / (1.0 + libm::exp(strengths[b] - strengths[a]));
@@ -36,7 +37,8 @@ pub(crate) fn ratings(points: &Array2<f64>) -> Vec<(f64, [f64; 2])> {
         }
     }
     let rating = |(&strength, &variance): (&f64, &f64)| {
-        let (rating, margin) = (SCALE * strength, SCALE * Z * variance.max(0.0).sqrt());
+        let rating = SCALE * strength;
+        let margin = SCALE * Z * variance.max(0.0).sqrt();
         (rating, [rating - margin, rating + margin])
     };
     strengths.iter().zip(spread.diag()).map(rating).collect()
@@ -96,8 +98,9 @@ mod tests {
 
     #[test]
     fn intervals_cover_the_true_ratings() {
-        let (truth, mut rng, mut covered) =
-            ([-250.0, -50.0, 100.0, 200.0f64], Rng::seed_from_u64(1), 0);
+        let truth = [-250.0, -50.0, 100.0, 200.0f64];
+        let mut rng = Rng::seed_from_u64(1);
+        let mut covered = 0;
         for _ in 0..500 {
             let mut table = Array2::zeros((4, 4));
             for (a, b) in (0..4).flat_map(|a| (0..a).flat_map(move |b| [(a, b); 200])) {

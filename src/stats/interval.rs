@@ -6,13 +6,13 @@ use super::student::{Student, Z};
 /// Fewer samples than this too often lie all on one side of the truth: four do so one time in eight.
 pub(crate) const FEW_SAMPLES: usize = 5;
 
-/// A mean and how sure it is.
+/// A mean and its confidence interval.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Estimate {
     pub mean: f64,
     /// Absent when the samples cannot show their spread: there is one, or all are equal.
     pub ci95: Option<[f64; 2]>,
-    /// How often luck alone would put the mean this far from 0.
+    /// The two-sided p-value against a true mean of 0.
     pub p_value: f64,
 }
 
@@ -29,8 +29,8 @@ pub enum Verdict {
 }
 
 impl Estimate {
-    /// Plain Student's t. Without spread, the sign test: six equal outcomes are luck under 5% of
-    /// the time.
+    /// Plain Student's t. Without spread, the sign test: six equal outcomes have a p-value
+    /// under 5%.
     fn new(student: Student, samples: usize) -> Self {
         let mean = student.mean;
         if student.variance == 0.0 || samples < 2 {

@@ -1,7 +1,7 @@
-//! Many comparisons at once, of which some would look decided by luck alone.
+//! Multiple comparisons, of which some would look significant by chance alone.
 
 /// Holm's method (1979): the p-values adjusted for their number. The chance that any of those under
-/// 5% is luck is then at most 5%.
+/// 5% is a false positive, the family-wise error rate, is then at most 5%.
 pub(crate) fn holm(p_values: &[f64]) -> Vec<f64> {
     let mut order: Vec<usize> = (0..p_values.len()).collect();
     order.sort_unstable_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
@@ -17,7 +17,8 @@ pub(crate) fn holm(p_values: &[f64]) -> Vec<f64> {
 /// Numbers the tie groups of entrants in order of merit, from 1. A group ends at the first entrant
 /// whom its leader `beats`.
 pub(crate) fn tie_groups(order: &[usize], beats: impl Fn(usize, usize) -> bool) -> Vec<usize> {
-    let (mut leader, mut group) = (None, 0);
+    let mut leader = None;
+    let mut group = 0;
     let group_of = |&entrant: &usize| {
         if leader.is_none_or(|leader| beats(leader, entrant)) {
             (leader, group) = (Some(entrant), group + 1);

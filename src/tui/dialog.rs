@@ -25,7 +25,9 @@ impl Screen {
         focus: usize,
         lines: impl Fn(usize) -> Vec<Line<'static>>,
     ) -> Result<(Option<Input>, Option<usize>)> {
-        let (backdrop, mut inside, mut first) = (self.backdrop.clone(), Rect::ZERO, 0);
+        let backdrop = self.backdrop.clone();
+        let mut inside = Rect::ZERO;
+        let mut first = 0;
         self.draw(|page| {
             // Without its last line, whose keys do nothing now.
             let kept = Rect { height: page.area.height - 1, ..page.area };

@@ -64,8 +64,8 @@ pub(crate) fn show(
     step: Option<Duration>,
     from_mistake: bool,
 ) -> Result<Option<Frame>> {
-    let (title, (sender, source)) =
-        (format!("Episode {}: {}", replay.episode, replay.heading()), mpsc::sync_channel(64));
+    let title = format!("Episode {}: {}", replay.episode, replay.heading());
+    let (sender, source) = mpsc::sync_channel(64);
     // The agent thinks on a thread of its own, which ends when nobody takes its frames.
     std::thread::spawn(move || {
         let send = |frame: &Frame| {
@@ -76,8 +76,8 @@ pub(crate) fn show(
         };
         replay.play(send).or_else(|error| sender.send(Err(error)).map_err(drop))
     });
-    let (mut screen, mode) =
-        (Screen::take()?, if from_mistake { Mode::ToMistake } else { Mode::Playing });
+    let mut screen = Screen::take()?;
+    let mode = if from_mistake { Mode::ToMistake } else { Mode::Playing };
     let mut viewer = Viewer {
         source,
         frames: VecDeque::new(),
@@ -91,9 +91,9 @@ pub(crate) fn show(
         let wait = viewer.advance(step)?;
         screen.draw(|page| {
             let body = page.frame(&title, &viewer.status(), KEYS);
-            viewer.frames.get(viewer.at).into_iter().for_each(|frame| {
-                page.paint(&frame.picture(body.width.into(), body.height.into()), body)
-            });
+            if let Some(frame) = viewer.frames.get(viewer.at) {
+                page.paint(&frame.picture(body.width.into(), body.height.into()), body);
+            }
         })?;
         match screen.input(wait)? {
             Some(Input::Escape | Input::Letter('q')) => return Ok(viewer.frames.remove(viewer.at)),

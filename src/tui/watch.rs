@@ -80,7 +80,8 @@ impl Watcher {
         {
             self.frame = Some((frame, started));
         }
-        let (points, frame) = (&self.points, self.frame.as_ref().map(|shown| &shown.0));
+        let points = &self.points;
+        let frame = self.frame.as_ref().map(|shown| &shown.0);
         self.screen.draw(|page| {
             let status = format!("{:.0}%  {progress}", 100.0 * progress.share_done);
             let body = page.frame(
@@ -116,7 +117,7 @@ impl Watcher {
     /// Adds a point if one is due, and says what the points measure.
     fn record(&mut self, progress: &Progress) -> String {
         let (measure, height) = match progress.scores.last() {
-            Some((rival, score)) => (format!("score against {rival}"), *score),
+            Some((opponent, score)) => (format!("score against {opponent}"), *score),
             None if progress.is_game => ("score".to_owned(), f64::NAN),
             None => ("return by episodes".to_owned(), progress.recent_return),
         };

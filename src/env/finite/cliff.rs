@@ -74,7 +74,7 @@ impl Scenery for Cliff {
     }
 
     /// Minus the steps to the goal for someone who keeps one row back from the edge.
-    fn promise(&self) -> Vec<f64> {
+    fn heuristic_values(&self) -> Vec<f64> {
         let is_wary = |_, cell: usize| !is_cliff(cell) && !is_cliff(cell + GRID.width);
         let longer_than_any = GRID.cells() as f64;
         GRID.distances([GOAL], is_wary).iter().map(|steps| -steps.min(longer_than_any)).collect()

@@ -157,7 +157,7 @@ impl Scenery for Lake {
     }
 
     /// A little less for each step to the goal, so that avoiding holes comes first.
-    fn promise(&self) -> Vec<f64> {
+    fn heuristic_values(&self) -> Vec<f64> {
         self.distances().iter().map(|steps| 1.0 / (1.0 + 0.01 * steps)).collect()
     }
 

@@ -1,4 +1,4 @@
-//! Problems that are given by their transition table: the textbook's, and a user's own.
+//! Finite MDPs, given by their transition table: the textbook's, and a user's own.
 
 pub(crate) mod cliff;
 pub(crate) mod lake;
@@ -46,8 +46,8 @@ trait Scenery: Send + Sync {
         Vec::new()
     }
 
-    /// By state, a rule of thumb for what it will still earn. Empty if there is none.
-    fn promise(&self) -> Vec<f64> {
+    /// By state, a heuristic estimate of its value. Empty if there is none.
+    fn heuristic_values(&self) -> Vec<f64> {
         Vec::new()
     }
 
@@ -68,14 +68,14 @@ trait Scenery: Send + Sync {
 }
 
 /// Lists of transitions, end to end, from which one can be drawn.
-struct Lotteries {
+struct Distributions {
     transitions: Vec<Transition>,
     /// For each transition, the draws below which it or an earlier one of its list happens.
     thresholds: Vec<u64>,
     bounds: Vec<u32>,
 }
 
-impl Lotteries {
+impl Distributions {
     fn new(lists: impl Iterator<Item = Vec<Transition>>) -> Self {
         let mut all = Self { transitions: Vec::new(), thresholds: Vec::new(), bounds: vec![0] };
         for list in lists {
@@ -103,7 +103,8 @@ impl Lotteries {
 
     #[inline(always)]
     fn draw(&self, list: usize, rng: &mut Rng) -> &Transition {
-        let (span, draw) = (self.span(list), rng.next_u64());
+        let span = self.span(list);
+        let draw = rng.next_u64();
         // The last takes whatever rounding leaves. The short cases spare a search.
         let passed = match self.thresholds[span.start..span.end - 1] {
             [] => 0,
@@ -118,10 +119,10 @@ impl Lotteries {
 pub struct Finite {
     actions: Vec<String>,
     /// One list.
-    starts: Lotteries,
+    starts: Distributions,
     /// A list for each state and action, empty where the action is not legal.
-    moves: Lotteries,
-    promise: Vec<f64>,
+    moves: Distributions,
+    heuristic_values: Vec<f64>,
     observations: Vec<i32>,
     /// The largest number that programs can see.
     highest: i32,
@@ -141,11 +142,11 @@ impl Finite {
             |(probability, next)| Transition { probability, next, reward: 0.0, ended: false };
         let pairs = 0..scenery.state_count() * actions.len();
         Self {
-            starts: Lotteries::new([starts.into_iter().map(start).collect()].into_iter()),
-            moves: Lotteries::new(
+            starts: Distributions::new([starts.into_iter().map(start).collect()].into_iter()),
+            moves: Distributions::new(
                 pairs.map(|pair| transitions(&scenery, pair / actions.len(), pair % actions.len())),
             ),
-            promise: scenery.promise(),
+            heuristic_values: scenery.heuristic_values(),
             highest: observations.iter().copied().max().unwrap_or(scenery.state_count() as i32 - 1),
             observations,
             actions,
@@ -153,12 +154,13 @@ impl Finite {
         }
     }
 
-    /// The evaluation behind `heuristic`: the mean of reward and promise over what may follow.
+    /// The evaluation behind `heuristic`: the mean of reward and heuristic value over what may follow.
     pub(crate) fn evaluate(&self, &pair: &usize) -> f64 {
-        let worth = |way: &Transition| {
-            way.probability * (way.reward + if way.ended { 0.0 } else { self.promise[way.next] })
+        let value = |way: &Transition| {
+            way.probability
+                * (way.reward + if way.ended { 0.0 } else { self.heuristic_values[way.next] })
         };
-        self.moves.list(pair).iter().map(worth).sum()
+        self.moves.list(pair).iter().map(value).sum()
     }
 }
 

@@ -126,15 +126,15 @@ impl Scenery for Town {
     }
 
     /// The fare, less the driving to the passenger and then to the destination.
-    fn promise(&self) -> Vec<f64> {
+    fn heuristic_values(&self) -> Vec<f64> {
         let drives = STANDS.map(|stand| GRID.distances([stand.0], is_open));
-        let promise = |trip: Trip| match STANDS.get(trip.passenger) {
+        let value = |trip: Trip| match STANDS.get(trip.passenger) {
             Some(stand) => {
                 FARE - drives[trip.passenger][trip.taxi] - 1.0 - drives[trip.destination][stand.0]
             }
             None => FARE - drives[trip.destination][trip.taxi],
         };
-        (0..self.state_count()).map(Trip::of).map(promise).collect()
+        (0..self.state_count()).map(Trip::of).map(value).collect()
     }
 
     fn is_success(&self, state: usize) -> Option<bool> {

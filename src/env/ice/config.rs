@@ -59,7 +59,8 @@ impl Ice {
 
     fn checked(map: Map, start: Place) -> Result<Self> {
         let rink = Rink::new(map);
-        let (mut opens, mut escapes) = (false, false);
+        let mut opens = false;
+        let mut escapes = false;
         let mut states = 0;
         rink.each_state(|skater| {
             states += 1;

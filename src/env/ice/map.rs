@@ -85,7 +85,7 @@ impl Map {
 impl fmt::Display for Map {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         use fmt::Write;
-        self.spots().try_for_each(|at| {
+        for at in self.spots() {
             f.write_char(match self.tile(at) {
                 Tile::Rock => '#',
                 Tile::Exit => 'E',
@@ -93,7 +93,10 @@ impl fmt::Display for Map {
                 Tile::Ice if Some(at) == self.penguin => 'P',
                 Tile::Ice => '.',
             })?;
-            if usize::from(at.column) + 1 == self.width() { f.write_char('\n') } else { Ok(()) }
-        })
+            if usize::from(at.column) + 1 == self.width() {
+                f.write_char('\n')?;
+            }
+        }
+        Ok(())
     }
 }

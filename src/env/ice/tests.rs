@@ -52,7 +52,8 @@ impl Naive {
     }
 
     fn shortest(&self) -> Option<usize> {
-        let (mut seen, mut queue) = (HashSet::new(), VecDeque::from([(self.start(), 1)]));
+        let mut seen = HashSet::new();
+        let mut queue = VecDeque::from([(self.start(), 1)]);
         while let Some((state, moves)) = queue.pop_front() {
             for (next, won) in (0..4).map(|action| self.slide(state, action)) {
                 if won {
@@ -98,7 +99,8 @@ proptest! {
         let rules = Ice::from_layout(&layout);
         prop_assert_eq!(rules.is_ok(), naive.shortest().is_some());
         let Ok(rules) = rules else { return Ok(()) };
-        let (mut env, mut state) = (Simulator::new(rules), naive.start());
+        let mut env = Simulator::new(rules);
+        let mut state = naive.start();
         for action in actions {
             let (next, won) = naive.slide(state, action);
             prop_assert_eq!(env.legal_actions().any(|legal| legal == action), next != state);

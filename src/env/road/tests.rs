@@ -41,7 +41,8 @@ proptest! {
         let steer = if any_lane { "any" } else { "adjacent" };
         let mut env = Simulator::new(road(&format!("view={view},steer={steer}")));
         env.reset(seed);
-        let (mut lane, mut rows) = (1, vec!["000".to_owned(); view]);
+        let mut lane = 1;
+        let mut rows = vec!["000".to_owned(); view];
         for action in actions {
             prop_assert_eq!((env.state().lane(), &rows_in_view(env.rules(), env.state())), (lane, &rows));
             let wanted = if any_lane { action } else { (lane + action).wrapping_sub(1) };
@@ -64,9 +65,12 @@ proptest! {
 
 #[test]
 fn the_chain_has_the_known_stationary_law() {
-    let (chain, mut rng) = (road("").chain, Rng::seed_from_u64(3));
+    let chain = road("").chain;
+    let mut rng = Rng::seed_from_u64(3);
     let law = [225.0f64, 120.0, 120.0, 130.0, 119.0, 119.0, 93.0];
-    let (mut next, mut seen, mut row) = ([0.0f64; 7], [0.0f64; 7], 0);
+    let mut next = [0.0f64; 7];
+    let mut seen = [0.0f64; 7];
+    let mut row = 0;
     for (from, weight) in law.into_iter().enumerate() {
         chain.successors(from).for_each(|(to, chance)| next[to] += weight * chance);
     }

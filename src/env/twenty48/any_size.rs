@@ -80,7 +80,8 @@ impl Geometry for AnySize {
     }
 
     fn slide(&self, board: &Ranks, direction: Action) -> (Ranks, f64) {
-        let (mut slid, mut score) = (*board, 0);
+        let mut slid = *board;
+        let mut score = 0;
         for cells in &self.lines[direction] {
             let mut line = gather(board, cells);
             score += line::slide(&mut line[..cells.len()], self.merging);

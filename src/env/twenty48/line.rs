@@ -11,7 +11,8 @@ pub enum Merging {
 
 /// By rank, as far as 64 bits hold them, which no board reaches.
 const FIBONACCI: [u64; 92] = {
-    let (mut tiles, mut rank) = ([1; 92], 2);
+    let mut tiles = [1; 92];
+    let mut rank = 2;
     while rank < tiles.len() {
         tiles[rank] = tiles[rank - 1] + tiles[rank - 2];
         rank += 1;
@@ -43,7 +44,9 @@ impl Merging {
 /// Slides ranks toward index 0 and gives the score of the merges.
 #[inline]
 pub(super) fn slide(line: &mut [u8], merging: Merging) -> u64 {
-    let (mut filled, mut score, mut may_merge) = (0, 0, false);
+    let mut filled = 0;
+    let mut score = 0;
+    let mut may_merge = false;
     for index in 0..line.len() {
         let rank = std::mem::take(&mut line[index]);
         if rank == 0 {

@@ -86,7 +86,7 @@ impl<G: Geometry> Twenty48<G> {
         (0..self.cell_count()).map(|cell| self.geometry.rank(board, cell))
     }
 
-    /// The written evaluation behind `heuristic` and `expectimax`.
+    /// The hand-crafted evaluation function behind `heuristic` and `expectimax`.
     #[inline]
     pub(crate) fn evaluate(&self, board: &G::Board) -> f64 {
         self.geometry.evaluate(board)

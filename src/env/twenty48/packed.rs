@@ -12,7 +12,7 @@ const LINES: usize = 1 << 16;
 
 /// The geometry of the 4x4 board, and of the 3x3.
 pub struct Packed<const SIDE: usize = 4> {
-    tables: &'static Tables,
+    tables: &'static LineTables,
     /// For the rare boards whose tiles outgrow four bits.
     general: AnySize,
 }
@@ -35,15 +35,15 @@ struct Slides {
 }
 
 /// By line.
-struct Tables {
+struct LineTables {
     slides: Box<[Slides; LINES]>,
     evaluations: Box<[f32; LINES]>,
 }
 
-static TABLES: [LazyLock<Tables>; 2] =
-    [LazyLock::new(Tables::new::<3>), LazyLock::new(Tables::new::<4>)];
+static TABLES: [LazyLock<LineTables>; 2] =
+    [LazyLock::new(LineTables::new::<3>), LazyLock::new(LineTables::new::<4>)];
 
-impl Tables {
+impl LineTables {
     fn new<const SIDE: usize>() -> Self {
         let slides = line_table(|ranks: [u8; SIDE]| {
             let pack = |ranks: [u8; SIDE]| {
@@ -126,7 +126,9 @@ impl<const SIDE: usize> Packed<SIDE> {
     fn slide_small(&self, board: &Nibbles, direction: Action) -> (Nibbles, f64) {
         let is_across = direction == LEFT || direction == RIGHT;
         let turn = |cells: u64| if is_across { cells } else { Self::transpose(cells) };
-        let (lines, mut slid, mut score) = (turn(board.low), 0, 0);
+        let lines = turn(board.low);
+        let mut slid = 0;
+        let mut score = 0;
         for row in 0..SIDE {
             let slides = self.tables.slides[Self::row(lines, row)];
             let is_toward_first = direction == UP || direction == LEFT;

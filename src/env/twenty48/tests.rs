@@ -22,7 +22,8 @@ fn variant(list: &str) -> Twenty48<AnySize> {
 /// Slides tile values toward index 0, as the rules are told to a child.
 fn naive_line(line: &[u64]) -> (Vec<u64>, u64) {
     let mut tiles: Vec<u64> = line.iter().copied().filter(|&tile| tile > 0).collect();
-    let (mut index, mut score) = (0, 0);
+    let mut index = 0;
+    let mut score = 0;
     while index + 1 < tiles.len() {
         if tiles[index] == tiles[index + 1] {
             tiles[index] += tiles.remove(index + 1);
@@ -37,7 +38,8 @@ fn naive_line(line: &[u64]) -> (Vec<u64>, u64) {
 fn naive_slide(tiles: &[u64], (width, height): (usize, usize), action: Action) -> (Vec<u64>, f64) {
     let (lines, length) =
         if action == LEFT || action == RIGHT { (height, width) } else { (width, height) };
-    let (mut slid, mut score) = (tiles.to_vec(), 0);
+    let mut slid = tiles.to_vec();
+    let mut score = 0;
     for line in 0..lines {
         let cell = |index: usize| match action {
             LEFT => line * width + index,
@@ -129,9 +131,11 @@ proptest! {
     ) {
         let ranks: Vec<u8> = ranks.into_iter().map(|rank| rank.min(cap)).collect();
         assert_moves_are_naive(&Twenty48::with_size(width, height).unwrap(), &ranks[..width * height]);
-        let (packed, general) = (Twenty48::default(), Twenty48::with_size(4, 4).unwrap());
+        let packed = Twenty48::default();
+        let general = Twenty48::with_size(4, 4).unwrap();
         assert_moves_are_naive(&packed, &ranks[..16]);
-        let (small, small_general) = (variant("size=3").packed::<3>().unwrap(), variant("size=3"));
+        let small = variant("size=3").packed::<3>().unwrap();
+        let small_general = variant("size=3");
         assert_moves_are_naive(&small, &ranks[..9]);
         let low: Vec<u8> = ranks[..9].iter().map(|rank| rank % 11).collect();
         prop_assert_eq!(small.encode(&board(&small, &low)), small_general.encode(&board(&small_general, &low)));
@@ -141,15 +145,18 @@ proptest! {
 
 #[test]
 fn each_move_adds_one_tile_and_both_boards_play_the_same_game() {
-    let (mut env, mut twin) =
-        (Simulator::new(Twenty48::default()), Simulator::new(Twenty48::with_size(4, 4).unwrap()));
-    let (mut rng, mut full_boards, mut idle_moves) = (Rng::seed_from_u64(0), 0, 0);
+    let mut env = Simulator::new(Twenty48::default());
+    let mut twin = Simulator::new(Twenty48::with_size(4, 4).unwrap());
+    let mut rng = Rng::seed_from_u64(0);
+    let mut full_boards = 0;
+    let mut idle_moves = 0;
     for seed in 0..50 {
         env.reset(seed);
         twin.reset(seed);
         assert_eq!(env.rules().tiles(env.state()).iter().filter(|&&tile| tile > 0).count(), 2);
         while env.status() == Status::Running {
-            let (before, action) = (env.rules().tiles(env.state()), rng.random_range(0..4));
+            let before = env.rules().tiles(env.state());
+            let action = rng.random_range(0..4);
             let (slid, score) = naive_slide(&before, (4, 4), action);
             let step = env.step(action).unwrap();
             let after = env.rules().tiles(env.state());
@@ -176,7 +183,8 @@ fn each_move_adds_one_tile_and_both_boards_play_the_same_game() {
 
 #[test]
 fn new_tiles_are_uniform_and_one_in_ten_is_a_four() {
-    let (rules, mut rng) = (Twenty48::default(), Rng::seed_from_u64(1));
+    let rules = Twenty48::default();
+    let mut rng = Rng::seed_from_u64(1);
     let after = board(&rules, &[5, 0, 5, 0, 0, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 0]);
     let mut counts = [[0.0f64; 2]; 16];
     for _ in 0..200_000 {

@@ -142,20 +142,18 @@ impl<B: Bits> Breakthrough<B> {
     #[inline(always)]
     fn points(&self, pawns: &Pawns<B>, side: Side) -> i32 {
         let own = pawns.of(side);
-        let (guarded, attacked) = (
-            own & self.attacks(own, side),
-            own & self.attacks(pawns.of(side.other()), side.other()),
-        );
-        let worth = |set: B, each: i32| each * set.count() as i32;
+        let guarded = own & self.attacks(own, side);
+        let attacked = own & self.attacks(pawns.of(side.other()), side.other());
+        let points = |set: B, each: i32| each * set.count() as i32;
         let advance = (1..self.height - 2)
             .zip(ADVANCE)
-            .map(|(left, each)| worth(own & self.row_before_goal(side, left), each));
-        worth(own, PAWN)
+            .map(|(left, each)| points(own & self.row_before_goal(side, left), each));
+        points(own, PAWN)
             + advance.sum::<i32>()
-            + worth(guarded, GUARDED)
-            + worth(attacked, ATTACKED)
-            + worth(attacked & !guarded, UNGUARDED_AND_ATTACKED)
-            + worth(own & self.goals[side.other() as usize], AT_HOME)
+            + points(guarded, GUARDED)
+            + points(attacked, ATTACKED)
+            + points(attacked & !guarded, UNGUARDED_AND_ATTACKED)
+            + points(own & self.goals[side.other() as usize], AT_HOME)
     }
 
     fn owner(&self, pawns: &Pawns<B>, column: usize, row: usize) -> Option<Side> {
@@ -221,8 +219,8 @@ impl<B: Bits> Game for Breakthrough<B> {
 
     fn read_position(&self, text: &str) -> Result<Pawns<B>> {
         let [grid, side] = notation::fields(text)?;
-        let (pieces, side) =
-            (notation::read_grid(grid, (self.width, self.height))?, notation::read_side(side)?);
+        let pieces = notation::read_grid(grid, (self.width, self.height))?;
+        let side = notation::read_side(side)?;
         let [mover, waiter] = [side, side.other()].map(|side| {
             B::of(
                 pieces
@@ -260,7 +258,8 @@ impl<B: Bits> Game for Breakthrough<B> {
     #[inline(always)]
     fn urgency(&self, pawns: &Pawns<B>, action: Action) -> i32 {
         let (from, to) = self.steps[action];
-        let (after, to) = (pawns.after(from.into(), to.into()), usize::from(to));
+        let after = pawns.after(from.into(), to.into());
+        let to = usize::from(to);
         let is_attacked = self.attacks(after.mover, after.side).has(to);
         let is_guarded = self.attacks(after.waiter, pawns.side).has(to);
         let advance =

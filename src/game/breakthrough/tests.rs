@@ -7,7 +7,8 @@ use crate::game::turns::Turns;
 
 fn naive(text: &str) -> (Turn, BTreeMap<String, String>) {
     let (grid, side) = text.split_once(':').unwrap();
-    let (rows, mut moves) = (letters(grid), BTreeMap::new());
+    let rows = letters(grid);
+    let mut moves = BTreeMap::new();
     let (own, other, forward, home) =
         if side == "x" { ('x', 'o', -1, rows.len() - 1) } else { ('o', 'x', 1, 0) };
     let name = |x: usize, y: usize| format!("{}{}", (b'a' + x as u8) as char, rows.len() - y);

@@ -28,7 +28,8 @@ pub(super) fn name(tile: usize) -> String {
 
 /// By step, the tiles from which it stays on the floe.
 const CAN_STEP: [u64; 3] = {
-    let (mut sets, mut index) = ([0; 3], 0);
+    let mut sets = [0; 3];
+    let mut index = 0;
     while index < 3 * TILES {
         let (tile, way) = (index / 3, index % 3);
         let to = tile + STEPS[way];
@@ -41,7 +42,8 @@ const CAN_STEP: [u64; 3] = {
 
 /// By tile, the tiles along each line from it: three ways on, then the same three back.
 static RAYS: [[u64; 6]; TILES] = {
-    let (mut rays, mut index) = ([[0; 6]; TILES], 0);
+    let mut rays = [[0; 6]; TILES];
+    let mut index = 0;
     while index < 3 * TILES {
         let (from, way) = (index / 3, index % 3);
         let mut to = from;

@@ -94,7 +94,9 @@ impl Floe {
     /// The same for the fish on the tiles that it is nearer to, in steps.
     #[inline(always)]
     fn lead_in_reach(&self, side: Side) -> i32 {
-        let (mut fronts, mut owned, mut free) = (self.penguins, [0; 2], self.free());
+        let mut fronts = self.penguins;
+        let mut owned = [0; 2];
+        let mut free = self.free();
         while fronts[0] | fronts[1] != 0 {
             fronts = fronts.map(|front| around(front) & free);
             owned = [owned[0] | fronts[0], owned[1] | fronts[1]];
@@ -116,7 +118,8 @@ impl Fish {
     pub fn new() -> Self {
         let all_slides =
             (0..TILES).flat_map(|from| slides(from, ALL).members().map(move |to| (from, to)));
-        let (mut steps, mut actions) = (Vec::new(), vec![[0; TILES]; TILES]);
+        let mut steps = Vec::new();
+        let mut actions = vec![[0; TILES]; TILES];
         for (from, to) in (0..TILES).map(|tile| (tile, tile)).chain(all_slides) {
             actions[from][to] = steps.len() as u16;
             steps.push((from as u8, to as u8));
@@ -177,7 +180,8 @@ impl Game for Fish {
 
     #[inline(always)]
     fn play(&self, floe: &Floe, action: Action) -> Floe {
-        let (mut after, (from, to)) = (*floe, self.steps[action]);
+        let mut after = *floe;
+        let (from, to) = self.steps[action];
         after.go(from.into(), to.into());
         after
     }
@@ -231,7 +235,8 @@ impl Game for Fish {
                 floe.go(to, to);
                 continue;
             }
-            let (mut choices, mut count) = ([(0, 0, 0); PENGUINS as usize], 0);
+            let mut choices = [(0, 0, 0); PENGUINS as usize];
+            let mut count = 0;
             let mut penguins = floe.penguins[floe.side as usize].members();
             for choice in &mut choices {
                 let (from, targets) =

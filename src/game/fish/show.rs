@@ -25,7 +25,8 @@ pub(super) fn draw(floe: &Floe) -> Canvas {
     let mut canvas = Canvas::new(MARGIN + WIDTH + 18, bottom + 1);
     (1..bottom).for_each(|y| canvas.write(MARGIN, y, &" ".repeat(WIDTH), EDGE));
     for tile in 0..TILES {
-        let (row, name) = (place(tile).0, hexes::name(tile));
+        let row = place(tile).0;
+        let name = hexes::name(tile);
         let (x, y) = (MARGIN + 2 * across(tile), 2 * row + 2);
         // Short rows take their letters from above, and long ones from below.
         canvas.write(x + 2, if row % 2 == 0 { 0 } else { bottom }, &name[..1], Style::PLAIN);
@@ -54,8 +55,9 @@ pub(super) fn draw(floe: &Floe) -> Canvas {
         }
     }
     for side in Side::BOTH {
-        let ([fish, tiles], x, y) =
-            (floe.kept[side as usize], MARGIN + WIDTH + 2, 2 + 3 * side as usize);
+        let [fish, tiles] = floe.kept[side as usize];
+        let x = MARGIN + WIDTH + 2;
+        let y = 2 + 3 * side as usize;
         canvas.write(x, y, &format!(" {} ", GLYPHS[side as usize]), piece_style(side));
         canvas.write(x + 4, y, &format!("{fish:>2} fish"), Style::PLAIN.bold());
         canvas.write(x + 4, y + 1, &format!("{tiles:>2} tiles"), Style::PLAIN);
@@ -83,7 +85,8 @@ pub(super) fn read(text: &str) -> Result<Floe> {
             .and_then(|(fish, tiles)| Some([fish.parse().ok()?, tiles.parse().ok()?]));
         counts.ok_or_else(|| Error::input(format!("`{text}` is not FISH-TILES, as in 12-7")))
     };
-    let (kept, side) = ([kept(first)?, kept(second)?], notation::read_side(side)?);
+    let kept = [kept(first)?, kept(second)?];
+    let side = notation::read_side(side)?;
     let mut floe = Floe { layers: [0; 3], penguins: [0; 2], kept, side };
     read_rows(rows, &mut floe)?;
     let [fish, tiles] = [0, 1].map(|what| u32::from(kept[0][what]) + u32::from(kept[1][what]));

@@ -38,8 +38,8 @@ impl Naive {
 
     fn write(&self) -> String {
         let tile = |(&(row, across), &(fish, penguin)): (&(i32, i32), &(u32, Option<char>))| {
-            let (gap, fish) =
-                (if row > 0 && across < 2 { "/" } else { "" }, fish.to_string().replace('0', "."));
+            let gap = if row > 0 && across < 2 { "/" } else { "" };
+            let fish = fish.to_string().replace('0', ".");
             format!("{gap}{}{fish}", String::from_iter(penguin))
         };
         let [x, o] =
@@ -73,7 +73,8 @@ impl Naive {
     }
 
     fn keep(&mut self, at: (i32, i32)) {
-        let (fish, kept) = (self.tiles.insert(at, (0, None)).unwrap().0, self.kept[&self.mover]);
+        let fish = self.tiles.insert(at, (0, None)).unwrap().0;
+        let kept = self.kept[&self.mover];
         self.kept.insert(self.mover, (kept.0 + fish, kept.1 + 1));
     }
 
@@ -122,7 +123,8 @@ fn a_seeded_game_reads_well() {
 
 #[test]
 fn no_fish_is_ever_lost_and_turns_are_skipped() {
-    let (game, mut moves_running) = (Fish::new(), 0);
+    let game = Fish::new();
+    let mut moves_running = 0;
     for seed in 0..200 {
         let (positions, _) = random_game(&game, seed);
         assert_eq!(positions[0].layers.map(u64::count_ones), [60, 30, 10]);

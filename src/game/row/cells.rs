@@ -45,13 +45,14 @@ impl<B: Bits> InARow<B> {
     #[inline(always)]
     fn summarise_columns(&self, stones: &Stones<B>, [own, other]: [B; 2], summary: &mut [u8]) {
         let empty = self.empty(stones);
-        let (stacked, mut codes) = (own & own.down(1) | other & other.down(1), [0; MAX_SIDE]);
+        let stacked = own & own.down(1) | other & other.down(1);
+        let mut codes = [0; MAX_SIDE];
         for (code, (index, &column)) in codes.iter_mut().zip(self.targets.iter().enumerate()) {
             let threats = (own | other) & column;
             *code = if threats.any() {
                 let at = threats.first();
-                let (nearness, row) =
-                    (2 - (at - (empty & column).first()).min(2), at - self.shape.bit(index, 0));
+                let nearness = 2 - (at - (empty & column).first()).min(2);
+                let row = at - self.shape.bit(index, 0);
                 let owners = usize::from(own.has(at)) + 2 * usize::from(other.has(at)) - 1;
                 (2 + ((nearness * 2 + row % 2) * 3 + owners) * 2 + usize::from(stacked.has(at)))
                     as u8
@@ -80,8 +81,9 @@ impl<B: Bits> InARow<B> {
     /// for either side, for both or for none. That makes 21 values, and the stones are the next two.
     #[inline(always)]
     fn annotate(&self, stones: &Stones<B>, side: Side, threats: [B; 2], cells: &mut [u8]) {
-        let (empty, playable, sides) =
-            (self.empty(stones), self.playable(stones), [side, side.other()]);
+        let empty = self.empty(stones);
+        let playable = self.playable(stones);
+        let sides = [side, side.other()];
         let crossings = sides.map(|side| {
             let open = self.board ^ stones.of(side.other());
             self.lines.crossings(stones.of(side), open) & empty & !(threats[0] | threats[1])
@@ -177,7 +179,8 @@ impl<B: Bits> Learnable for InARow<B> {
     }
 
     fn named_tuples(&self) -> Vec<(&'static str, Tuples)> {
-        let (grid, side) = (self.grid(), [self.shape.cells()]);
+        let grid = self.grid();
+        let side = [self.shape.cells()];
         let straight = grid.placings(&lines(self.shape.length.min(LONGEST_LINE)), &side);
         let blocks = [rectangle(grid.width.min(3), 2), rectangle(2, grid.height.min(3))];
         let in_annotated = |mut tuple: Vec<usize>| {

@@ -14,7 +14,8 @@ pub(super) struct Lines {
 /// Where `length` members in a row begin.
 #[inline(always)]
 fn starts<B: Bits>(set: B, step: usize, length: usize) -> B {
-    let (mut starts, mut rest) = (set, set);
+    let mut starts = set;
+    let mut rest = set;
     for _ in 1..length {
         rest = rest.down(step);
         starts = starts & rest;
@@ -98,7 +99,8 @@ impl Lines {
                 let mut counts = [0; MAX_LENGTH];
                 for step in self.steps() {
                     // By count, where those lines begin.
-                    let (mut holding, mut rest) = ([B::NONE; MAX_LENGTH], stones);
+                    let mut holding = [B::NONE; MAX_LENGTH];
+                    let mut rest = stones;
                     holding[0] = starts(open, step, length);
                     for seen in 1..=length {
                         for count in (1..length.min(seen + 1)).rev() {
@@ -122,7 +124,8 @@ impl Lines {
                 let (mut once, mut twice) = (B::NONE, B::NONE);
                 for step in self.steps() {
                     // Where the lines begin that lack at least one, two and three stones.
-                    let (mut lacking, mut gaps) = ([B::NONE; 3], !stones);
+                    let mut lacking = [B::NONE; 3];
+                    let mut gaps = !stones;
                     for _ in 0..length {
                         let [one, two, three] = lacking;
                         lacking = [one | gaps, two | (one & gaps), three | (two & gaps)];
@@ -139,7 +142,7 @@ impl Lines {
 
     /// Points for each open line: 1, 5, 21 and so on, as it holds more stones.
     #[inline(always)]
-    pub fn promise<B: Bits>(&self, stones: B, open: B) -> i32 {
+    pub fn potential<B: Bits>(&self, stones: B, open: B) -> i32 {
         self.open_lines(stones, open)[1..]
             .iter()
             .rev()

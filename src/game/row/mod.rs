@@ -120,7 +120,8 @@ pub(crate) struct InARow<B> {
 
 impl<B: Bits> InARow<B> {
     pub fn new(shape: Shape) -> Self {
-        let ((width, height), mut cell_at) = (shape.size, vec![0; B::CAPACITY]);
+        let (width, height) = shape.size;
+        let mut cell_at = vec![0; B::CAPACITY];
         let bits: Vec<usize> = (0..shape.cells())
             .map(|cell| shape.place(cell))
             .map(|(x, y)| shape.bit(x, y))
@@ -132,7 +133,8 @@ impl<B: Bits> InARow<B> {
         } else {
             bits.iter().copied().map(B::only).collect()
         };
-        let (board, lines) = (B::of(bits), Lines::new(height, shape.length));
+        let board = B::of(bits);
+        let lines = Lines::new(height, shape.length);
         let bottom = B::of((0..width).map(|column| shape.bit(column, 0)));
         Self {
             shape,
@@ -255,10 +257,10 @@ impl<B: Bits> Game for InARow<B> {
 
     #[inline(always)]
     fn evaluate(&self, stones: &Stones<B>) -> f64 {
-        let promise =
-            |side| self.lines.promise(stones.of(side), self.board ^ stones.of(side.other()));
+        let potential =
+            |side| self.lines.potential(stones.of(side), self.board ^ stones.of(side.other()));
         squashed(
-            promise(Side::First) - promise(Side::Second),
+            potential(Side::First) - potential(Side::Second),
             f64::from(2 << (2 * self.shape.length - 2)),
         )
     }

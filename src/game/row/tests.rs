@@ -17,7 +17,8 @@ fn start<B: Bits>(shape: Shape) -> (InARow<B>, Stones<B>) {
 }
 
 fn naive(shape: Shape, text: &str) -> (Turn, BTreeMap<String, String>) {
-    let (rows, (width, height)) = (letters(text), shape.size);
+    let rows = letters(text);
+    let (width, height) = shape.size;
     let at = |x: isize, y: isize| rows.get(y as usize).and_then(|row| row.get(x as usize)).copied();
     let squares = || (0..height as isize).flat_map(|y| (0..width as isize).map(move |x| (x, y)));
     for ((x, y), (right, down)) in
@@ -35,7 +36,9 @@ fn naive(shape: Shape, text: &str) -> (Turn, BTreeMap<String, String>) {
         at(x, y) == Some('.') && !(shape.gravity && at(x, y + 1) == Some('.'))
     };
     let play = |(x, y): (isize, isize)| {
-        let (x, y, mut after) = (x as usize, y as usize, rows.clone());
+        let x = x as usize;
+        let y = y as usize;
+        let mut after = rows.clone();
         after[y][x] = mover;
         let name = match width * height {
             _ if shape.gravity => (x + 1).to_string(),
@@ -80,7 +83,9 @@ fn a_seeded_game_reads_well() {
 #[test]
 fn tictactoe_has_its_known_positions_and_games() {
     let (game, first) = start::<u64>(Shape::TICTACTOE);
-    let (mut positions, mut results, mut pending) = (HashSet::new(), [0; 3], vec![first]);
+    let mut positions = HashSet::new();
+    let mut results = [0; 3];
+    let mut pending = vec![first];
     while let Some(position) = pending.pop() {
         positions.insert(position);
         pending.extend(
@@ -94,8 +99,8 @@ fn tictactoe_has_its_known_positions_and_games() {
 
 #[test]
 fn connect_four_has_its_known_perft_on_either_kind_of_board() {
-    let ((narrow, first), (wide, wide_first)) =
-        (start::<u64>(Shape::CONNECT_FOUR), start::<Wide>(Shape::CONNECT_FOUR));
+    let (narrow, first) = start::<u64>(Shape::CONNECT_FOUR);
+    let (wide, wide_first) = start::<Wide>(Shape::CONNECT_FOUR);
     let counts: Vec<u64> = (1..=8).map(|depth| perft(&narrow, &first, depth)).collect();
     assert_eq!(counts, [7, 49, 343, 2401, 16807, 117_649, 823_536, 5_673_234]);
     assert_eq!(perft(&wide, &wide_first, 8), 5_673_234);
@@ -153,7 +158,8 @@ fn the_evaluation_counts_open_lines() {
 #[test]
 fn crossings_are_where_a_naive_count_finds_them() {
     let (game, _) = start::<u64>(Shape::CONNECT_FOUR);
-    let (bit, mut found) = (|(x, y): (i32, i32)| game.shape.bit(x as usize, y as usize), 0);
+    let bit = |(x, y): (i32, i32)| game.shape.bit(x as usize, y as usize);
+    let mut found = 0;
     for stones in (0..20).flat_map(|seed| conformance::random_game(&game, seed).0) {
         let crosses = |&(x, y): &(i32, i32)| {
             let lacks_two = |(right, up): (i32, i32), back: i32| {

@@ -20,7 +20,8 @@ const LINES_THROUGH: [i32; 9] = [3, 2, 3, 2, 4, 2, 3, 2, 3];
 
 /// By set of cells, those that would complete a line with them. All do, if it has one already.
 static COMPLETIONS: [u16; 512] = {
-    let (mut table, mut index) = ([0; 512], 0);
+    let mut table = [0; 512];
+    let mut index = 0;
     while index < 512 * 8 {
         let missing = LINES[index % 8] & !(index / 8) as u16;
         table[index / 8] |= match missing.count_ones() {
@@ -89,7 +90,8 @@ impl Boards {
 
     #[inline(always)]
     fn points(&self, side: Side) -> i32 {
-        let (own, open) = (side as usize, FULL ^ self.closed);
+        let own = side as usize;
+        let open = FULL ^ self.closed;
         let within = |board: usize| {
             let threats = (completions(self.marks[own][board]) & self.empty(board)).count_ones();
             (4 * threats.min(2) as i32 + i32::from(self.marks[own][board] >> 4 & 1))
@@ -154,7 +156,8 @@ impl Game for Ultimate {
 
     fn read_position(&self, text: &str) -> Result<Boards> {
         let [grid, next] = notation::fields(text)?;
-        let (mut marks, mut lead) = ([[0; 9]; 2], 0);
+        let mut marks = [[0; 9]; 2];
+        let mut lead = 0;
         for (column, row, side) in notation::read_grid(grid, (9, 9))? {
             let (board, cell) = split(column, 8 - row);
             marks[side as usize][board] |= 1 << cell;
@@ -184,11 +187,13 @@ impl Game for Ultimate {
     }
 
     fn draw(&self, boards: &Boards) -> Canvas {
-        let (mut canvas, is_running) = (Canvas::new(40, 11), self.turn(boards).mover().is_some());
+        let mut canvas = Canvas::new(40, 11);
+        let is_running = self.turn(boards).mover().is_some();
         for (column, row) in (0..9).flat_map(|column| (0..9).map(move |row| (column, row))) {
             let (board, cell) = split(column, row);
-            let (x, y, name) =
-                (4 * column + 2 * (column / 3), row + row / 3, self.action_name(9 * board + cell));
+            let x = 4 * column + 2 * (column / 3);
+            let y = row + row / 3;
+            let name = self.action_name(9 * board + cell);
             let is_allowed = is_running && boards.allowed >> board & 1 == 1;
             let winner =
                 Side::BOTH.into_iter().find(|&side| boards.won[side as usize] >> board & 1 == 1);
@@ -243,8 +248,8 @@ impl Game for Ultimate {
         let mut boards = *boards;
         while self.turn(&boards).mover().is_some() {
             let room = |board: usize| boards.empty(board).count_ones();
-            let (mut draw, mut rest) =
-                (below(members(boards.allowed).map(room).sum(), rng), u64::from(boards.allowed));
+            let mut draw = below(members(boards.allowed).map(room).sum(), rng);
+            let mut rest = u64::from(boards.allowed);
             while draw >= room(rest.first()) {
                 (draw, rest) = (draw - room(rest.first()), rest.without_first());
             }

@@ -17,7 +17,9 @@ fn standing(cell: impl Fn(usize) -> char) -> char {
 
 fn naive(text: &str) -> (Turn, BTreeMap<String, String>) {
     let (grid, next) = text.split_once(':').unwrap();
-    let (rows, next, mut moves) = (letters(grid), next.parse::<usize>().unwrap(), BTreeMap::new());
+    let rows = letters(grid);
+    let next = next.parse::<usize>().unwrap();
+    let mut moves = BTreeMap::new();
     let at = |board: usize, cell: usize| (board / 3 * 3 + cell / 3, board % 3 * 3 + cell % 3);
     let small = |rows: &[Vec<char>], board: usize| {
         standing(|cell| rows[at(board, cell).0][at(board, cell).1])
@@ -29,7 +31,8 @@ fn naive(text: &str) -> (Turn, BTreeMap<String, String>) {
     }
     let mover = if grid.matches('x').count() == grid.matches('o').count() { 'x' } else { 'o' };
     for (board, cell) in (0..9).flat_map(|board| (0..9).map(move |cell| (board, cell))) {
-        let ((y, x), mut after) = (at(board, cell), rows.clone());
+        let (y, x) = at(board, cell);
+        let mut after = rows.clone();
         if (next == 0 || next == board + 1) && small(&rows, board) == '.' && rows[y][x] == '.' {
             after[y][x] = mover;
             // Where one board alone is open, being sent to it is the same as a free choice.

@@ -72,7 +72,8 @@ pub(super) fn weight_count(tuples: &Tuples, ranges: &[usize]) -> f64 {
 
 impl Features {
     pub fn new(tuples: &Tuples, ranges: &[usize], symmetries: &[Vec<usize>]) -> Self {
-        let (mut list, mut base) = (Vec::new(), 0);
+        let mut list = Vec::new();
+        let mut base = 0;
         for tuple in tuples {
             let mut fine_stride = 1;
             let block: u32 = tuple.iter().map(|&cell| radices(ranges[cell]).0 as u32).product();

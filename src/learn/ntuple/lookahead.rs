@@ -98,12 +98,14 @@ impl Afterstates {
         at_full_speed(
             #[inline(always)]
             || {
-                let (len, room) = (network.features.padded_len(), network.features.cell_room());
+                let len = network.features.padded_len();
+                let room = network.features.cell_room();
                 // Values from two stages are not comparable: the later is less trained, and a learner
                 // that compared them would learn to avoid it. So all moves go by the earliest.
                 let mut stage = usize::MAX;
                 for &action in &self.continuing {
-                    stage = stage.min(network.look_at(&mut self.cells[action * room..][..room]));
+                    stage = stage
+                        .min(network.downgrade_and_stage(&mut self.cells[action * room..][..room]));
                 }
                 for (index, &action) in self.continuing.iter().enumerate() {
                     let selected = &mut self.selected[action * len..][..len];

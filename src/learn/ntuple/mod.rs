@@ -4,12 +4,12 @@
 //! worth its own reward plus V of its afterstate. This is the tuned loop; td0.rs has the plain one.
 
 mod features;
-mod lens;
 mod lookahead;
 mod network;
 mod phase;
 #[allow(unsafe_code)]
 pub(super) mod raw;
+mod staging;
 #[cfg(test)]
 mod td0;
 pub(crate) mod tdl;

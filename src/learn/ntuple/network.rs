@@ -1,8 +1,8 @@
 //! The weights of an n-tuple network: summing them, adjusting them, saving them.
 
 use super::features::{self, Board, Features, LANES};
-use super::lens::Lens;
 use super::raw::{self, Shared, Zeroed};
+use super::staging::Staging;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::settings::Settings;
 use crate::learn::Basics;
@@ -18,12 +18,12 @@ pub(super) struct Network {
     pub features: Features,
     #[cfg(target_arch = "x86_64")]
     vector: Option<raw::Locator>,
-    lens: Option<Lens>,
+    staging: Option<Staging>,
     /// Stage by stage. They add to the lowest initial value, so that optimism takes no memory.
     weights: Zeroed,
     /// Weights from this number up read as the stage before's until they are first adjusted.
     promoted_from: u32,
-    /// For each weight, the sum of its errors and the sum of their sizes.
+    /// For each weight, the sum of its TD errors and the sum of their sizes.
     sums: Option<Zeroed>,
     initial: Initial,
     /// Whether the sum goes through tanh. Errors are not scaled by its slope, as in logistic regression.
@@ -48,10 +48,11 @@ impl Network {
         basics: &Basics,
         has_coherence: bool,
     ) -> Result<Self> {
-        let (tuples, ranges) = (features::read_tuples(board, settings)?, &board.ranges);
-        let lens = Lens::read(settings, ranges)?;
+        let tuples = features::read_tuples(board, settings)?;
+        let ranges = &board.ranges;
+        let staging = Staging::read(settings, ranges)?;
         let promotes = settings.flag("promote", true)?;
-        let stages = lens.as_ref().map_or(1, Lens::stage_count);
+        let stages = staging.as_ref().map_or(1, Staging::stage_count);
         let count = features::weight_count(&tuples, ranges) * stages as f64;
         let megabytes =
             (count * if has_coherence { 12.0 } else { 4.0 } / f64::from(1 << 20)).ceil();
@@ -70,7 +71,7 @@ impl Network {
         let network = Self {
             #[cfg(target_arch = "x86_64")]
             vector: raw::Locator::new(&features),
-            lens,
+            staging,
             weights: zeroed(count)?,
             promoted_from: if promotes { features.stage_room() as u32 } else { u32::MAX },
             sums: has_coherence.then(|| zeroed(2 * count)).transpose()?,
@@ -102,8 +103,8 @@ impl Network {
 
     /// Renumbers `cells` as the network sees them, and gives their stage.
     #[inline(always)]
-    pub fn look_at(&self, cells: &mut [u8]) -> usize {
-        self.lens.as_ref().map_or(0, |lens| lens.apply(cells))
+    pub fn downgrade_and_stage(&self, cells: &mut [u8]) -> usize {
+        self.staging.as_ref().map_or(0, |staging| staging.apply(cells))
     }
 
     /// Writes the numbers of the weights that such `cells` select in a stage.
@@ -167,19 +168,21 @@ impl Network {
     /// The selected weights without padding, each ready to be adjusted.
     #[inline(always)]
     fn adjustable<'s>(&self, selected: &'s [u32]) -> &'s [u32] {
-        let (weights, selected) = (&*self.weights, &selected[..self.features.list.len()]);
+        let weights = &*self.weights;
+        let selected = &selected[..self.features.list.len()];
         if selected[0] >= self.promoted_from {
             selected.iter().for_each(|&at| weights[at as usize].set(self.promoted(weights, at)));
         }
         selected
     }
 
-    /// Shares `alpha * error` among the selected weights. One that is selected twice gets two shares.
+    /// Shares `alpha` times the TD `error` among the selected weights. One that is selected twice gets two shares.
     #[inline(always)]
     pub fn adjust(&self, selected: &[u32], error: f64, alpha: f64) {
-        let (weights, step) = (&*self.weights, (alpha * error * self.share()) as f32);
-        let (selected, add) =
-            (self.adjustable(selected), |weight: &Shared| weight.set(weight.get() + step));
+        let weights = &*self.weights;
+        let step = (alpha * error * self.share()) as f32;
+        let selected = self.adjustable(selected);
+        let add = |weight: &Shared| weight.set(weight.get() + step);
         raw::pick(weights, selected).for_each(|group| group.into_iter().for_each(add));
         selected.as_chunks::<LANES>().1.iter().for_each(|&index| add(&weights[index as usize]));
     }
@@ -188,10 +191,13 @@ impl Network {
     /// errors so far have agreed in sign.
     #[inline(always)]
     pub fn adjust_by_coherence(&self, selected: &[u32], error: f64, alpha: f64) {
-        let (weights, step) = (&*self.weights, (alpha * error * self.share()) as f32);
-        let (sums, error) = (self.sum_pairs(), error as f32);
+        let weights = &*self.weights;
+        let step = (alpha * error * self.share()) as f32;
+        let sums = self.sum_pairs();
+        let error = error as f32;
         for &index in self.adjustable(selected) {
-            let (weight, [errors, sizes]) = (&weights[index as usize], &sums[index as usize]);
+            let weight = &weights[index as usize];
+            let [errors, sizes] = &sums[index as usize];
             let (net, gross) = (errors.get(), sizes.get());
             // Threads that meet here can leave the first sum above the second.
             let coherence =
@@ -209,7 +215,9 @@ impl Network {
 
     /// The weights that differ from their first value, and their numbers.
     pub fn save(&self) -> Tensors {
-        let (all, mut indices, mut weights) = (&*self.weights, Vec::new(), Vec::new());
+        let all = &*self.weights;
+        let mut indices = Vec::new();
+        let mut weights = Vec::new();
         self.each_weight(|number, place| {
             let weight = all[place].get();
             if weight.to_bits() != self.first_weight(number, place).to_bits() {
@@ -227,7 +235,9 @@ impl Network {
 
     /// The coherence sums of the weights that have any.
     pub fn save_sums(&self) -> Tensors {
-        let (all, mut indices, mut sums) = (self.sum_pairs(), Vec::new(), Vec::new());
+        let all = self.sum_pairs();
+        let mut indices = Vec::new();
+        let mut sums = Vec::new();
         if all.is_empty() {
             return Tensors::default();
         }
@@ -259,7 +269,8 @@ impl Network {
         [numbers, rows]: [&str; 2],
         put: impl Fn(usize, [f32; N]),
     ) -> Result<()> {
-        let (indices, values) = (tensors.get::<u32>(numbers)?, tensors.get::<f32>(rows)?);
+        let indices = tensors.get::<u32>(numbers)?;
+        let values = tensors.get::<f32>(rows)?;
         if values.len() != N * indices.len() || !values.iter().all(|value| value.is_finite()) {
             return Err(misfit(rows));
         }

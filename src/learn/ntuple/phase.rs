@@ -6,18 +6,18 @@ use crate::learn::largest_alpha;
 use crate::learn::schedule::{Counts, Horizon, Unit, read_length};
 
 pub(super) const LAMBDA: Key =
-    Key::new("lambda", "how much of later returns a target holds, from 0 (the default) to 1");
+    Key::new("lambda", "the λ of the λ-return, from 0 (the default: one-step TD) to 1");
 pub(super) const WINDOW: Key =
     Key::new("window", "moves between updates, which run backward; default 32, or 1 at lambda 0");
 pub(super) const COHERENCE: Key =
-    Key::new("coherence", "whether each weight finds its own step size; use it with alpha 1");
+    Key::new("coherence", "whether each weight finds its own learning rate; use it with alpha 1");
 pub(super) const RESTARTS: Key =
     Key::new("restarts", "how often to play an episode on again from halfway; default 0");
 
 const KEYS: &[Key] = &[
     Key::new("from", "where the phase begins: a share of the budget up to 1, or a count"),
     Key::new("per", "episode or step: what `from` counts"),
-    Key::new("alpha", "the step size"),
+    Key::new("alpha", "the learning rate"),
     LAMBDA,
     WINDOW,
     COHERENCE,

@@ -26,7 +26,7 @@ pub(crate) struct Imported {
     pub tensors: Tensors,
 }
 
-struct Table<'a> {
+struct TupleWeights<'a> {
     tuple: Vec<usize>,
     stage: usize,
     weights: &'a [[u8; 4]],
@@ -43,7 +43,7 @@ fn digits_at(number: usize, places: &[usize]) -> usize {
     places.iter().rev().fold(0, |digits, place| digits << 4 | number >> (4 * place) & 15)
 }
 
-impl Table<'_> {
+impl TupleWeights<'_> {
     fn stored(&self, number: usize) -> f32 {
         f32::from_le_bytes(self.weights[number])
     }
@@ -113,7 +113,7 @@ impl Table<'_> {
 }
 
 /// Refuses a stage that TDL2048+ would not value as the sum of its tables under all symmetries.
-fn check_stage(tables: &[Table<'_>]) -> Result<()> {
+fn check_stage(tables: &[TupleWeights<'_>]) -> Result<()> {
     for (index, table) in tables.iter().enumerate() {
         let name: String = table.tuple.iter().map(|cell| format!("{cell:x}")).collect();
         let earlier = &tables[..index];
@@ -164,7 +164,7 @@ impl<'a> Reader<'a> {
         Ok(Some((size, self.bytes(length.saturating_mul(size))?)))
     }
 
-    fn table(&mut self) -> Result<Table<'a>> {
+    fn table(&mut self) -> Result<TupleWeights<'a>> {
         if self.number(1)? != 4 {
             return Err(foreign());
         }
@@ -177,7 +177,8 @@ impl<'a> Reader<'a> {
                 .fix("load and save the file with a standard build of TDL2048+"));
         }
         // A tuple's name is a number: its stage as the eighth hexadecimal digit, its cells as the last.
-        let (weights, number) = (weights.as_chunks().0, Reader(name).number(4)? as usize);
+        let weights = weights.as_chunks().0;
+        let number = Reader(name).number(4)? as usize;
         let length = (1..=MAX_TUPLE).find(|length| weights.len() == 1 << (4 * length));
         let tuple: Vec<usize> =
             (0..length.unwrap_or(0)).rev().map(|place| number >> (4 * place) & 15).collect();
@@ -193,7 +194,7 @@ impl<'a> Reader<'a> {
             ))
             .fix("only networks of plain patterns, such as 4x6patt, can be imported"));
         }
-        Ok(Table { tuple, stage: number >> 28, weights })
+        Ok(TupleWeights { tuple, stage: number >> 28, weights })
     }
 }
 
@@ -210,9 +211,9 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Imported> {
         Some(_) => return Err(foreign()),
     }
     tables.sort_by_key(|table| table.stage);
-    let stages: Vec<&[Table<'_>]> = tables.chunk_by(|a, b| a.stage == b.stage).collect();
+    let stages: Vec<&[TupleWeights<'_>]> = tables.chunk_by(|a, b| a.stage == b.stage).collect();
     let tuples_of =
-        |stage: &[Table<'_>]| -> Tuples { stage.iter().map(|t| t.tuple.clone()).collect() };
+        |stage: &[TupleWeights<'_>]| -> Tuples { stage.iter().map(|t| t.tuple.clone()).collect() };
     let tuples = tuples_of(stages.first().ok_or_else(foreign)?);
     let weight_count: usize = tables.iter().map(|table| table.weights.len()).sum();
     if stages.iter().any(|stage| tuples_of(stage) != tuples) || weight_count >= 1 << 31 {
@@ -228,7 +229,8 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Imported> {
 
     let first = tables[0].initial();
     let base = if tables.iter().all(|table| table.initial() == first) { first } else { 0.0 };
-    let (mut indices, mut weights) = (Vec::new(), Vec::new());
+    let mut indices = Vec::new();
+    let mut weights = Vec::new();
     let learned = tables.iter().flat_map(|table| {
         let repeats = table.repeats() as f32;
         table.weights().map(move |weight| (weight - base) / repeats)

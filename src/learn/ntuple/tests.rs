@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use super::features::Features;
-use super::lens::Lens;
+use super::staging::Staging;
 use super::*;
 use crate::env::twenty48::Twenty48;
 use crate::learn::schedule::Horizon;
@@ -21,7 +21,7 @@ fn network(list: &str) -> Result<Network> {
 fn selected(network: &Network, cells: &[u8]) -> Vec<u32> {
     let (mut board, mut selected) = ([0; 16], vec![0; network.features.padded_len()]);
     board[..cells.len()].copy_from_slice(cells);
-    let stage = network.look_at(&mut board);
+    let stage = network.downgrade_and_stage(&mut board);
     network.locate(&board, stage, &mut selected);
     selected
 }
@@ -75,15 +75,15 @@ proptest! {
         lowest in 6u8..16,
     ) {
         let list = format!("downgrade={lowest},stages=[1024,16384,24576]");
-        let lens = Lens::read(&mut settings(&list), &[16; 32]).unwrap().unwrap();
+        let staging = Staging::read(&mut settings(&list), &[16; 32]).unwrap().unwrap();
         let distinct: std::collections::BTreeSet<u8> = cells.iter().copied().filter(|&rank| rank > 0).collect();
         let sum: u32 = distinct.iter().map(|rank| 1 << rank).sum();
         let stage = [1024, 16384, 24576].iter().filter(|&&from| sum >= from).count();
         let closed = |&rank: &u8| if rank < lowest { rank } else { lowest + distinct.range(lowest..rank).count() as u8 };
         let expected = (stage, cells.iter().map(closed).collect::<Vec<_>>());
-        for apply in [Lens::apply, Lens::apply_portably] {
+        for apply in [Staging::apply, Staging::apply_portably] {
             let mut cells = cells.clone();
-            prop_assert_eq!(&(apply(&lens, &mut cells), cells), &expected);
+            prop_assert_eq!(&(apply(&staging, &mut cells), cells), &expected);
         }
     }
 

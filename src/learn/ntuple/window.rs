@@ -1,4 +1,4 @@
-//! The latest afterstates, which await their targets: TD(lambda) by the truncated lambda-return
+//! The latest afterstates, which await their TD targets: TD(lambda) by the truncated lambda-return
 //! (Sutton and Barto, section 12.3).
 
 use super::features::LANES;
@@ -14,11 +14,11 @@ pub(super) struct Visit {
     pub move_reward: f64,
     /// The afterstate's value when the move was chosen.
     pub value: f64,
-    /// If not, what followed says nothing about the best play from the state before.
+    /// If not, what followed is off-policy, and the lambda-return of the visit before is cut here.
     pub was_greedy: bool,
     pub chance_reward: f64,
     pub discount: f64,
-    /// What the best move from the next state was worth; 0 at an ending.
+    /// The highest action value in the next state, to bootstrap from; 0 if that state is terminal.
     pub best_next: f64,
 }
 
@@ -49,27 +49,28 @@ impl Window {
     #[inline(always)]
     fn learn_inline(&mut self, network: &Network, phase: &Phase, alpha: f64) -> Result<()> {
         let len = network.features.padded_len() / LANES;
-        let (learned, mut later_return) = (self.visits.len() * len, None);
+        let learned = self.visits.len() * len;
+        let mut later_return = None;
         while let Some(visit) = self.visits.pop() {
             let selected = self.selected[self.visits.len() * len..][..len].as_flattened();
-            let target =
+            let td_target =
                 visit.chance_reward + visit.discount * later_return.unwrap_or(visit.best_next);
             // In a longer window, many updates may have moved the value since.
             let value = if phase.window == 1 { visit.value } else { network.value(selected) };
-            let error = target - value;
-            if !(error as f32).is_finite() {
+            let td_error = td_target - value;
+            if !(td_error as f32).is_finite() {
                 return Err(diverged());
             }
             if phase.coherence {
                 if let Some(earlier) = self.visits.len().checked_sub(1) {
                     network.prefetch_sums(self.selected[earlier * len..][..len].as_flattened());
                 }
-                network.adjust_by_coherence(selected, error, alpha);
+                network.adjust_by_coherence(selected, td_error, alpha);
             } else {
-                network.adjust(selected, error, alpha);
+                network.adjust(selected, td_error, alpha);
             }
             later_return =
-                visit.was_greedy.then_some(visit.move_reward + value + phase.lambda * error);
+                visit.was_greedy.then_some(visit.move_reward + value + phase.lambda * td_error);
         }
         self.selected.drain(..learned);
         Ok(())

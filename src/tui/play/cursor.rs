@@ -37,13 +37,15 @@ impl Cursor {
 
     /// Moves to the nearest square that can be picked, unless it is on one.
     pub fn settle(&mut self, board: &Canvas, choices: &[Choice]) {
-        let (open, middle) =
-            (self.open(choices), (board.width() as isize, 2 * board.height() as isize));
+        let open = self.open(choices);
+        let middle = (board.width() as isize, 2 * board.height() as isize);
         let (x, y) = board.square(&self.at).map_or(middle, centre);
         let candidates = board.squares.iter().filter(|square| open.contains(&&*square.name));
         let nearest = candidates
             .min_by_key(|square| (centre(square).0 - x).pow(2) + (centre(square).1 - y).pow(2));
-        nearest.into_iter().for_each(|square| self.at.clone_from(&square.name));
+        if let Some(square) = nearest {
+            self.at.clone_from(&square.name);
+        }
     }
 
     /// Moves to the nearest square that way.
@@ -64,12 +66,15 @@ impl Cursor {
             .iter()
             .filter_map(|square| Some((cost(square)?, square)))
             .min_by_key(|found| found.0);
-        nearest.into_iter().for_each(|(_, square)| self.at.clone_from(&square.name));
+        if let Some((_, square)) = nearest {
+            self.at.clone_from(&square.name);
+        }
     }
 
     /// Moves to the next square that can be picked.
     pub fn cycle(&mut self, board: &Canvas, choices: &[Choice]) {
-        let (open, names) = (self.open(choices), board.squares.iter().map(|square| &square.name));
+        let open = self.open(choices);
+        let names = board.squares.iter().map(|square| &square.name);
         let after = names.clone().skip_while(|&name| *name != self.at).skip(1);
         self.at = after
             .chain(names)

@@ -24,9 +24,10 @@ pub(crate) fn play(
         while !round.is_over() && !round.is_persons_turn() {
             let name = printable(&round.player(round.live.side()).name);
             match round.let_opponent_move(PATIENCE) {
-                Ok(made) => made.iter().try_for_each(|&action| {
-                    writeln!(output, "{name} plays {}", round.live.action_name(action))
-                })?,
+                Ok(None) => {}
+                Ok(Some(action)) => {
+                    writeln!(output, "{name} plays {}", round.live.action_name(action))?
+                }
                 Err(error) => return Ok(Err(error)),
             }
         }

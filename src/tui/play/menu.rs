@@ -8,7 +8,7 @@ use ratatui::text::Line;
 
 use super::round::{LEVELS, Round};
 use super::store::Player;
-use super::{store, table};
+use super::{game_screen, store};
 use crate::base::canvas::{Canvas, window};
 use crate::base::error::{Error, Result};
 use crate::base::seed;
@@ -185,10 +185,9 @@ impl Menu {
     }
 
     fn draw(&mut self, page: &mut Page<'_>, theme: &str) {
-        let (body, rows) = (
-            page.frame("icelab", &format!("{}: {}", self.entry().name, self.entry().about), KEYS),
-            self.rows(),
-        );
+        let body =
+            page.frame("icelab", &format!("{}: {}", self.entry().name, self.entry().about), KEYS);
+        let rows = self.rows();
         let at = rows.iter().position(|&row| row == self.row).unwrap_or(0);
         self.shown = rows[window(at, usize::from(body.height - 1), rows.len())].to_vec();
         for (y, &row) in (body.y + 1..).zip(&self.shown) {
@@ -207,15 +206,16 @@ impl Menu {
             page.line(0, y, line);
         }
         let room = Rect::new(PREVIEW_LEFT, body.y + 1, body.width, body.height).intersection(body);
-        self.preview.iter().for_each(|preview| {
-            page.paint(&preview.cropped(room.width.into(), room.height.into()), room)
-        });
+        if let Some(preview) = &self.preview {
+            page.paint(&preview.cropped(room.width.into(), room.height.into()), room);
+        }
     }
 
     /// Gives the round to play, or `None` to quit.
     pub fn run(&mut self, screen: &mut Screen) -> Result<Option<Round>> {
         loop {
-            let (theme, rows) = (screen.theme.name(), self.rows());
+            let theme = screen.theme.name();
+            let rows = self.rows();
             screen.draw(|page| self.draw(page, &theme))?;
             let at = rows.iter().position(|&row| row == self.row).unwrap_or(0);
             let mut input = screen.input(IDLE)?.map(Input::steering);
@@ -312,7 +312,7 @@ impl Menu {
                     seed::from_clock(),
                 ));
             }
-            Row::Load => return table::load(&self.lab, screen),
+            Row::Load => return game_screen::load(&self.lab, screen),
             Row::Help => self.explain(screen)?,
             Row::Scores => {
                 let scores = screen.or_tell(store::high_scores(|league| {
@@ -329,8 +329,10 @@ impl Menu {
     }
 
     fn explain(&self, screen: &mut Screen) -> Result<()> {
-        screen
-            .tell(self.entry().name, &table::how_to_play(&self.entry().guide, self.entry().is_game))
+        screen.tell(
+            self.entry().name,
+            &game_screen::how_to_play(&self.entry().guide, self.entry().is_game),
+        )
     }
 
     fn type_in(&mut self, screen: &mut Screen) -> Result<()> {

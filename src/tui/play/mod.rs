@@ -1,13 +1,13 @@
 //! People playing: on the whole screen, or a line at a time.
 
 mod cursor;
+mod game_screen;
 pub(crate) mod lines;
 mod menu;
 mod picture;
 pub(crate) mod round;
 mod steering;
 pub(crate) mod store;
-mod table;
 mod thinker;
 
 use std::sync::Arc;
@@ -24,7 +24,7 @@ pub(crate) fn on_screen(lab: &Arc<Lab>, mut first: Option<Round>) -> Result<()> 
     while let Some(round) =
         first.take().map_or_else(|| menu.run(&mut screen), |round| Ok(Some(round)))?
     {
-        table::play(round, &mut screen)?;
+        game_screen::play(round, &mut screen)?;
     }
     Ok(())
 }

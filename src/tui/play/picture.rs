@@ -60,7 +60,9 @@ pub(super) fn mark(board: &mut Canvas, name: &str, mark: Mark) {
                 || row != y
                 || column != x && (square.columns.len() < 5 || column.abs_diff(x) > 1)
         });
-        cell.into_iter().for_each(|cell| cell.style = style);
+        if let Some(cell) = cell {
+            cell.style = style;
+        }
     }
     // Beside what the square shows, never over it.
     for (glyph, columns) in ends
@@ -79,7 +81,8 @@ pub(super) fn mark(board: &mut Canvas, name: &str, mark: Mark) {
 
 /// What stands beside the board: the players and the latest moves, or the score and the actions.
 pub(super) fn panel(round: &Round, selected: usize, height: usize) -> Vec<Line<'static>> {
-    let (live, mut lines) = (&*round.live, Vec::new());
+    let live = &*round.live;
+    let mut lines = Vec::new();
     if round.is_game() {
         for side in Side::BOTH {
             let mark = if !round.is_over() && live.side() == side { '>' } else { ' ' };

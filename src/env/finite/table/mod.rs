@@ -1,4 +1,4 @@
-//! Any finite problem, from a table with a row for each way that an action can turn out.
+//! Any finite MDP, from a table with a row for each way that an action can turn out.
 
 mod columns;
 mod csv;
@@ -65,7 +65,8 @@ fn are_numbers(names: &Names) -> bool {
     names.spelled.iter().all(|name| name.parse::<i64>().is_ok())
 }
 
-struct Table {
+/// What a table gives beside its transitions: the names and numbers of its states and actions.
+struct Labels {
     states: Numbered,
     actions: Numbered,
     observations: Vec<i32>,
@@ -126,8 +127,8 @@ pub(crate) fn from_settings(settings: &mut Settings) -> Result<Finite> {
     settings.record("start", recorded_starts(&starts, &rows.states));
     let starts: Vec<(f64, usize)> =
         starts.iter().map(|&(state, weight)| (weight, states.indices[state])).collect();
-    let table = Table { states, actions, observations, step_limit };
-    Ok(Finite::new(table, starts, |_, state, action| {
+    let labels = Labels { states, actions, observations, step_limit };
+    Ok(Finite::new(labels, starts, |_, state, action| {
         lists.remove(&(state, action)).unwrap_or_default()
     }))
 }
@@ -358,7 +359,7 @@ fn note_renumbered_actions(rows: &Rows<'_>, actions: &Numbered, notes: &mut Note
     }
 }
 
-impl Scenery for Table {
+impl Scenery for Labels {
     fn action_names(&self) -> Vec<String> {
         self.actions.names.clone()
     }

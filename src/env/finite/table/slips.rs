@@ -36,7 +36,7 @@ pub(super) fn note_blank_rewards(rows: &Rows<'_>, notes: &mut Notes) {
     }
 }
 
-/// States whose rows are never played, and states that pay for ever. Programs list every state
+/// States whose rows are never played, and absorbing states with rewards. Programs list every state
 /// that can be numbered, so only where `is_by_hand` is a state that nothing leads to a slip.
 pub(super) fn note_dead_ends(
     rows: &Rows<'_>,
@@ -67,13 +67,13 @@ pub(super) fn note_dead_ends(
     let mut endless = Vec::new();
     for (state, own) in rows_of.iter().enumerate().filter(|(_, own)| !own.is_empty()) {
         let is_absorbing = own.iter().all(|row| row.next == state);
-        let pays = own.iter().any(|row| row.reward.is_some_and(|reward| reward != 0.0));
-        let is_a_mere_end = is_an_end[state] && is_absorbing && !pays;
+        let has_reward = own.iter().any(|row| row.reward.is_some_and(|reward| reward != 0.0));
+        let is_a_mere_end = is_an_end[state] && is_absorbing && !has_reward;
         if !is_played[state] && !is_a_mere_end && is_by_hand {
             unplayed.push(own[0]);
         }
         let never_ends = is_absorbing && own.iter().all(|row| !row.ended);
-        if is_played[state] && never_ends && pays && rows_of.len() > 1 {
+        if is_played[state] && never_ends && has_reward && rows_of.len() > 1 {
             endless.push(own[0]);
         }
     }

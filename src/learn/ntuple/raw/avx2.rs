@@ -1,4 +1,4 @@
-//! What `Features::locate` and `Lens::apply` do, with AVX2.
+//! What `Features::locate` and `Staging::apply` do, with AVX2.
 
 use std::arch::x86_64::*;
 

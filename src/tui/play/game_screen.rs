@@ -90,22 +90,22 @@ pub(super) fn play(round: Round, screen: &mut Screen) -> Result<()> {
     if !round.notes.is_empty() {
         screen.tell("Note", &round.notes.join("\n"))?;
     }
-    let mut table = GameScreen::new(round);
+    let mut game = GameScreen::new(round);
     loop {
-        let wait = match table.advance() {
+        let wait = match game.advance() {
             Err(error) if error.kind() != ErrorKind::Rules => {
                 return screen.tell("The opponent cannot play", &error.to_string());
             }
             wait => wait?,
         };
-        screen.draw(|page| table.draw(page))?;
-        if table.round.is_over()
-            && table.passing.is_empty()
-            && !std::mem::replace(&mut table.is_scored, true)
+        screen.draw(|page| game.draw(page))?;
+        if game.round.is_over()
+            && game.passing.is_empty()
+            && !std::mem::replace(&mut game.is_scored, true)
         {
-            table.enter_score(screen)?;
+            game.enter_score(screen)?;
         } else if let Some(input) = screen.input(wait)?
-            && !table.take(input.steering(), screen)?
+            && !game.take(input.steering(), screen)?
         {
             return Ok(());
         }
@@ -114,7 +114,7 @@ pub(super) fn play(round: Round, screen: &mut Screen) -> Result<()> {
 
 impl GameScreen {
     fn new(round: Round) -> Self {
-        let mut table = Self {
+        let mut game = Self {
             is_scored: round.is_over(),
             round,
             cursor: Cursor::default(),
@@ -128,8 +128,8 @@ impl GameScreen {
             since: Instant::now(),
             is_unsaved: false,
         };
-        table.refresh();
-        table
+        game.refresh();
+        game
     }
 
     fn squares(&self, action: Action) -> Vec<String> {
@@ -215,7 +215,8 @@ impl GameScreen {
             if self.round.is_over() { KEYS_AT_END } else { KEYS },
         );
         let mut board = self.passing.front().cloned().unwrap_or_else(|| self.round.live.render());
-        let (choices, last) = (self.choices(), self.round.history.last().map(|made| made.0));
+        let choices = self.choices();
+        let last = self.round.history.last().map(|made| made.0);
         let mut mark = |name: &str, mark| picture::mark(&mut board, name, mark);
         if choices.len() <= MAX_MARKED {
             self.cursor.open(&choices).into_iter().for_each(|name| mark(name, Mark::Open));
@@ -226,7 +227,9 @@ impl GameScreen {
                 .flat_map(|action| self.squares(action))
                 .for_each(|name| mark(&name, kind));
         }
-        self.cursor.picked.iter().for_each(|name| mark(name, Mark::Picked));
+        if let Some(name) = &self.cursor.picked {
+            mark(name, Mark::Picked);
+        }
         if self.round.is_persons_turn() {
             mark(&self.cursor.at, Mark::Cursor);
         }
@@ -293,7 +296,8 @@ impl GameScreen {
     }
 
     fn point(&mut self, input: Input) -> Result<()> {
-        let (board, choices) = (self.round.live.render(), self.choices());
+        let board = self.round.live.render();
+        let choices = self.choices();
         match input {
             Input::Enter | Input::Letter(' ') => {}
             Input::Letter(digit @ '0'..='9') => match self.cursor.type_digit(digit, &choices) {
@@ -337,8 +341,8 @@ impl GameScreen {
     }
 
     fn steer(&mut self, input: Input) -> Result<()> {
-        let (count, has_list) =
-            (self.round.live.action_count(), steering::needs_a_list(&self.round));
+        let count = self.round.live.action_count();
+        let has_list = steering::needs_a_list(&self.round);
         match (input, self.round.guide.row_time) {
             (Input::Letter(' '), Some(row_time)) => {
                 self.next_row = self.next_row.xor(Some(Instant::now() + row_time))

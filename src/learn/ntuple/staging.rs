@@ -1,5 +1,5 @@
-//! What the network makes of the set of values in an afterstate's cells: which stage of weights
-//! to use, and how to renumber the large ones.
+//! Multi-stage weights and tile downgrading. The set of values in an afterstate's cells decides
+//! which stage of weights to use, and how to renumber the large values.
 
 use crate::base::error::Result;
 use crate::base::settings::Settings;
@@ -8,7 +8,7 @@ use crate::base::settings::Settings;
 const MAX_RANGE: usize = u32::BITS as usize;
 const MAX_STAGES: usize = 64;
 
-pub(super) struct Lens {
+pub(super) struct Staging {
     /// Values from this one up are renumbered.
     lowest: u32,
     /// The sets, read as numbers, at which each stage after the first begins.
@@ -26,7 +26,7 @@ fn renumber(lowest: u32, present: u32, value: u8) -> u8 {
     }
 }
 
-impl Lens {
+impl Staging {
     /// `None` if neither `downgrade` nor `stages` is set.
     pub fn read(settings: &mut Settings, ranges: &[usize]) -> Result<Option<Self>> {
         let range = ranges.iter().copied().max().unwrap_or(0);
