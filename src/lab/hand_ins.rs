@@ -194,8 +194,8 @@ fn add_exact_values(
         }
         let deadline = environment.deadline().or_after(baselines::TIME_LIMIT);
         match environment.problem.worth(&policy, environment.step_limit, deadline) {
-            Ok(worth) => {
-                hand_in.exact_value = Some(worth.expected_return);
+            Ok(value) => {
+                hand_in.exact_value = Some(value.expected_return);
                 tries_left = usize::MAX;
             }
             Err(error) if error.kind() == ErrorKind::Interrupted => return Err(error),

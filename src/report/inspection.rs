@@ -105,3 +105,23 @@ impl fmt::Display for Exact {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::eval::diagnosis::Advice;
+
+    #[test]
+    fn advice_names_the_run_unless_that_needs_quotes() {
+        let changes = vec![("learner.alpha".to_owned(), "{end=0}".to_owned())];
+        let advice = Advice { why: "lower it".to_owned(), resumes: false, changes };
+        let findings = [Finding { kind: "stuck", message: String::new(), key: "", advice }];
+        let ending = |run| format!("Try `icelab train {run} --set \"learner.alpha={{end=0}}\"`");
+        for (folder, shown) in [("runs/a-1", "runs/a-1"), ("my run", "RUN"), ("-a", "RUN")] {
+            let text = diagnosis(Path::new(folder), None, None, &findings).concat();
+            assert!(text.ends_with(&ending(shown)), "{text}");
+        }
+        let json = serde_json::to_value(&findings[0]).unwrap();
+        assert_eq!(json["advice"], format!("lower it. {}", ending("RUN")));
+    }
+}

@@ -16,6 +16,7 @@ use ratatui::widgets::{Paragraph, Widget, Wrap};
 
 use super::input::Input;
 use super::theme::Theme;
+use crate::base::canvas::Canvas;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::text::printable;
 
@@ -172,7 +173,7 @@ impl Page<'_> {
         );
     }
 
-    pub fn paint(&mut self, canvas: &crate::Canvas, area: Rect) {
+    pub fn paint(&mut self, canvas: &Canvas, area: Rect) {
         self.theme.paint(canvas, area, self.buffer);
     }
 }

@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 use ratatui::style::{Color, Modifier, Style};
 use serde::{Deserialize, Serialize};
 
-use crate::base::canvas::{Canvas, Cell, Rgb};
+use crate::base::canvas::{self, Canvas, Cell, Rgb};
 use crate::report::ansi::palette_index;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -74,7 +74,7 @@ impl Theme {
 
     /// What does not fit `area` is cut off.
     pub(super) fn paint(self, canvas: &Canvas, area: Rect, buffer: &mut Buffer) {
-        let mut last: Option<(crate::Style, Style)> = None;
+        let mut last: Option<(canvas::Style, Style)> = None;
         for at in area.intersection(buffer.area).positions() {
             if let Some(cell) =
                 canvas.cells.get((usize::from(at.y - area.y), usize::from(at.x - area.x)))

@@ -3,7 +3,7 @@
 use toml::Value;
 
 use super::{Entry, Item, Layer, Origin, Settings};
-use crate::base::error::Error;
+use crate::base::error::{Error, Result};
 
 /// A dotted key and a value for it, which remember where they were written.
 #[derive(Clone)]
@@ -93,7 +93,7 @@ impl Settings {
     }
 
     /// The tables of an array of tables, if given. They are not recorded.
-    pub(crate) fn tables(&self, key: &str) -> crate::Result<Vec<Self>> {
+    pub(crate) fn tables(&self, key: &str) -> Result<Vec<Self>> {
         let tables: Option<Vec<toml::Table>> = self.array(key, "a list of tables")?;
         let Some((tables, Entry { origin, .. })) = tables.zip(self.entry(key)) else {
             return Ok(Vec::new());

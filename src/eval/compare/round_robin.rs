@@ -11,7 +11,7 @@ use crate::eval::record::{Games, RESULT_BOUNDS, Record, as_score};
 use crate::eval::summary::Summary;
 use crate::stats::elo;
 
-/// What is kept of the matches, which come in the order of [`each_pair`].
+/// What is kept of the matches, which come in the order of [`each_pair`](super::pair::each_pair).
 pub(crate) struct Tournament {
     /// Of each agent's games.
     summaries: Vec<Summary>,

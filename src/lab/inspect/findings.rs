@@ -35,7 +35,7 @@ impl Sign {
 }
 
 /// What findings are drawn from.
-pub(super) struct Evidence<'a> {
+pub(super) struct Symptoms<'a> {
     pub setup: Setup,
     pub curve: &'a Log,
     pub evaluations: Option<&'a Log>,
@@ -47,7 +47,7 @@ fn explore_more() -> Remedy {
     Remedy::set_for_longer("exploration.epsilon", schedule, "explore more, and for longer")
 }
 
-impl Evidence<'_> {
+impl Symptoms<'_> {
     pub fn findings(&self, is_game: bool) -> Result<Vec<Finding>> {
         let signs = if is_game { self.signs_in_game()? } else { self.signs()? };
         let remedies: Vec<&Remedy> = signs.iter().flat_map(|sign| &sign.remedies).collect();

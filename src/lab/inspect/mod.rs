@@ -20,7 +20,7 @@ use crate::store::policy::SavedPolicy;
 use crate::store::sweep::best_trial_or;
 use crate::store::{CURVE_FILE, EVAL_FILE, POLICY_FILE};
 use advice::Setup;
-use findings::Evidence;
+use findings::Symptoms;
 
 /// Longer than a plot waits, since here the exact value is what was asked for.
 const TIME_LIMIT: Duration = Duration::from_secs(20);
@@ -109,13 +109,13 @@ impl Diagnosis {
         };
         let Some(curve) = read(CURVE_FILE)? else { return Ok(found) };
         let evaluations = read(EVAL_FILE)?;
-        let evidence = Evidence {
+        let symptoms = Symptoms {
             setup: Setup::read(&Config::read(run)?, &curve, environment.step_limit)?,
             curve: &curve,
             evaluations: evaluations.as_ref(),
             exact: found.exact.as_ref(),
         };
-        found.findings = evidence.findings(environment.entry.is_game)?;
+        found.findings = symptoms.findings(environment.entry.is_game)?;
         Ok(found)
     }
 

@@ -1,6 +1,7 @@
 //! The screen on which a round is played.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use ratatui::layout::{Position, Rect};
@@ -16,6 +17,7 @@ use crate::base::error::{ErrorKind, Result};
 use crate::base::seed;
 use crate::env::grid::{DOWN, UP};
 use crate::env::rules::Action;
+use crate::lab::Lab;
 use crate::registry::guide::Guide;
 use crate::tui::input::Input;
 use crate::tui::screen::{IDLE, Page, Screen};
@@ -73,7 +75,7 @@ pub(super) fn how_to_play(guide: &Guide, is_game: bool) -> String {
 }
 
 /// Asks which saved game to go on with.
-pub(super) fn load(lab: &std::sync::Arc<crate::Lab>, screen: &mut Screen) -> Result<Option<Round>> {
+pub(super) fn load(lab: &Arc<Lab>, screen: &mut Screen) -> Result<Option<Round>> {
     let slots = store::slots();
     if slots.is_empty() {
         return screen
