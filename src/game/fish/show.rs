@@ -29,7 +29,12 @@ pub(super) fn draw(floe: &Floe) -> Canvas {
         let name = hexes::name(tile);
         let (x, y) = (MARGIN + 2 * across(tile), 2 * row + 2);
         // Short rows take their letters from above, and long ones from below.
-        canvas.write(x + 2, if row % 2 == 0 { 0 } else { bottom }, &name[..1], Style::PLAIN);
+        canvas.write(
+            x + 2,
+            if row.is_multiple_of(2) { 0 } else { bottom },
+            &name[..1],
+            Style::PLAIN,
+        );
         canvas.write(0, y, &name[1..], Style::PLAIN);
         canvas.name_square(&name, x + 1, y, 3, 1);
         let fish = floe.fish_on(1 << tile);
