@@ -4,7 +4,7 @@
 use std::time::{Duration, Instant};
 
 use super::judge::Judge;
-use super::memo::TranspositionTable;
+use super::transposition::TranspositionTable;
 use crate::base::deadline::Deadline;
 use crate::base::error::Result;
 use crate::env::capability::{ILLEGAL, highest};

@@ -9,11 +9,11 @@ pub(crate) mod graded;
 mod graph;
 pub(crate) mod judge;
 pub(crate) mod mcts;
-mod memo;
 pub(crate) mod meter;
 pub(crate) mod perft;
 pub(crate) mod policy_evaluation;
 pub(crate) mod proof;
+mod transposition;
 
 #[cfg(test)]
 mod game_tests;

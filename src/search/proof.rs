@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::memo::TranspositionTable;
+use super::transposition::TranspositionTable;
 use crate::base::deadline::Deadline;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::env::capability::{ILLEGAL, Rater, highest};

@@ -192,3 +192,27 @@ fn tensorboard_files_hold_a_checked_record_for_each_row() {
     }
     assert_eq!(returns, lab.column("run/curve.csv", "mean_return"));
 }
+
+#[test]
+fn learning_rate_and_discount_are_alpha_and_gamma() {
+    let lab = Sandbox::new();
+    lab.ok("train cliff --set learner.alpha=0.25 --set learner.gamma=0.75 --out short");
+    lab.ok("train cliff --set learner.learning_rate=0.25 --set learner.discount=0.75 --out long");
+    assert_eq!(lab.text("long/config.toml"), lab.text("short/config.toml"));
+    let both = "train cliff --set learner.alpha=0.1 --set learner.learning_rate=0.2";
+    lab.fails(both, 2, &["`learner.learning_rate` is another name for `learner.alpha`"]);
+
+    lab.write(
+        "my.toml",
+        "env = { kind = '2048', size = 2 }
+         learner = { kind = 'td-ntuple', alpha = 0.3, phases = [{ from = 0.5, learning_rate = 0.125 }] }
+         train.episodes = 20
+         sweep = { seeds = 1, grid.learner.learning_rate = [0.25], variants.v.learner.discount = 0.75 }",
+    );
+    let trial = lab.json("sweep my.toml --out s")["trials"][0]["run"].take();
+    let config = lab.text(&format!("{}/config.toml", trial.as_str().unwrap()));
+    assert!(
+        ["alpha = 0.25", "alpha = 0.125", "gamma = 0.75"].iter().all(|part| config.contains(part))
+    );
+    assert!(!lab.text("s/sweep.json").contains("learning_rate"));
+}

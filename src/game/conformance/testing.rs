@@ -36,6 +36,7 @@ pub(crate) fn check<G: Learnable>(game: &G, games: u64, naive: Naive<'_>) {
         assert!(play_record(game, positions[0], &past_the_end).is_err());
         for position in &positions {
             moves_agree_with(naive, game, position);
+            super::check_position(game, position).unwrap();
             let picture = game.draw(position);
             assert!(picture.width() <= 60 && picture.height() <= 20);
         }
