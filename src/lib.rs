@@ -49,6 +49,8 @@ mod game;
 
 mod life;
 
+mod policy;
+
 mod search;
 
 mod learn;
@@ -82,17 +84,18 @@ pub use base::settings::{Key, Settings};
 pub use cli::command_line;
 pub use env::capability::{Cells, Keyed, Listable, Rater, Tuples};
 pub use env::grid_map::GridMap;
-pub use env::observed::Space;
+pub use env::observed::{Observed, Space};
 pub use env::rules::{Action, Move, Outcome, Rules};
 pub use env::simulator::{Env, Simulator, Status, Step};
+pub use env::stepped::Observation;
 pub use eval::baseline::Baseline;
 pub use eval::batch::{Batch, Outputs};
 pub use eval::compare::pair::Pair;
 pub use eval::compare::{Comparison, Rank};
 pub use eval::evaluation::OverSeeds;
 pub use eval::evaluation::{Evaluation, Failure};
-pub use eval::live::Situation;
 pub use eval::record::{Forfeit, Record};
+pub use eval::situation::Situation;
 pub use game::rules::{Game, Learnable, Side, Turn};
 pub use lab::Lab;
 pub use lab::adviser::Adviser;
@@ -101,9 +104,19 @@ pub use lab::evaluate::{EvalOptions, EvalProgress};
 pub use lab::session::Session;
 pub use lab::sweep::options::{SweepOptions, SweepProgress};
 pub use lab::train::options::{TrainOptions, TrainProgress};
-pub use registry::Entry;
-pub use registry::contest::GameProblem;
-pub use registry::problem::{AnyProblem, Problem};
+pub use learn::entry::LearnerEntry;
+pub use learn::episode::{Episode, Transition};
+pub use learn::learner::Learner;
+pub use learn::training::{Trained, Training};
+pub use policy::learned::Policy;
+pub use policy::q_table::QTable;
+pub use policy::state::State;
+pub use policy::task::Task;
+pub use policy::tensor::{Element, Tensors};
+pub use registry::any_problem::AnyProblem;
+pub use registry::entry::Entry;
+pub use registry::game_problem::GameProblem;
+pub use registry::problem::Problem;
 pub use report::listing::{Listed, Listing};
 pub use report::plot::{Plot, PlotOptions, XAxis};
 pub use report::solution::{GameSolution, Solution};
@@ -131,6 +144,14 @@ pub use store::source::Source;
 pub mod conformance {
     pub use crate::env::conformance::{cells, keys, listed_outcomes, rules};
     pub use crate::game::conformance::{game, learnable};
+}
+
+/// The built-in learners of a Q-table, for [`Training`].
+pub mod learners {
+    pub use crate::learn::double_q::DoubleQ;
+    pub use crate::learn::expected_sarsa::ExpectedSarsa;
+    pub use crate::learn::q_learning::QLearning;
+    pub use crate::learn::sarsa::Sarsa;
 }
 
 /// The rules of the built-in environments, for use with a [`Simulator`].

@@ -1,6 +1,8 @@
 //! What every other layer builds on: errors, seeds, settings and the drawing grid.
 
 pub(crate) mod canvas;
+#[allow(unsafe_code)]
+pub(crate) mod cpu;
 pub(crate) mod deadline;
 pub(crate) mod error;
 pub(crate) mod files;

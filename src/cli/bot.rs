@@ -5,11 +5,12 @@ use std::time::{Duration, Instant};
 
 use super::output::{self, Done};
 use crate::base::text::Text;
-use crate::eval::erased::Contestant;
-use crate::eval::live::Live;
+use crate::env::any::AnyEnv;
 use crate::eval::outside::tournament;
 use crate::eval::outside::tournament::{ANSWER_FILE, LETTERS, QUESTION_FILE};
+use crate::policy::agent::Strategy;
 use crate::{Error, Lab, Result, Status};
+use std::sync::Arc;
 
 const POLL: Duration = Duration::from_millis(2);
 /// How long a question that may be the usual board half written must stay the same.
@@ -48,17 +49,17 @@ fn size_of_board(position: &str) -> (usize, usize) {
 }
 
 struct Bot {
-    contestant: Contestant,
-    live: Box<dyn Live>,
+    strategy: Arc<dyn Strategy>,
+    live: Box<dyn AnyEnv>,
     size: (usize, usize),
 }
 
 impl Bot {
     fn new(lab: &Lab, agent: &str, size: (usize, usize)) -> Result<Self> {
         let env = format!("2048:size={}x{}", size.0, size.1);
-        let (contestant, _, environment) = lab.place(agent, Some(&env))?;
+        let (strategy, _, environment) = lab.place(agent, Some(&env))?;
         output::notes(&environment.notes);
-        Ok(Self { contestant, live: environment.live(None)?, size })
+        Ok(Self { strategy, live: environment.live(None)?, size })
     }
 
     /// `None` if no move is left.
@@ -66,9 +67,9 @@ impl Bot {
         if self.live.status() != Status::Running {
             return Ok(None);
         }
-        let mut adviser = self.contestant.adviser();
-        adviser.begin(number)?;
-        Ok(Some(LETTERS[adviser.advise(&*self.live)?]))
+        let mut agent = self.strategy.agent();
+        agent.begin(number);
+        Ok(Some(LETTERS[agent.act(&*self.live)?]))
     }
 }
 

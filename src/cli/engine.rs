@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 use super::output::{self, Done};
 use crate::base::names;
 use crate::base::seed::Stream;
-use crate::eval::erased::Adviser;
-use crate::eval::live::Live;
+use crate::env::any::AnyEnv;
+use crate::policy::agent::Agent;
 use crate::{Error, Lab, Result};
 
 const COMMANDS: [&str; 6] = ["state", "new", "set", "play", "move", "undo"];
@@ -31,23 +31,20 @@ struct Request {
 }
 
 struct Engine<'a> {
-    adviser: Box<dyn Adviser + 'a>,
-    live: Box<dyn Live>,
-    earlier: Vec<Box<dyn Live>>,
+    agent: Box<dyn Agent + 'a>,
+    live: Box<dyn AnyEnv>,
+    earlier: Vec<Box<dyn AnyEnv>>,
 }
 
 impl Arguments {
     pub fn run(self, lab: &Lab) -> Done {
         let environment = lab.environment(&self.game)?;
         output::notes(&environment.notes);
-        let (contestant, _) =
+        let (strategy, _) =
             environment.enter(&self.agent.unwrap_or_else(|| environment.entry.expert()))?;
-        let mut engine = Engine {
-            adviser: contestant.adviser(),
-            live: environment.live(None)?,
-            earlier: Vec::new(),
-        };
-        engine.begin(0)?;
+        let mut engine =
+            Engine { agent: strategy.agent(), live: environment.live(None)?, earlier: Vec::new() };
+        engine.begin(0);
         for line in io::stdin().lock().split(b'\n') {
             let line = line?;
             let line = encoding_rs::UTF_8.decode(&line).0;
@@ -67,11 +64,11 @@ impl Arguments {
 }
 
 impl Engine<'_> {
-    fn begin(&mut self, seed: u64) -> Result<()> {
+    fn begin(&mut self, seed: u64) {
         let seed = Stream::EvaluationEpisode.seed(seed, 0);
         self.live.reset(seed);
         self.earlier.clear();
-        self.adviser.begin(seed)
+        self.agent.begin(seed);
     }
 
     /// Gives the move that was asked for, if one was. A request that fails changes nothing.
@@ -80,14 +77,18 @@ impl Engine<'_> {
             Error::input(format!("this is not a request: {error}"))
                 .fix("write one such as {\"cmd\": \"state\"}")
         })?;
-        let (mut next, needs) = (self.live.fork(), |key: &str| {
-            Error::input(format!("`{}` needs `{key}`", request.cmd))
-        });
-        request.position.iter().try_for_each(|position| next.set_position(position))?;
+        let needs = |key: &str| Error::input(format!("`{}` needs `{key}`", request.cmd));
+        let mut next = self.live.fork();
+        if let Some(position) = &request.position {
+            next.set_position(position)?;
+        }
         let mut answer = None;
         match request.cmd.as_str() {
             "state" => return Ok(None),
-            "new" => return self.begin(request.seed.unwrap_or(0)).map(|()| None),
+            "new" => {
+                self.begin(request.seed.unwrap_or(0));
+                return Ok(None);
+            }
             "undo" => {
                 return self
                     .earlier
@@ -108,7 +109,7 @@ impl Engine<'_> {
             "move" if next.legal_actions().is_empty() => {
                 return Err(Error::input("the game is over").fix("send `new` or `set`"));
             }
-            "move" => answer = Some(next.action_name(self.adviser.advise(&*next)?)),
+            "move" => answer = Some(next.action_name(self.agent.act(&*next)?)),
             other => return Err(names::unknown("command", other, &COMMANDS)),
         }
         if answer.is_none() || request.position.is_some() {

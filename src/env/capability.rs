@@ -100,59 +100,6 @@ pub(crate) fn highest(values: &[f64]) -> f64 {
     values.iter().fold(ILLEGAL, |best, &value| if value > best { value } else { best })
 }
 
-/// Knowledge that threads share, each through a rater of its own.
-pub(crate) trait Policy<R: Rules>: Send + Sync {
-    fn rater(&self) -> Box<dyn Rater<R> + '_>;
-
-    /// Whether ties go to the first action, so that a move depends on the state alone.
-    fn is_deterministic(&self) -> bool {
-        false
-    }
-
-    /// What the values add up. A search over them must do the same.
-    fn valuation(&self) -> Valuation {
-        Valuation { gamma: 1.0, counts_steps: false }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Valuation {
-    pub gamma: f64,
-    /// Whether each step is worth 1, in place of its rewards.
-    pub counts_steps: bool,
-}
-
-impl Valuation {
-    #[inline(always)]
-    pub fn of_move(self, reward: f64) -> f64 {
-        if self.counts_steps { 1.0 } else { reward }
-    }
-
-    #[inline(always)]
-    pub fn of_chance(self, reward: f64) -> f64 {
-        if self.counts_steps { 0.0 } else { reward }
-    }
-}
-
-impl<R: Rules, P: Policy<R> + ?Sized> Policy<R> for &P {
-    fn rater(&self) -> Box<dyn Rater<R> + '_> {
-        P::rater(self)
-    }
-
-    fn valuation(&self) -> Valuation {
-        P::valuation(self)
-    }
-}
-
-/// A rater that needs nothing shared is its own policy: each thread gets a copy.
-pub(crate) struct Cloned<T>(pub T);
-
-impl<R: Rules, T: Rater<R> + Clone + Send + Sync> Policy<R> for Cloned<T> {
-    fn rater(&self) -> Box<dyn Rater<R> + '_> {
-        Box::new(self.0.clone())
-    }
-}
-
 /// Rates a move by its reward plus what a function makes of its afterstate.
 #[derive(Clone)]
 pub(crate) struct ByAfterstate<F>(pub F);

@@ -1,5 +1,6 @@
 //! One-player environments: the traits, and a module per environment.
 
+pub(crate) mod any;
 pub(crate) mod capability;
 mod cells;
 pub(crate) mod conformance;
@@ -11,7 +12,9 @@ pub(crate) mod layout;
 pub(crate) mod observed;
 pub(crate) mod road;
 pub(crate) mod rules;
+pub(crate) mod simulated;
 pub(crate) mod simulator;
+pub(crate) mod stepped;
 pub(crate) mod twenty48;
 
 #[cfg(test)]

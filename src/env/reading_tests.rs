@@ -194,7 +194,7 @@ fn programs_see_a_tables_own_state_numbers() {
     let mut state = rules.start(&mut rng);
     for seen in ["0", "5", "6"] {
         assert_eq!(rules.write_position(&state), seen);
-        assert_eq!(rules.read_position(seen).unwrap().0, state);
+        assert_eq!(rules.read_position(seen).unwrap(), state);
         if seen != "6" {
             state = rules.chance(&state, &mut rng).state;
         }

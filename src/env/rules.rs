@@ -9,14 +9,14 @@ pub type Action = usize;
 
 /// The agent's half of a step, before chance has had its say.
 pub enum Move<R: Rules> {
-    /// The move pays this reward and leaves this afterstate to [`Rules::chance`].
+    /// The move earns this reward and leaves this afterstate to [`Rules::chance`].
     Continue(f64, R::After),
-    /// The move pays this reward and ends the episode in this state.
+    /// The move earns this reward and ends the episode in this state.
     End(f64, R::State),
 }
 
 impl<R: Rules> Move<R> {
-    /// What the move itself pays.
+    /// The move's own reward.
     #[inline]
     pub fn reward(&self) -> f64 {
         let (Self::Continue(reward, _) | Self::End(reward, _)) = self;
@@ -29,7 +29,7 @@ impl<R: Rules> Move<R> {
 pub struct Outcome<S> {
     /// Where the step leads.
     pub state: S,
-    /// What chance pays, on top of the move's reward.
+    /// The reward of chance, on top of the move's.
     pub reward: f64,
     /// Whether the episode ends here.
     pub ended: bool,
@@ -114,7 +114,7 @@ pub trait Rules: Sized + Send + Sync + 'static {
     /// the lab's own wrapper of a [`Game`](crate::Game) says so.
     #[doc(hidden)]
     #[inline(always)]
-    fn is_rivals_turn(&self, _state: &Self::State) -> bool {
+    fn is_opponents_turn(&self, _state: &Self::State) -> bool {
         false
     }
 }
@@ -123,4 +123,18 @@ pub trait Rules: Sized + Send + Sync + 'static {
 pub(crate) fn no_legal_action() -> Error {
     Error::new(ErrorKind::Rules, "the episode has not ended, but no action is legal")
         .fix("end the episode in the rules when no move is left")
+}
+
+/// Says which moves could be played.
+pub(crate) fn legal_moves_are(names: &[String]) -> String {
+    const MAX_LISTED_MOVES: usize = 24;
+    match names.len() {
+        0 => "the game is over".to_owned(),
+        1..=MAX_LISTED_MOVES => format!("legal moves: {}", names.join(" ")),
+        count => format!(
+            "legal moves: {} and {} more",
+            names[..MAX_LISTED_MOVES].join(" "),
+            count - MAX_LISTED_MOVES
+        ),
+    }
 }

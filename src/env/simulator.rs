@@ -30,7 +30,16 @@ pub struct Step {
     pub status: Status,
 }
 
+impl Step {
+    /// What an [`Env`] of your own gives back from its `step`.
+    pub fn new(reward: f64, status: Status) -> Self {
+        Self { reward, status }
+    }
+}
+
 /// A headless environment in the manner of Gym: reset it with a seed, then step it.
+///
+/// A learner can train on any `Env` whose state is an [`Observation`](crate::Observation).
 pub trait Env {
     /// What the agent sees.
     type State;
@@ -47,11 +56,16 @@ pub trait Env {
     /// How many actions there are, legal or not.
     fn action_count(&self) -> usize;
 
-    /// The actions that are legal now, in order; none once the episode is over.
-    fn legal_actions(&self) -> impl Iterator<Item = Action>;
+    /// The actions that are legal now, in order; none once the episode is over. By default every
+    /// action is legal.
+    fn legal_actions(&self) -> impl Iterator<Item = Action> {
+        0..self.action_count()
+    }
 
-    /// A picture of the current state.
-    fn render(&self) -> Canvas;
+    /// A picture of the current state; by default an empty one.
+    fn render(&self) -> Canvas {
+        Canvas::from_text("")
+    }
 }
 
 /// Runs episodes of some [`Rules`]: it holds the state, the generator and the step limit.
@@ -132,9 +146,28 @@ impl<R: Rules> Simulator<R> {
             Move::End(_, state) => Outcome { state: state.clone(), reward: 0.0, ended: true },
         };
         let reward = made.reward() + outcome.reward;
-        self.total_reward += if self.rules.is_rivals_turn(&self.state) { -reward } else { reward };
+        self.total_reward +=
+            if self.rules.is_opponents_turn(&self.state) { -reward } else { reward };
         self.state = outcome.state;
         Step { reward: outcome.reward, status: self.count_step(outcome.ended) }
+    }
+
+    /// As [`Env::step`]. If `is_strict`, an illegal action gives `None` and changes nothing.
+    #[inline(always)]
+    pub(crate) fn try_step(&mut self, action: Action, is_strict: bool) -> Result<Option<Step>> {
+        if self.status != Status::Running || action >= self.action_count() {
+            return Err(refusal(self.status, action, self.action_count()));
+        }
+        let made = match self.rules.act(&self.state, action) {
+            None if is_strict => return Ok(None),
+            None => self.fallback_move(),
+            made => made,
+        };
+        let Some(made) = made else {
+            return Ok(Some(Step { reward: 0.0, status: self.count_step(false) }));
+        };
+        let step = self.complete(&made);
+        Ok(Some(Step { reward: made.reward() + step.reward, ..step }))
     }
 
     #[inline]
@@ -153,14 +186,15 @@ impl<R: Rules> Simulator<R> {
     fn fallback_move(&self) -> Option<Move<R>> {
         self.rules.act(&self.state, self.rules.fallback_action()?)
     }
+}
 
-    #[cold]
-    fn refusal(&self, action: Action) -> Error {
-        if self.status == Status::Running {
-            no_such_action(action, self.action_count())
-        } else {
-            Error::input("the episode is over").fix("call reset before the next step")
-        }
+/// Why a step cannot be taken.
+#[cold]
+pub(super) fn refusal(status: Status, action: Action, action_count: usize) -> Error {
+    if status == Status::Running {
+        no_such_action(action, action_count)
+    } else {
+        Error::input("the episode is over").fix("call reset before the next step")
     }
 }
 
@@ -170,7 +204,7 @@ pub(crate) fn no_such_action(action: impl std::fmt::Display, count: usize) -> Er
         .fix(format!("actions are numbered from 0 to {}", count.saturating_sub(1)))
 }
 
-/// The copy has the same luck to come.
+/// Clones the RNG state too.
 impl<R: Rules> Clone for Simulator<R> {
     fn clone(&self) -> Self {
         Self {
@@ -195,16 +229,7 @@ impl<R: Rules> Env for Simulator<R> {
 
     #[inline(always)]
     fn step(&mut self, action: Action) -> Result<Step> {
-        if self.status != Status::Running || action >= self.action_count() {
-            return Err(self.refusal(action));
-        }
-        Ok(match self.rules.act(&self.state, action).or_else(|| self.fallback_move()) {
-            Some(made) => {
-                let step = self.complete(&made);
-                Step { reward: made.reward() + step.reward, ..step }
-            }
-            None => Step { reward: 0.0, status: self.count_step(false) },
-        })
+        Ok(self.try_step(action, false)?.expect("only a strict step is refused"))
     }
 
     #[inline]

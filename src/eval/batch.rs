@@ -1,10 +1,11 @@
 //! Many episodes of one environment, stepped together behind one dynamic call.
 
-use super::arena::Arena;
 use crate::base::canvas::Canvas;
 use crate::base::error::{Error, Result};
 use crate::base::seed::Stream;
+use crate::env::any::AnyEnv;
 use crate::env::rules::Rules;
+use crate::env::simulated::Simulated;
 use crate::env::simulator::{Env, Simulator, Status};
 
 /// Where a [`Batch`] writes. Each slice has a row for each episode.
@@ -14,7 +15,7 @@ pub struct Outputs<'a> {
     /// For each action, 1 if it is legal in the state and otherwise 0. A truncated episode's last
     /// state keeps its own, and a terminal state has none.
     pub masks: &'a mut [i8],
-    /// What the step paid.
+    /// The step's reward.
     pub rewards: &'a mut [f64],
     /// Whether the rules ended the episode.
     pub terminated: &'a mut [bool],
@@ -23,8 +24,8 @@ pub struct Outputs<'a> {
 }
 
 /// Many episodes of one environment. One that has ended begins anew at its next step, which ignores
-/// its action and pays nothing.
-pub struct Batch(Box<dyn Erased>);
+/// its action and gives no reward.
+pub struct Batch(Box<dyn AnyBatch>);
 
 /// Clones the RNG states too.
 impl Clone for Batch {
@@ -33,8 +34,8 @@ impl Clone for Batch {
     }
 }
 
-trait Erased: Send + Sync {
-    fn fork(&self) -> Box<dyn Erased>;
+trait AnyBatch: Send + Sync {
+    fn fork(&self) -> Box<dyn AnyBatch>;
     fn reset(&mut self, seed: u64);
     fn reset_some(&mut self, seeds: &[Option<u64>]) -> Result<()>;
     fn step(&mut self, actions: &[i64]) -> Result<()>;
@@ -43,11 +44,11 @@ trait Erased: Send + Sync {
 }
 
 impl Batch {
-    pub(crate) fn new<R: Rules>(arena: Arena<R>, count: usize) -> Self {
-        let width = (arena.senses.space)(&arena.rules).highest.len();
-        let envs = vec![arena.simulator(); count];
+    pub(crate) fn new<R: Rules>(prototype: Simulated<R>, count: usize) -> Self {
+        let width = prototype.space().highest.len();
+        let envs = vec![prototype.simulator.clone(); count];
         let mut episodes =
-            Episodes { arena, envs, rewards: vec![0.0; count], width, seed: 0, begun: 0 };
+            Episodes { prototype, envs, rewards: vec![0.0; count], width, seed: 0, begun: 0 };
         episodes.reset(0);
         Self(Box::new(episodes))
     }
@@ -78,7 +79,7 @@ impl Batch {
 }
 
 struct Episodes<R: Rules> {
-    arena: Arena<R>,
+    prototype: Simulated<R>,
     envs: Vec<Simulator<R>>,
     rewards: Vec<f64>,
     /// The numbers in an observation.
@@ -105,10 +106,10 @@ impl<R: Rules> Episodes<R> {
     }
 }
 
-impl<R: Rules> Erased for Episodes<R> {
-    fn fork(&self) -> Box<dyn Erased> {
+impl<R: Rules> AnyBatch for Episodes<R> {
+    fn fork(&self) -> Box<dyn AnyBatch> {
         Box::new(Self {
-            arena: self.arena.clone(),
+            prototype: self.prototype.clone(),
             envs: self.envs.clone(),
             rewards: self.rewards.clone(),
             ..*self
@@ -136,12 +137,17 @@ impl<R: Rules> Erased for Episodes<R> {
 
     fn step(&mut self, actions: &[i64]) -> Result<()> {
         self.check_one_for_each(actions.len(), "actions")?;
-        let action_count = self.arena.rules.action_count();
+        let rules = self.prototype.simulator.rules();
+        let action_count = rules.action_count();
         for (env, &action) in self.envs.iter().zip(actions) {
             if action as u64 >= action_count as u64 && env.status() == Status::Running {
                 return Err(crate::env::simulator::no_such_action(action, action_count));
             }
-            self.arena.check_move(env, action as usize)?;
+            let is_asked = self.prototype.is_game && env.status() == Status::Running;
+            if is_asked && rules.act(env.state(), action as usize).is_none() {
+                let game: &dyn AnyEnv = &Simulated { simulator: env.clone(), ..self.prototype };
+                return Err(game.illegal_move(action as usize));
+            }
         }
         for (index, &action) in actions.iter().enumerate() {
             match self.envs[index].status() {
@@ -156,8 +162,9 @@ impl<R: Rules> Erased for Episodes<R> {
 
     fn write(&self, outputs: Outputs<'_>) -> Result<()> {
         let Outputs { observations, masks, rewards, terminated, truncated } = outputs;
-        let (rules, count, actions) =
-            (&*self.arena.rules, self.envs.len(), self.arena.rules.action_count());
+        let rules = self.prototype.simulator.rules();
+        let count = self.envs.len();
+        let actions = rules.action_count();
         let lengths =
             [observations.len(), masks.len(), rewards.len(), terminated.len(), truncated.len()];
         if lengths != [self.width, actions, 1, 1, 1].map(|row| row * count) {
@@ -167,15 +174,18 @@ impl<R: Rules> Erased for Episodes<R> {
         rewards.copy_from_slice(&self.rewards);
         masks.fill(0);
         for (index, env) in self.envs.iter().enumerate() {
-            (self.arena.senses.observe)(
+            (self.prototype.encoding.observe)(
                 rules,
                 env.state(),
                 false,
                 &mut observations[index * self.width..][..self.width],
             );
-            (terminated[index], truncated[index]) =
-                (env.status() == Status::Terminated, env.status() == Status::Truncated);
-            self.arena.mark_legal(env, &mut masks[index * actions..][..actions]);
+            terminated[index] = env.status() == Status::Terminated;
+            truncated[index] = env.status() == Status::Truncated;
+            if !terminated[index] {
+                let mask = &mut masks[index * actions..][..actions];
+                rules.each_move(env.state(), |action, _| mask[action] = 1);
+            }
         }
         Ok(())
     }

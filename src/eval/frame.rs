@@ -1,9 +1,10 @@
 //! One picture of a replay, as plain data.
 
 use crate::base::canvas::Canvas;
+use crate::env::any::AnyEnv;
 use crate::env::capability::ILLEGAL;
-use crate::env::rules::{Action, Rules};
-use crate::env::simulator::{Env, Simulator, Status};
+use crate::env::rules::Action;
+use crate::env::simulator::Status;
 use crate::game::rules::Side;
 
 /// Optimal values that differ by less than this share are equal but for rounding.
@@ -24,9 +25,9 @@ pub(crate) enum Moment {
 pub(crate) struct ActionValue {
     pub name: String,
     pub legal: bool,
-    /// What the agent took it to be worth, if it has values.
+    /// The agent's value for it, if it has values.
     pub value: Option<f64>,
-    /// What it is worth with the best play after it, where that is known.
+    /// Its optimal value, where that is known.
     pub optimal: Option<f64>,
     pub chosen: bool,
 }
@@ -41,12 +42,8 @@ pub(crate) struct Seats {
 }
 
 impl Seats {
-    pub fn of<R: Rules>(env: &Simulator<R>, agent: Side, is_opening: bool) -> Self {
-        Self {
-            agent,
-            mover: Side::BOTH[usize::from(env.rules().is_rivals_turn(env.state()))],
-            is_opening,
-        }
+    pub fn of(env: &dyn AnyEnv, agent: Side, is_opening: bool) -> Self {
+        Self { agent, mover: env.side(), is_opening }
     }
 }
 
@@ -66,12 +63,11 @@ pub(crate) struct Frame {
 }
 
 impl Frame {
-    pub fn last<R: Rules>(env: &Simulator<R>) -> Self {
-        let (board, step, total_reward) = (env.render(), env.steps(), env.total_reward());
+    pub fn last(env: &dyn AnyEnv) -> Self {
         Self {
-            board,
-            step,
-            total_reward,
+            board: env.render(),
+            step: env.steps(),
+            total_reward: env.total_reward(),
             actions: Vec::new(),
             moment: Moment::Over(env.status()),
             seats: None,
@@ -79,19 +75,18 @@ impl Frame {
         }
     }
 
-    pub fn choosing<R: Rules>(
-        env: &Simulator<R>,
+    pub fn choosing(
+        env: &dyn AnyEnv,
         chosen: Action,
         values: Option<&[f64]>,
         optimal: Option<&[f64]>,
-        legal_only: bool,
     ) -> Self {
-        let legal: Vec<Action> = env.legal_actions().collect();
+        let legal = env.legal_actions();
         let describe = |action: Action| {
             let [value, optimal] = [values, optimal]
                 .map(|values| Some(values?[action]).filter(|&value| value != ILLEGAL));
             ActionValue {
-                name: env.rules().action_name(action),
+                name: env.action_name(action),
                 legal: legal.contains(&action),
                 value,
                 optimal,
@@ -99,7 +94,7 @@ impl Frame {
             }
         };
         let actions = (0..env.action_count())
-            .filter(|action| !legal_only || legal.contains(action))
+            .filter(|action| !env.is_game() || legal.contains(action))
             .map(describe);
         Self { actions: actions.collect(), moment: Moment::Choosing, ..Self::last(env) }
     }

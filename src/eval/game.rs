@@ -2,18 +2,19 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use super::{Agent, Strategy};
 use crate::base::deadline::Deadline;
 use crate::base::error::Result;
-use crate::base::seed::{Rng, Stream};
-use crate::env::capability::{ILLEGAL, Policy, Rater, highest};
+use crate::env::any::AnyEnv;
+use crate::env::capability::{Rater, highest};
 use crate::env::rules::{Action, Rules, no_legal_action};
-use crate::env::simulator::{Env, Simulator};
+use crate::env::simulator::Env;
 use crate::game::rules::{Game, Side, Turn};
 use crate::game::turns::{Seated, Turns};
-use crate::learn::explore::Best;
+use crate::policy::action_values::ActionValues;
+use crate::policy::agent::{Agent, Choice, Strategy};
+use crate::policy::explore::Best;
 use crate::search::alphabeta::{self, AlphaBeta};
-use crate::search::judge::Judge;
+use crate::search::leaf_evaluator::LeafEvaluator;
 use crate::search::mcts::{self, Mcts};
 use crate::search::proof::{Prover, immediate_result};
 
@@ -55,7 +56,7 @@ impl<G: Game> Rater<Turns<G>> for &ByRule<G> {
     }
 }
 
-impl<G: Game> Policy<Turns<G>> for ByRule<G> {
+impl<G: Game> ActionValues<Turns<G>> for ByRule<G> {
     fn rater(&self) -> Box<dyn Rater<Turns<G>> + '_> {
         Box::new(self)
     }
@@ -70,17 +71,17 @@ pub(crate) enum Method {
 /// A search, over a learned value if it has one.
 pub(crate) struct Searching<G: Game> {
     pub method: Method,
-    pub value: Option<Box<dyn Policy<Turns<G>>>>,
+    pub value: Option<Box<dyn ActionValues<Turns<G>>>>,
     pub deadline: Deadline,
 }
 
-impl<G: Game> Strategy<Turns<G>> for Searching<G> {
-    fn agent(&self) -> Box<dyn Agent<Turns<G>> + '_> {
-        let judge = self.value.as_ref().map(|policy| Judge::new(policy.rater()));
+impl<G: Game> Strategy for Searching<G> {
+    fn agent(&self) -> Box<dyn Agent + '_> {
+        let judge = self.value.as_ref().map(|policy| LeafEvaluator::new(policy.rater()));
         let deadline = self.deadline.clone();
-        Thinker::boxed(match self.method {
-            Method::AlphaBeta(limits) => Mind::AlphaBeta(AlphaBeta::new(limits, judge, deadline)),
-            Method::Mcts(limits) => Mind::Mcts(Mcts::new(limits, judge, deadline)),
+        SearchAgent::boxed(match self.method {
+            Method::AlphaBeta(limits) => Search::AlphaBeta(AlphaBeta::new(limits, judge, deadline)),
+            Method::Mcts(limits) => Search::Mcts(Mcts::new(limits, judge, deadline)),
         })
     }
 }
@@ -109,55 +110,55 @@ impl<G: Game> Perfect<G> {
     }
 }
 
-impl<G: Game> Strategy<Turns<G>> for Perfect<G> {
-    fn agent(&self) -> Box<dyn Agent<Turns<G>> + '_> {
-        Thinker::boxed(Mind::Perfect(self))
+impl<G: Game> Strategy for Perfect<G> {
+    fn agent(&self) -> Box<dyn Agent + '_> {
+        SearchAgent::boxed(Search::Perfect(self))
     }
 }
 
-enum Mind<'a, G: Game> {
+enum Search<'a, G: Game> {
     AlphaBeta(AlphaBeta<'a, G>),
     Mcts(Mcts<'a, G>),
     Perfect(&'a Perfect<G>),
 }
 
-struct Thinker<'a, G: Game> {
-    mind: Mind<'a, G>,
-    values: Vec<f64>,
+struct SearchAgent<'a, G: Game> {
+    search: Search<'a, G>,
+    choice: Choice,
     explains: bool,
-    rng: Rng,
 }
 
-impl<'a, G: Game> Thinker<'a, G> {
-    fn boxed(mind: Mind<'a, G>) -> Box<dyn Agent<Turns<G>> + 'a> {
-        Box::new(Self { mind, values: Vec::new(), explains: false, rng: Stream::Choices.rng(0) })
+impl<'a, G: Game> SearchAgent<'a, G> {
+    fn boxed(search: Search<'a, G>) -> Box<dyn Agent + 'a> {
+        Box::new(Self { search, choice: Choice::new(0), explains: false })
     }
 }
 
-impl<G: Game> Agent<Turns<G>> for Thinker<'_, G> {
-    fn begin(&mut self, episode_seed: u64) -> Result<()> {
-        if let Mind::Mcts(tree) = &mut self.mind {
+impl<G: Game> Agent for SearchAgent<'_, G> {
+    fn begin(&mut self, episode_seed: u64) {
+        if let Search::Mcts(tree) = &mut self.search {
             tree.forget();
         }
-        self.rng = Stream::Choices.rng(episode_seed);
-        Ok(())
+        self.choice.begin(episode_seed);
     }
 
-    fn act(&mut self, env: &Simulator<Turns<G>>) -> Result<Action> {
-        let Self { mind, values, explains, rng } = self;
-        let (rules, position) = (env.rules(), &env.state().position);
-        values.clear();
-        values.resize(rules.action_count(), ILLEGAL);
-        match mind {
-            Mind::Mcts(tree) => {
+    fn act(&mut self, env: &dyn AnyEnv) -> Result<Action> {
+        let env = env.simulator::<Turns<G>>();
+        let rules = env.rules();
+        let position = &env.state().position;
+        self.choice.blank(rules.action_count());
+        let Self { search, choice: Choice { values, rng }, explains } = self;
+        match search {
+            Search::Mcts(tree) => {
                 tree.choose(rules, position, rng, values).ok_or_else(no_legal_action)
             }
-            Mind::AlphaBeta(search) => {
-                search.rate(rules, position, *explains, values)?;
+            Search::AlphaBeta(alphabeta) => {
+                alphabeta.rate(rules, position, *explains, values)?;
                 Best::of(values).action(values, rng)
             }
-            Mind::Perfect(perfect) => {
-                let (game, mut merits) = (&*rules.game, values.clone());
+            Search::Perfect(perfect) => {
+                let game = &*rules.game;
+                let mut merits = values.clone();
                 let side = game.turn(position).mover().ok_or_else(no_legal_action)?;
                 perfect.rate(game, position, values)?;
                 let best = highest(values);
@@ -175,6 +176,6 @@ impl<G: Game> Agent<Turns<G>> for Thinker<'_, G> {
     }
 
     fn action_values(&self) -> Option<&[f64]> {
-        Some(&self.values)
+        Some(&self.choice.values)
     }
 }

@@ -1,9 +1,10 @@
 //! Lists of moves as people write them: run together, spaced, numbered, or as a game record.
 
-use super::notation::{JOINS, folded, legal_moves_are};
+use super::notation::{JOINS, folded};
 use super::rules::{Game, Side, Turn, actions};
 use crate::base::error::{Error, Result};
 use crate::env::rules::Action;
+use crate::env::rules::legal_moves_are;
 
 /// Besides white space.
 const SEPARATORS: &str = ",;./";

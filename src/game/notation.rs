@@ -3,7 +3,6 @@
 use super::rules::{Game, Side};
 use crate::base::error::{Error, Result};
 
-const MAX_LISTED_MOVES: usize = 24;
 /// What may stand between a move's two squares, besides `x`.
 pub(super) const JOINS: &str = "-–—>→*:×";
 
@@ -82,17 +81,4 @@ pub(crate) fn folded(name: &str) -> String {
         _ => false,
     };
     (0..letters.len()).filter(|&at| !joins_squares(at)).map(|at| letters[at]).collect()
-}
-
-/// Says which moves could be played.
-pub(crate) fn legal_moves_are(names: &[String]) -> String {
-    match names.len() {
-        0 => "the game is over".to_owned(),
-        1..=MAX_LISTED_MOVES => format!("legal moves: {}", names.join(" ")),
-        count => format!(
-            "legal moves: {} and {} more",
-            names[..MAX_LISTED_MOVES].join(" "),
-            count - MAX_LISTED_MOVES
-        ),
-    }
 }

@@ -10,9 +10,11 @@ use super::rules::{Game, Learnable, Side, Turn, random_action};
 use crate::base::canvas::Canvas;
 use crate::base::error::Result;
 use crate::base::seed::{Rng, Stream};
+use crate::env::any::AnyEnv;
 use crate::env::capability::{Cells, Keyed, Tuples};
-use crate::env::observed::{Observed, Space};
+use crate::env::observed::Space;
 use crate::env::rules::{Action, Move, Outcome, Rules};
+use crate::env::simulated::Encoding;
 
 /// Results in the order of their metrics.
 pub(crate) const RESULTS: [(&str, i8); 3] = [("win", 1), ("draw", 0), ("loss", -1)];
@@ -72,7 +74,7 @@ impl<G: Game> Turns<G> {
         opponent: &Opponent<G>,
         rng: &mut Rng,
     ) -> Seated<G::Position> {
-        while self.is_rivals_turn(&state) {
+        while self.is_opponents_turn(&state) {
             state.position = self.game.play(&state.position, opponent(&state.position, rng));
         }
         state
@@ -164,7 +166,7 @@ impl<G: Game> Rules for Turns<G> {
     }
 
     #[inline]
-    fn is_rivals_turn(&self, state: &Self::State) -> bool {
+    fn is_opponents_turn(&self, state: &Self::State) -> bool {
         self.mover(&state.position) == Some(state.seat.other())
     }
 }
@@ -197,30 +199,37 @@ impl<G: Learnable> Cells for Turns<G> {
     }
 }
 
-impl<G: Learnable> Observed for Turns<G> {
+impl<G: Learnable> Turns<G> {
+    /// Adds the game's observations and its notation, in which a position has a side and a result.
+    pub fn observed(encoding: Encoding<Self>) -> Encoding<Self> {
+        Encoding {
+            space: Self::space,
+            observe: Self::observe,
+            write_position: |rules, state| rules.game.write_position(&state.position),
+            read_position: Self::read_position,
+            ..encoding
+        }
+    }
+
     fn space(&self) -> Space {
         let (rows, columns, planes) = self.game.planes();
         Space { shape: vec![rows, columns, planes.len()], highest: planes.repeat(rows * columns) }
     }
 
-    fn observe(&self, state: &Self::State, as_rival: bool, values: &mut [i32]) {
-        self.game.observe(
-            &state.position,
-            if as_rival { state.seat.other() } else { state.seat },
-            values,
-        );
+    fn observe(&self, state: &Seated<G::Position>, as_opponent: bool, values: &mut [i32]) {
+        let side = if as_opponent { state.seat.other() } else { state.seat };
+        self.game.observe(&state.position, side, values);
     }
 
-    fn write_position(&self, state: &Self::State) -> String {
-        self.game.write_position(&state.position)
-    }
-
-    fn read_position(&self, text: &str) -> Result<(Self::State, Option<f64>)> {
+    fn read_position(&self, text: &str) -> Result<(Seated<G::Position>, f64)> {
         let position = notation::read_position(&*self.game, text, &self.first_position())?;
-        let turn = self.game.turn(&position);
-        Ok((
-            Seated::first(position),
-            turn.mover().is_none().then_some(turn.result_for(Side::First).into()),
-        ))
+        Ok((Seated::first(position), self.game.turn(&position).result_for(Side::First).into()))
+    }
+}
+
+impl dyn AnyEnv {
+    /// The side to move where both are played; otherwise the first.
+    pub fn side(&self) -> Side {
+        Side::BOTH[usize::from(self.is_opponents_turn())]
     }
 }

@@ -33,8 +33,8 @@ pub(super) fn measure(
         .collect();
     let deadline = environment.deadline().or_after(TIME_LIMIT);
     let measure = |&agent: &&'static str| match agent {
-        "random" => played(environment, agent, &AgentKind::Random, deadline.clone()),
-        "heuristic" => played(environment, agent, &AgentKind::Heuristic, deadline.clone()),
+        "random" => played(environment, agent, &AgentKind::RANDOM, deadline.clone()),
+        "heuristic" => played(environment, agent, &AgentKind::HEURISTIC, deadline.clone()),
         _ => optimal(environment, deadline.clone()),
     };
     let pool = machine::thread_pool(NAMES.len())?;
@@ -74,7 +74,7 @@ fn played(
     kind: &AgentKind,
     deadline: Deadline,
 ) -> Result<Baseline> {
-    let player = environment.player(&environment.contestant(kind)?, None);
+    let player = environment.player(&environment.strategy(kind)?, None);
     let (started, mut played) = (Instant::now(), Vec::new());
     // In batches that double, so that what cannot end in time gives way to the rest.
     while (played.len() as u64) < EPISODES {

@@ -2,37 +2,36 @@
 
 use std::fmt;
 use std::path::Path;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use toml::Value;
 
-use super::Lab;
-use super::agents::AgentKind;
-use super::config::{Config, entry_to_toml, read_kind};
-use super::presets;
+use super::config::{Config, UNNAMED};
+use super::keys::read_kind;
+use super::{Lab, presets};
 use crate::base::deadline::Deadline;
-use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::error::{Error, ErrorKind, Place, Result};
 use crate::base::names;
 use crate::base::settings::{Settings, Spec};
 use crate::base::text::printable;
-use crate::eval::erased::Contestant;
+use crate::env::any::AnyEnv;
 use crate::eval::info::EnvInfo;
-use crate::eval::play::{MAX_METRICS, Player};
-use crate::registry::Entry;
-use crate::registry::erased::Erased;
+use crate::eval::objective::Objective;
+use crate::eval::play::MAX_METRICS;
+use crate::policy::agent::Strategy;
+use crate::registry::any_problem::Capabilities;
+use crate::registry::entry::Entry;
 use crate::search::exact::Request;
-use crate::store;
-use crate::store::POLICY_FILE;
+use crate::store::config::entry_to_toml;
+use crate::store::{self, POLICY_FILE};
 
 /// Longer values are known by their checksum.
 const MAX_SHOWN_LENGTH: usize = 40;
 
-const USUAL_RIVAL: &str = "heuristic";
-
 pub(crate) struct Environment<'lab> {
-    lab: &'lab Lab,
+    pub(super) lab: &'lab Lab,
     pub entry: &'lab Entry,
-    pub(super) problem: Box<dyn Erased>,
+    pub(super) problem: Box<dyn Capabilities>,
     pub step_limit: u64,
     pub is_step_limit_given: bool,
     /// The `[env]` table of a run's config.
@@ -47,7 +46,9 @@ impl Lab {
     /// Finds an environment by a spec, a run folder, a config file or a preset's name.
     pub(crate) fn environment(&self, text: &str) -> Result<Environment<'_>> {
         let name = text.split(':').next().unwrap_or_default();
-        if let Some(entry) = self.entries.iter().find(|entry| names::same(entry.name, name)) {
+        if let Some(entry) =
+            self.registry.environments.iter().find(|entry| names::same(entry.name, name))
+        {
             let mut settings = Spec::parse(text)?.settings;
             settings.allow(&entry.all_keys()[1..])?;
             settings.record("kind", entry.name);
@@ -56,7 +57,7 @@ impl Lab {
         if presets::find(text).is_some() || Path::new(text).exists() {
             return self.environment_of(&Config::load(text)?);
         }
-        let known: Vec<&str> = self.entries.iter().map(|entry| entry.name).collect();
+        let known = self.registry.environment_names();
         let fix =
             format!("{}. Or give a config file or a run folder", names::suggestion(name, &known));
         Err(Error::input(format!("`{text}` is neither an environment nor a file")).fix(fix))
@@ -88,9 +89,38 @@ impl Lab {
     pub(super) fn environment_of(&self, config: &Config) -> Result<Environment<'_>> {
         config.check_top_level()?;
         let mut settings = config.section("env")?;
-        let entries: Vec<_> =
-            self.entries.iter().map(|entry| (entry.name, &**entry, entry.all_keys())).collect();
+        let known = self.registry.environment_names();
+        let is_unknown = |kind: &String| !known.iter().any(|name| names::same(name, kind));
+        if let Some(kind) =
+            settings.text("kind")?.filter(|kind| config.is_resolved && is_unknown(kind))
+        {
+            return Err(settings
+                .error(
+                    "kind",
+                    format!("is `{kind}`, an environment that this program does not have"),
+                )
+                .fix("a run holds no code: open it from the program that trained it"));
+        }
+        let entries: Vec<_> = self
+            .registry
+            .environments
+            .iter()
+            .map(|entry| (entry.name, &**entry, entry.all_keys()))
+            .collect();
         Environment::build(self, read_kind(&mut settings, &entries)?, settings)
+    }
+}
+
+impl Config {
+    /// Replaces the whole of `[env]` with that of a spec, a config or a run folder.
+    pub fn in_env(mut self, lab: &Lab, env: &str) -> Result<Self> {
+        let environment = lab.environment(env)?;
+        let table = toml::Value::Table(environment.resolved);
+        self.settings.set(&format!("env={table}"), &Place::whole(env))?;
+        if self.name == UNNAMED {
+            self.name = environment.entry.name.to_owned();
+        }
+        Ok(self)
     }
 }
 
@@ -154,50 +184,31 @@ impl<'lab> Environment<'lab> {
         self.lab.deadline.clone()
     }
 
-    pub fn contestant(&self, agent: &AgentKind) -> Result<Contestant> {
-        agent.policy().map_or(Ok(()), |policy| policy.check_fit(self))?;
-        self.problem.contestant(Request { playable: true, ..self.request(self.deadline()) }, agent)
+    /// An episode to step from outside. Without an `opponent`, both sides of a game are played.
+    pub fn live(&self, opponent: Option<&Arc<dyn Strategy>>) -> Result<Box<dyn AnyEnv>> {
+        self.problem.solo(self.step_limit, 0, opponent)
     }
 
-    /// The agent that a spec or a run folder names, and its label.
-    pub fn enter(&self, agent: &str) -> Result<(Contestant, String)> {
-        let entrant = self.lab.entrant(agent)?;
-        Ok((self.contestant(&entrant.kind)?, entrant.label))
+    pub fn agent_names(&self) -> Vec<&'static str> {
+        self.problem.agent_names()
     }
 
-    /// In a game, whom an agent is to play: the one `named`, or else the usual one.
-    pub fn rival(&self, named: Option<&str>) -> Result<Option<(Contestant, String)>> {
-        match named {
-            _ if self.entry.is_game => self.enter(named.unwrap_or(USUAL_RIVAL)).map(Some),
-            Some(_) => Err(self.has_no_rival()),
-            None => Ok(None),
-        }
+    pub fn learner_names(&self) -> Vec<&'static str> {
+        let learners = self.lab.registry.learners.iter();
+        let able = learners.filter(|entry| self.problem.learner_defaults(entry.family).is_some());
+        able.map(|entry| entry.name).collect()
     }
 
-    /// A rival that is part of an environment or of a config, and its label. It cannot be an outside
-    /// agent: a step must not fail, and a run that was mailed must not start programs.
-    pub fn opponent(&self, agent: &str) -> Result<(Contestant, String)> {
-        let entrant = self.lab.entrant(agent)?;
-        match &entrant.kind {
-            _ if !self.entry.is_game => Err(self.has_no_rival()),
-            AgentKind::Outside(_) => {
-                Err(Error::input("an outside agent cannot be part of an environment or a config")
-                    .fix("use a built-in agent or a run here, and the program in `icelab compare`"))
-            }
-            kind => Ok((self.contestant(kind)?, entrant.label)),
-        }
+    /// A note for whoever would look at its observations, if it has none.
+    pub fn no_observations(&self) -> String {
+        let name = self.entry.name;
+        format!(
+            "`{name}` gives empty observations: implement `Observed`, and call `Problem::observed`"
+        )
     }
 
-    pub fn has_no_rival(&self) -> Error {
-        Error::input(format!(
-            "`{}` is for one player, so there is nobody to play against",
-            self.entry.name
-        ))
-        .fix("leave the opponent out")
-    }
-
-    pub fn player(&self, agent: &Contestant, rival: Option<&Contestant>) -> Box<dyn Player> {
-        self.problem.player(self.step_limit, agent, rival)
+    pub fn objective(&self) -> Objective {
+        self.problem.objective()
     }
 
     /// TOML that gives it again, anywhere.

@@ -7,14 +7,16 @@ use super::Lab;
 use super::agents::AgentKind;
 use super::environment::Environment;
 use super::plan::MAX_EVAL_EPISODES;
+use super::seating::Seated;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::seed::Stream;
 use crate::base::{machine, number};
 use crate::eval::compare::pair::{Evidence, Pair};
 use crate::eval::compare::sample::{Detail, Sample};
-use crate::eval::erased::Contestant;
 use crate::eval::evaluation::{Evaluation, Failure};
 use crate::eval::play::{Played, Series};
+use crate::policy::agent::Strategy;
+use std::sync::Arc;
 
 const MAX_THREADS: usize = 1024;
 /// With more agents than this, a run is read again at its turn, so that a class's networks need
@@ -129,7 +131,7 @@ impl Lab {
         let mut seated = Vec::new();
         for (agent, entrant) in entrants {
             match entrant
-                .map(|entrant| Ok((environment.contestant(&entrant.kind)?, entrant.label)))
+                .map(|entrant| Ok((environment.strategy(&entrant.kind)?, entrant.label)))
                 .transpose()
             {
                 Ok(held) => seated.push((agent, held)),
@@ -145,7 +147,7 @@ pub(super) struct Participants<'a> {
     pub environment: Environment<'a>,
     threads: usize,
     /// Each as it was given, and if it is held in memory, itself and its label.
-    pub seated: Vec<(&'a str, Option<(Contestant, String)>)>,
+    pub seated: Vec<(&'a str, Option<Seated>)>,
     /// Those that are runs, as they were given, and their folders.
     pub folders: Vec<(&'a str, PathBuf)>,
     pub failures: Vec<Failure>,
@@ -159,14 +161,14 @@ impl Participants<'_> {
         let bytes =
             if paired { 13 * agents + 16 } else { 8 * agents * u64::from(options.keeps_returns) };
         check_memory(bytes * options.episodes, "a result for each episode", FEWER_EPISODES)?;
-        let opponent = self.environment.rival(options.vs.as_deref())?;
+        let opponent = self.environment.match_opponent(options.vs.as_deref())?;
         let detail = match (paired, options.keeps_returns) {
             (true, _) => Detail::Paired,
             (false, true) => Detail::Returns,
             (false, false) => Detail::Totals,
         };
         let seated = std::mem::take(&mut self.seated);
-        let play = |(contestant, label): (Contestant, String)| {
+        let play = |(contestant, label): Seated| {
             let against = opponent.as_ref().map(|opponent| &opponent.0);
             let mut sample = Sample::collect(
                 self.environment.info(),
@@ -196,8 +198,8 @@ impl Participants<'_> {
     /// Hands the episodes to `take` in their order, some at a time.
     pub fn play_in_chunks(
         &self,
-        agent: &Contestant,
-        opponent: Option<&Contestant>,
+        agent: &Arc<dyn Strategy>,
+        opponent: Option<&Arc<dyn Strategy>>,
         label: &str,
         options: &EvalOptions<'_>,
         mut take: impl FnMut(&[Played]),

@@ -4,13 +4,14 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::config::{Config, to_toml};
+use super::config::Config;
 use super::environment::Environment;
 use super::{Lab, baselines};
 use crate::base::error::{ErrorKind, Result};
 use crate::eval::hand_in::HandIn;
 use crate::learn::schedule::Counts;
 use crate::store::checkpoint::Checkpoint;
+use crate::store::config::to_toml;
 use crate::store::hand_in::origin::{Origin, Relation};
 use crate::store::hand_in::{counts_without_policy, home_of};
 use crate::store::policy::SavedPolicy;
@@ -80,7 +81,7 @@ impl Lab {
             Ok(policy) => {
                 let is_trained = policy.provenance.threads > 0;
                 let done = is_trained.then_some(policy.provenance.done);
-                described(Some(policy.kind.name.into()), Some(policy.seed), done)
+                described(Some(policy.kind.clone()), Some(policy.seed), done)
             }
             Err(_) => HandIn::default(),
         };
@@ -189,11 +190,11 @@ fn add_exact_values(
     let mut tries_left = MAX_FRUITLESS_TRIES;
     for (hand_in, run) in hand_ins.iter_mut().zip(runs) {
         let Ok(policy) = SavedPolicy::read(run) else { continue };
-        if policy.check_fit(environment).is_err() {
+        if environment.check_fit(&policy).is_err() {
             continue;
         }
         let deadline = environment.deadline().or_after(baselines::TIME_LIMIT);
-        match environment.problem.worth(&policy, environment.step_limit, deadline) {
+        match environment.evaluate_policy(&policy, deadline) {
             Ok(value) => {
                 hand_in.exact_value = Some(value.expected_return);
                 tries_left = usize::MAX;

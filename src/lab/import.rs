@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::Lab;
-use super::config::{Config, to_toml};
+use super::config::Config;
 use crate::base::error::{Error, Place, Result};
 use crate::base::files;
 use crate::base::number;
 use crate::learn::ntuple::tdl;
 use crate::store;
-use crate::store::policy;
+use crate::store::config::to_toml;
 use crate::store::policy::Provenance;
 use crate::store::{CONFIG_FILE, POLICY_FILE};
 
@@ -72,7 +72,7 @@ impl Lab {
         let mut experiment = self.experiment(&config)?;
         let name = file.file_stem().unwrap_or_default().to_string_lossy();
         let (folder, _lock) = store::create(options.out.as_deref(), &name)?;
-        policy::save(&folder, &experiment, Provenance::default(), &network.tensors)?;
+        experiment.save_policy(&folder, Provenance::default(), &network.tensors)?;
         if let Some(toml::Value::Table(learner)) = experiment.resolved.get_mut("learner") {
             learner.insert("warm_start".to_owned(), POLICY_FILE.into());
         }

@@ -1,12 +1,12 @@
 //! What the lab knows: environments, learners, agents, presets, and their keys.
 
-use super::config::FIXED_SECTIONS;
+use super::Lab;
+use super::keys::FIXED_SECTIONS;
 use super::presets::PRESETS;
-use super::{Lab, agents};
 use crate::base::error::Result;
 use crate::base::names;
 use crate::base::settings::Key;
-use crate::learn;
+use crate::registry::agents;
 use crate::report::listing::{Listed, Listing};
 
 impl Listed {
@@ -18,17 +18,12 @@ impl Listed {
 impl Lab {
     /// Everything that can be named in a config or a spec.
     pub fn list(&self) -> Listing {
-        let environments = self.entries.iter().map(|entry| {
+        let environments = self.registry.environments.iter().map(|entry| {
             let mut listed = Listed::new(entry.name, entry.about, &entry.all_keys()[1..]);
             listed.players = Some(entry.players());
             // What an environment offers is known only once it is built, which its defaults may not allow.
             if let Ok(environment) = self.environment(entry.name) {
-                let learners = learn::kinds()
-                    .filter(|kind| environment.problem.learner_defaults(kind.family).is_some());
-                listed.offers = learners
-                    .map(|kind| kind.name)
-                    .chain(environment.problem.agent_names())
-                    .collect();
+                listed.offers = [environment.learner_names(), environment.agent_names()].concat();
             }
             listed
         });
@@ -36,7 +31,7 @@ impl Lab {
             |text: &'static str| text.lines().next().unwrap_or_default().trim_start_matches("# ");
         Listing {
             environments: environments.collect(),
-            learners: learn::kinds()
+            learners: (self.registry.learners.iter())
                 .map(|kind| Listed::new(kind.name, kind.about, kind.keys))
                 .collect(),
             agents: agents::BUILT_IN

@@ -7,19 +7,24 @@ pub(crate) mod compare;
 pub(crate) mod config;
 pub(crate) mod environment;
 pub(crate) mod evaluate;
+mod experiment;
 pub(crate) mod hand_ins;
 pub(crate) mod import;
 pub(crate) mod inspect;
+mod keys;
 pub(crate) mod list;
 mod opponents;
 pub(crate) mod plan;
 pub(crate) mod plot;
+mod policies;
 mod presets;
 pub(crate) mod replay;
+mod seating;
 pub(crate) mod session;
 pub(crate) mod solve;
 pub(crate) mod sweep;
 pub(crate) mod train;
+mod trainer;
 mod unused;
 pub(crate) mod verify;
 mod warm_start;
@@ -31,31 +36,32 @@ use std::time::Duration;
 
 use crate::base::deadline::Deadline;
 use crate::base::error::Result;
+use crate::base::names;
 use crate::env::rules::Action;
-use crate::eval::live::Situation;
-use crate::eval::outside::Choose;
-use crate::registry::{self, Entry};
+use crate::eval::situation::Situation;
+use crate::learn::entry::LearnerEntry;
+use crate::policy::state::State;
+use crate::registry::Registry;
+use crate::registry::entry::Entry;
 
-/// Training, judging, solving and plotting, as methods. It knows the built-in environments and any
-/// that are added [`with`](Self::with) it.
+/// Training, judging, solving and plotting, as methods. It knows the built-in environments and
+/// learners, and any that are added [`with`](Self::with) and [`with_learner`](Self::with_learner).
 ///
 /// Methods take configs, environments and agents by the same text as the command line.
 pub struct Lab {
-    pub(crate) entries: Vec<Arc<Entry>>,
-    agents: Vec<(String, Choose)>,
+    pub(crate) registry: Registry,
     deadline: Deadline,
     cache: Option<PathBuf>,
     on_solving: Arc<dyn Fn(f64, Duration) + Send + Sync>,
 }
 
 impl Lab {
-    /// A lab with the built-in environments.
+    /// A lab with the built-in environments and learners.
     pub fn new() -> Self {
         let cache = std::env::var_os("ICELAB_CACHE").map(PathBuf::from);
         let cache = cache.or_else(|| Some(dirs::cache_dir()?.join("icelab")));
         Self {
-            entries: registry::built_in().into_iter().map(Arc::new).collect(),
-            agents: Vec::new(),
+            registry: Registry::built_in(),
             deadline: Deadline::NONE,
             cache,
             on_solving: Arc::new(|_, _| {}),
@@ -78,8 +84,29 @@ impl Lab {
     /// Adds an environment. It replaces any of the same name.
     #[must_use]
     pub fn with(mut self, entry: Entry) -> Self {
-        self.entries.retain(|known| known.name != entry.name);
-        self.entries.push(Arc::new(entry));
+        self.registry.environments.retain(|known| known.name != entry.name);
+        self.registry.environments.push(Arc::new(entry));
+        self
+    }
+
+    /// Adds a learner, which `learner.kind` then names. It replaces any of the same name.
+    #[must_use]
+    pub fn with_learner(mut self, entry: LearnerEntry) -> Self {
+        self.registry.learners.retain(|known| !names::same(known.name, entry.name));
+        self.registry.learners.push(Arc::new(entry));
+        self
+    }
+
+    /// Adds an evaluation function for searches, as in `alphabeta:depth=4,value=NAME` or
+    /// `expectimax:value=NAME`. It estimates the return still to come from a state that is not terminal.
+    /// In a game it estimates, on any scale, how well the side to move stands, and a win is above all.
+    #[must_use]
+    pub fn with_evaluation(
+        mut self,
+        name: &str,
+        evaluate: impl Fn(State<'_>) -> f64 + Send + Sync + 'static,
+    ) -> Self {
+        self.registry.evaluation_functions.insert(0, (name.to_owned(), Arc::new(evaluate)));
         self
     }
 
@@ -91,7 +118,7 @@ impl Lab {
         name: &str,
         choose: impl Fn(&Situation) -> Result<Action> + Send + Sync + 'static,
     ) -> Self {
-        self.agents.insert(0, (name.to_owned(), Arc::new(choose)));
+        self.registry.agents.insert(0, (name.to_owned(), Arc::new(choose)));
         self
     }
 
@@ -105,8 +132,7 @@ impl Lab {
     /// The same lab, whose work stops at another deadline.
     fn until(&self, deadline: Deadline) -> Self {
         Self {
-            entries: self.entries.clone(),
-            agents: self.agents.clone(),
+            registry: self.registry.clone(),
             deadline,
             cache: self.cache.clone(),
             on_solving: Arc::clone(&self.on_solving),

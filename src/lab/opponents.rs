@@ -3,14 +3,16 @@
 use super::environment::Environment;
 use crate::base::error::Result;
 use crate::base::settings::Settings;
-use crate::eval::erased::Contestant;
+use crate::learn::entry::LearnerEntry;
+use crate::policy::agent::Strategy;
 use crate::store::journal::OPPONENT_PREFIX;
+use std::sync::Arc;
 
 const SELF_PLAY: &str = "self";
-const USUAL_RIVALS: [&str; 2] = ["random", "heuristic"];
+const USUAL_OPPONENTS: [&str; 2] = ["random", "heuristic"];
 
-pub(crate) struct Rival {
-    pub contestant: Contestant,
+pub(crate) struct Opponent {
+    pub strategy: Arc<dyn Strategy>,
     pub label: String,
     pub column: String,
 }
@@ -25,7 +27,7 @@ pub(super) fn given_opponent(train: &Settings) -> Result<Option<String>> {
     Ok(train.text("opponent")?.filter(|agent| agent != SELF_PLAY))
 }
 
-pub(super) fn given_rivals(eval: &Settings) -> Result<Option<Vec<String>>> {
+pub(super) fn given_eval_opponents(eval: &Settings) -> Result<Option<Vec<String>>> {
     if eval.is_array("vs") {
         return eval.array("vs", "a list of agents in quotes");
     }
@@ -36,7 +38,7 @@ pub(super) fn given_rivals(eval: &Settings) -> Result<Option<Vec<String>>> {
 fn applies(settings: &Settings, key: &str, environment: &Environment<'_>) -> Result<bool> {
     match settings.layer(key) {
         Some(_) if !environment.entry.is_game => {
-            Err(environment.has_no_rival().at(settings.place(key)))
+            Err(environment.has_no_opponent().at(settings.place(key)))
         }
         _ => Ok(environment.entry.is_game),
     }
@@ -46,11 +48,19 @@ fn applies(settings: &Settings, key: &str, environment: &Environment<'_>) -> Res
 pub(super) fn read_opponent(
     train: &mut Settings,
     environment: &Environment<'_>,
-) -> Result<Option<Contestant>> {
+    learner: &LearnerEntry,
+) -> Result<Option<Arc<dyn Strategy>>> {
     if !applies(train, "opponent", environment)? {
         return Ok(None);
     }
-    let agent = train.text("opponent")?.unwrap_or_else(|| SELF_PLAY.to_owned());
+    // In self-play the discount factor's sign tells a learner that the turn has passed.
+    let usual = if learner.takes("gamma") { SELF_PLAY } else { "random" };
+    let agent = train.text("opponent")?.unwrap_or_else(|| usual.to_owned());
+    if agent == SELF_PLAY && usual != SELF_PLAY {
+        return Err(train
+            .error("opponent", format!("cannot be `self`: `{}` learns for one side", learner.name))
+            .fix("name an agent, such as `random` or `heuristic`"));
+    }
     train.record("opponent", agent.clone());
     let opponent = (agent != SELF_PLAY)
         .then(|| environment.opponent(&agent).map(|opponent| opponent.0))
@@ -59,28 +69,29 @@ pub(super) fn read_opponent(
 }
 
 /// Reads `eval.vs`: an agent, or a list of them.
-pub(super) fn read(eval: &mut Settings, environment: &Environment<'_>) -> Result<Vec<Rival>> {
+pub(super) fn read(eval: &mut Settings, environment: &Environment<'_>) -> Result<Vec<Opponent>> {
     if !applies(eval, "vs", environment)? {
         return Ok(Vec::new());
     }
-    let agents = given_rivals(eval)?.unwrap_or_else(|| USUAL_RIVALS.map(str::to_owned).to_vec());
+    let agents =
+        given_eval_opponents(eval)?.unwrap_or_else(|| USUAL_OPPONENTS.map(str::to_owned).to_vec());
     if agents.is_empty() {
         return Err(eval
             .error("vs", "is empty")
             .fix("name an agent; for no evaluation, set eval.episodes = 0"));
     }
     eval.record("vs", agents.clone());
-    let mut rivals: Vec<Rival> = Vec::new();
+    let mut opponents: Vec<Opponent> = Vec::new();
     for agent in agents {
-        let (contestant, label) =
+        let (strategy, label) =
             environment.opponent(&agent).map_err(|error| error.at(eval.place("vs")))?;
         let column = column_of(&label);
-        if rivals.iter().any(|rival| rival.column == column) {
+        if opponents.iter().any(|known| known.column == column) {
             return Err(eval
                 .error("vs", format!("names `{label}` twice"))
                 .fix("remove one, or give it a `label=`"));
         }
-        rivals.push(Rival { contestant, label, column });
+        opponents.push(Opponent { strategy, label, column });
     }
-    Ok(rivals)
+    Ok(opponents)
 }

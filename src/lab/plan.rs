@@ -1,50 +1,18 @@
-//! From a config to a checked experiment: environment, learner, schedules and budget.
+//! A run's schedules and budget, and when it logs, evaluates and saves.
 
 use std::time::Duration;
 
-use super::Lab;
-use super::config::{Config, check_keys, entry_to_toml, read_learner_kind};
-use super::environment::Environment;
-use super::opponents;
-use super::opponents::Rival;
-use super::unused;
-use super::warm_start::WarmStart;
+use super::keys::{CUTS_KEY, UNTIL_KEY};
 use crate::base::error::Result;
-use crate::base::machine;
-use crate::base::settings::{Key, Layer, Settings};
-use crate::learn::explore_plan::{self, ExplorationPlan};
+use crate::base::settings::{Layer, Settings};
+use crate::learn::entry::{Family, LearnerEntry};
+use crate::learn::episode::Rates;
+use crate::learn::explore_plan::ExplorationPlan;
+use crate::learn::hyperparameters::{USUAL_ALPHA, largest_alpha};
+use crate::learn::learner::AnyLearner;
 use crate::learn::schedule::{Counts, Horizon, Schedule, Unit};
-use crate::learn::trainer::Trainer;
-use crate::learn::{self, Basics, MEMORY_KEY, Rates};
+use crate::policy::explore::Exploration;
 
-pub(crate) const TRAIN_KEYS: &[Key] = &[
-    Key::new("episodes", "stop after this many episodes"),
-    Key::new("steps", "stop at the end of the episode that reaches this many steps"),
-    Key::new("seconds", "stop after this much training time"),
-    Key::new("opponent", "in a game, the agent to train against; default self"),
-    Key::new("log_every", "episodes to a row of curve.csv; 0 lets rows grow with the run"),
-    Key::new("checkpoint_seconds", "time between checkpoints; default 30, or more for a large one"),
-    Key::new("keep", "what a finished run keeps: everything (the default), policy or curves"),
-    Key::new("tensorboard", "whether to write TensorBoard event files too; default false"),
-    Key::new(
-        CUTS_KEY,
-        "[episode, steps] for each episode that was stopped midway; a run records it",
-    ),
-];
-
-pub(crate) const EVAL_KEYS: &[Key] = &[
-    Key::new("episodes", "episodes in each evaluation during training; 0 for none"),
-    Key::new("vs", "in a game, the agents to measure against; default [\"random\", \"heuristic\"]"),
-    Key::new("every", "how often to evaluate; default: a twentieth of the budget"),
-    Key::new("per", "episode or step: what `every` counts"),
-    Key::new(UNTIL_KEY, "evaluate only before this many episodes"),
-];
-
-const CUTS_KEY: &str = "cut_episodes";
-const UNTIL_KEY: &str = "until";
-
-/// For what neither the config nor the environment sets.
-const DEFAULTS: &str = "exploration.epsilon = { start = 1.0, end = 0.05, over = 0.8 }";
 const DEFAULT_EPISODES: u64 = 10_000;
 pub(crate) const MAX_EVAL_EPISODES: u64 = 100_000_000;
 
@@ -79,8 +47,11 @@ pub(crate) enum Keep {
 
 pub(crate) struct Plan {
     pub seed: u64,
-    alpha: Schedule,
-    exploration: ExplorationPlan,
+    /// `None` for what the learner does not take from the lab.
+    alpha: Option<Schedule>,
+    exploration: Option<ExplorationPlan>,
+    pub gamma: f64,
+    pub horizon: Horizon,
     pub budget: Budget,
     pub log_every: u64,
     pub checkpoint_interval: Option<Duration>,
@@ -89,15 +60,70 @@ pub(crate) struct Plan {
     pub eval_episodes: u64,
     pub eval_every: u64,
     pub eval_unit: Unit,
-    eval_until: u64,
+    pub eval_until: u64,
     /// The episodes, from 0, that are cut midway, each with its steps. The last for an episode holds.
-    cuts: Vec<[u64; 2]>,
+    pub cuts: Vec<[u64; 2]>,
+}
+
+/// The tables of a config, with their defaults filled in.
+pub(super) struct Sections {
+    pub learner: Settings,
+    pub exploration: Settings,
+    pub train: Settings,
+    pub eval: Settings,
 }
 
 impl Plan {
+    /// All but `gamma`, which is read with the learner's other hyperparameters.
+    pub(super) fn read(seed: u64, entry: &LearnerEntry, sections: &mut Sections) -> Result<Self> {
+        let Sections { learner, exploration, train, eval } = sections;
+        let horizon = read_horizon(train)?;
+        let budget = read_budget(train)?;
+        let eval_episodes = eval.count("episodes", 100, 0..=MAX_EVAL_EPISODES)?;
+        let eval_every = eval.count("every", horizon.count.div_ceil(20), 1..=u64::MAX)?;
+        let most = if entry.family == Family::Ntuple { largest_alpha(learner)? } else { 1.0 };
+        let read_alpha = || Schedule::read(learner, "alpha", USUAL_ALPHA, 0.0..=most, horizon);
+        let read_exploration = || ExplorationPlan::read(exploration, horizon);
+        let keeps =
+            [("everything", Keep::Everything), ("policy", Keep::Policy), ("curves", Keep::Curves)];
+        Ok(Self {
+            seed,
+            alpha: entry.takes("alpha").then(read_alpha).transpose()?,
+            exploration: entry.takes("exploration").then(read_exploration).transpose()?,
+            gamma: 1.0,
+            horizon,
+            budget,
+            log_every: train.count("log_every", 0, 0..=u64::MAX)?,
+            checkpoint_interval: match train.layer("checkpoint_seconds") {
+                Some(_) => Some(Duration::from_secs_f64(train.number(
+                    "checkpoint_seconds",
+                    0.0,
+                    0.0..=1e9,
+                )?)),
+                None => None,
+            },
+            keep: train.choice("keep", &keeps)?,
+            tensorboard: train.flag("tensorboard", false)?,
+            eval_episodes,
+            eval_every,
+            eval_unit: Unit::read(eval, horizon.unit)?,
+            eval_until: match eval.layer(UNTIL_KEY) {
+                Some(_) => eval.count(UNTIL_KEY, 0, 0..=u64::MAX)?,
+                None => u64::MAX,
+            },
+            cuts: read_cuts(train)?,
+        })
+    }
+
     #[inline]
     pub fn rates(&self, done: Counts) -> Rates {
-        Rates { alpha: self.alpha.at(done), exploration: self.exploration.at(done), done }
+        let greedy = Exploration::EpsilonGreedy(0.0);
+        Rates {
+            alpha: self.alpha.as_ref().map_or(0.0, |alpha| alpha.at(done)),
+            gamma: self.gamma,
+            exploration: self.exploration.as_ref().map_or(greedy, |plan| plan.at(done)),
+            done,
+        }
     }
 
     #[inline]
@@ -110,196 +136,10 @@ impl Plan {
     }
 
     /// The scheduled values by name, for the log.
-    pub fn scheduled(&self, done: Counts, trainer: &dyn Trainer) -> [(&'static str, f64); 2] {
-        [self.exploration.named_rate(done), ("alpha", trainer.alpha(self.rates(done)))]
-    }
-}
-
-pub(crate) struct Experiment<'lab> {
-    pub environment: Environment<'lab>,
-    pub learner: &'static learn::Kind,
-    pub trainer: Box<dyn Trainer>,
-    pub plan: Plan,
-    pub warm_start: Option<WarmStart>,
-    /// Whom a game's policy is measured against.
-    pub rivals: Vec<Rival>,
-    /// Every setting, as the run's config.toml holds it.
-    pub resolved: toml::Table,
-    /// What the config holds that has no effect.
-    pub notes: Vec<String>,
-}
-
-impl Experiment<'_> {
-    /// The settings that decide what is learned and logged, and so cannot change within a run.
-    pub fn identity(&self) -> toml::Table {
-        let mut identity = self.resolved.clone();
-        if let Some(toml::Value::Table(learner)) = identity.get_mut("learner") {
-            learner.retain(|key, _| key != MEMORY_KEY);
-        }
-        if let Some(toml::Value::Table(train)) = identity.get_mut("train") {
-            train.retain(|key, _| key == "log_every" || key == "opponent");
-        }
-        if let Some(toml::Value::Table(eval)) = identity.get_mut("eval") {
-            eval.retain(|key, _| key != UNTIL_KEY);
-        }
-        identity
-    }
-
-    /// Its resolved config, or one that is made from that, as text.
-    pub fn to_toml(&self, config: &toml::Table) -> String {
-        let text = |entry: (&String, _)| {
-            if entry.0 == "env" { self.environment.config() } else { entry_to_toml(entry) }
-        };
-        config.iter().map(text).collect()
-    }
-
-    /// Records that episodes were stopped midway, so that the config repeats them.
-    pub fn add_cuts(&mut self, cuts: &[[u64; 2]]) {
-        self.plan.cuts.extend(cuts);
-        self.record("train", CUTS_KEY, cuts_value(&self.plan.cuts));
-    }
-
-    pub fn end_evaluations(&mut self, episodes: u64) {
-        self.plan.eval_until = episodes;
-        self.record("eval", UNTIL_KEY, (episodes as i64).into());
-    }
-
-    fn record(&mut self, section: &str, key: &str, value: toml::Value) {
-        if let Some(toml::Value::Table(section)) = self.resolved.get_mut(section) {
-            section.insert(key.to_owned(), value);
-        }
-    }
-}
-
-impl Lab {
-    /// Checks all of a config, and writes nothing.
-    pub(crate) fn experiment(&self, config: &Config) -> Result<Experiment<'_>> {
-        self.experiment_sharing(config, None)
-    }
-
-    /// `share` is the memory that all trials of a sweep may take, and how many run at once.
-    pub(crate) fn experiment_sharing(
-        &self,
-        config: &Config,
-        share: Option<(u64, usize)>,
-    ) -> Result<Experiment<'_>> {
-        let environment = self.environment_of(config)?;
-        let mut learner = config.section("learner")?;
-        let kind = read_learner_kind(&mut learner)?;
-        let Some(defaults) = environment.problem.learner_defaults(kind.family) else {
-            let able = learn::kinds()
-                .filter(|kind| environment.problem.learner_defaults(kind.family).is_some());
-            return Err(learner
-                .error(
-                    "kind",
-                    format!(
-                        "is `{}`, which cannot train on `{}`",
-                        kind.name, environment.entry.name
-                    ),
-                )
-                .fix(format!(
-                    "learners that can: {}",
-                    able.map(|kind| kind.name).collect::<Vec<_>>().join(", ")
-                )));
-        };
-        let mut all = config.settings.clone();
-        let warm_start = WarmStart::read(&mut learner, kind, &environment)?;
-        learner.fill(&Settings::defaults(kind.defaults)?);
-        for defaults in [Settings::defaults(defaults)?, Settings::defaults(DEFAULTS)?] {
-            learner.fill(&defaults.table("learner")?);
-            all.fill(&defaults);
-        }
-        let section = |name: &str, keys: &[Key]| {
-            all.table(name).and_then(|table| check_keys(&table, keys).map(|()| table))
-        };
-        let mut exploration = section("exploration", explore_plan::KEYS)?;
-        let (mut train, mut eval) = (section("train", TRAIN_KEYS)?, section("eval", EVAL_KEYS)?);
-
-        let seed = all.count("seed", 0, 0..=u64::MAX)?;
-        let horizon = read_horizon(&train)?;
-        let budget = read_budget(&mut train)?;
-        let eval_episodes = eval.count("episodes", 100, 0..=MAX_EVAL_EPISODES)?;
-        let eval_every = eval.count("every", horizon.count.div_ceil(20), 1..=u64::MAX)?;
-        let largest_alpha = learn::largest_alpha(&learner)?;
-        let plan = Plan {
-            seed,
-            alpha: Schedule::read(&mut learner, "alpha", 0.1, 0.0..=largest_alpha, horizon)?,
-            exploration: ExplorationPlan::read(&mut exploration, horizon)?,
-            budget,
-            log_every: train.count("log_every", 0, 0..=u64::MAX)?,
-            checkpoint_interval: (train.layer("checkpoint_seconds"))
-                .map(|_| {
-                    train.number("checkpoint_seconds", 0.0, 0.0..=1e9).map(Duration::from_secs_f64)
-                })
-                .transpose()?,
-            keep: train.choice(
-                "keep",
-                &[
-                    ("everything", Keep::Everything),
-                    ("policy", Keep::Policy),
-                    ("curves", Keep::Curves),
-                ],
-            )?,
-            tensorboard: train.flag("tensorboard", false)?,
-            eval_episodes,
-            eval_every,
-            eval_unit: Unit::read(&mut eval, horizon.unit)?,
-            eval_until: match eval.layer(UNTIL_KEY) {
-                Some(_) => eval.count(UNTIL_KEY, 0, 0..=u64::MAX)?,
-                None => u64::MAX,
-            },
-            cuts: read_cuts(&mut train)?,
-        };
-        let mut basics = Basics::read(&mut learner, seed, horizon)?;
-        if let Some((megabytes, trials)) = share.filter(|_| learner.layer(MEMORY_KEY).is_none()) {
-            (basics.max_memory_mb, basics.max_growth_mb) =
-                (megabytes, (megabytes / trials as u64).max(1));
-        }
-        let (opponent, rivals) = (
-            opponents::read_opponent(&mut train, &environment)?,
-            opponents::read(&mut eval, &environment)?,
-        );
-        // The report holds every return, in a list that doubles as it grows.
-        let eval_mb = (16 * eval_episodes * rivals.len().max(1) as u64) >> 20;
-        if eval_mb > machine::memory_share_mb() {
-            return Err(eval
-                .error(
-                    "episodes",
-                    format!("would take {eval_mb} MB, more than this machine can spare"),
-                )
-                .fix("lower it, and measure the finished run with `icelab eval`"));
-        }
-        let trainer = environment.problem.trainer(
-            environment.step_limit,
-            kind,
-            &mut learner,
-            basics,
-            opponent.as_ref(),
-        )?;
-        warm_start.iter().try_for_each(|start| start.check(&learner, kind))?;
-
-        all.record("env", environment.resolved.clone());
-        let mut notes = environment.notes.clone();
-        for (name, mut section) in
-            [("learner", learner), ("exploration", exploration), ("train", train), ("eval", eval)]
-        {
-            notes.extend(section.take_notes());
-            all.record(name, section.into_resolved());
-        }
-        let resolved = all.into_resolved();
-        if !config.is_resolved {
-            notes.extend(unused::notes(&config.settings, &resolved));
-        }
-        Ok(Experiment {
-            environment,
-            learner: kind,
-            trainer,
-            plan,
-            warm_start,
-            rivals,
-            resolved,
-            notes,
-        })
+    pub fn scheduled(&self, done: Counts, learner: &dyn AnyLearner) -> Vec<(&'static str, f64)> {
+        let exploration = self.exploration.as_ref().map(|plan| plan.named_rate(done));
+        let alpha = self.alpha.map(|_| ("alpha", learner.alpha(self.rates(done))));
+        exploration.into_iter().chain(alpha).collect()
     }
 }
 
@@ -314,7 +154,7 @@ fn read_cuts(train: &mut Settings) -> Result<Vec<[u64; 2]>> {
     Ok(cuts)
 }
 
-fn cuts_value(cuts: &[[u64; 2]]) -> toml::Value {
+pub(super) fn cuts_value(cuts: &[[u64; 2]]) -> toml::Value {
     let pairs = cuts.iter().map(|cut| cut.map(|count| count as i64).to_vec());
     pairs.collect::<Vec<_>>().into()
 }

@@ -8,10 +8,11 @@ use super::baselines::TIME_LIMIT;
 use super::evaluate::EvalOptions;
 use crate::base::error::Result;
 use crate::base::text::printable;
-use crate::eval::erased::Contestant;
 use crate::eval::frame::Frame;
 use crate::eval::play::Player;
+use crate::policy::agent::Strategy;
 use crate::search::exact::Request;
+use std::sync::Arc;
 
 /// Which episode of an evaluation.
 #[derive(Clone, Copy)]
@@ -29,8 +30,8 @@ pub(crate) struct Replay {
     pub seed: u64,
     pub episode: u64,
     pub notes: Vec<String>,
-    player: Box<dyn Player>,
-    oracle: Option<Contestant>,
+    player: Player<'static>,
+    oracle: Option<Arc<dyn Strategy>>,
 }
 
 impl Lab {
@@ -48,7 +49,7 @@ impl Lab {
             .1
             .map_or_else(|| participants.environment.enter(agent), Ok)?;
         let environment = &participants.environment;
-        let (opponent, opponent_label) = environment.rival(options.vs.as_deref())?.unzip();
+        let (opponent, opponent_label) = environment.match_opponent(options.vs.as_deref())?.unzip();
         let episode = match which {
             Which::Number(number) => number,
             Which::Best | Which::Worst => {

@@ -4,13 +4,14 @@ use super::Lab;
 use super::environment::Environment;
 use crate::base::canvas::Canvas;
 use crate::base::error::{Error, Result};
+use crate::env::any::AnyEnv;
 use crate::env::observed::Space;
 use crate::env::rules::Action;
 use crate::env::simulator::{Env, Status, Step};
 use crate::eval::batch::Batch;
-use crate::eval::erased::Contestant;
-use crate::eval::live::Live;
 use crate::game::rules::Side;
+use crate::policy::agent::Strategy;
+use std::sync::Arc;
 
 const MAX_BATCH: usize = 1 << 24;
 
@@ -18,9 +19,9 @@ const MAX_BATCH: usize = 1 << 24;
 ///
 /// A game with an opponent is an environment like any other: the seed picks the agent's side, a
 /// step includes the replies, and the reward is 1, 0 or -1. Without an opponent each step is a move
-/// of the [side](Self::side) whose turn it is, and pays that side.
+/// of the [side](Self::side) whose turn it is, and its reward is that side's.
 pub struct Session {
-    pub(super) live: Box<dyn Live>,
+    pub(super) live: Box<dyn AnyEnv>,
     observation: Vec<i32>,
     name: String,
     notes: Vec<String>,
@@ -43,20 +44,8 @@ impl Clone for Session {
 }
 
 impl Environment<'_> {
-    pub fn live(&self, opponent: Option<&Contestant>) -> Result<Box<dyn Live>> {
-        self.problem.live(self.step_limit, opponent)
-    }
-
-    fn opponent_if_named(&self, agent: Option<&str>) -> Result<Option<Contestant>> {
+    fn opponent_if_named(&self, agent: Option<&str>) -> Result<Option<Arc<dyn Strategy>>> {
         agent.map(|agent| self.opponent(agent).map(|opponent| opponent.0)).transpose()
-    }
-
-    pub fn agent_names(&self) -> Vec<&'static str> {
-        self.problem.agent_names()
-    }
-
-    pub fn objective(&self) -> crate::eval::objective::Objective {
-        self.problem.objective()
     }
 }
 
@@ -74,6 +63,9 @@ impl Lab {
             seed: 0,
             step_limit: environment.step_limit,
         };
+        if session.observation.is_empty() {
+            session.notes.push(environment.no_observations());
+        }
         session.look();
         Ok(session)
     }
@@ -97,7 +89,7 @@ impl Lab {
 
 impl Session {
     fn look(&mut self) {
-        self.live.observe(self.live.side(), &mut self.observation);
+        self.live.observe(self.live.is_opponents_turn(), &mut self.observation);
     }
 
     /// The environment and its settings.
@@ -113,7 +105,7 @@ impl Session {
     /// For each action, 1 if it is legal in the state and otherwise 0. Unlike
     /// [`legal_actions`](Env::legal_actions), a truncated episode's last state keeps its own.
     pub fn action_mask(&self) -> Vec<i8> {
-        self.live.action_mask()
+        self.live.state().mask().into_iter().map(i8::from).collect()
     }
 
     /// How many sides the caller plays: 2 in a game without an opponent, and otherwise 1.
@@ -154,7 +146,7 @@ impl Session {
     /// Where both sides are played, what one of them sees.
     pub fn observation_of(&self, side: Side) -> Vec<i32> {
         let mut values = self.observation.clone();
-        self.live.observe(side, &mut values);
+        self.live.observe(side == Side::Second, &mut values);
         values
     }
 }

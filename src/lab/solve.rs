@@ -4,7 +4,7 @@ use super::Lab;
 use crate::base::error::Result;
 use crate::base::number;
 use crate::eval::objective::Objective;
-use crate::registry::contest::Proof;
+use crate::registry::any_problem::Proof;
 use crate::report::solution::{GameSolution, Solution};
 
 impl Lab {
@@ -32,7 +32,8 @@ impl Lab {
                 number::count(environment.step_limit)
             ));
         }
-        let route = optimum.route.into_iter().flatten().map(|action| problem.action_name(action));
+        let env = problem.env(environment.step_limit);
+        let route = optimum.route.into_iter().flatten().map(|action| env.action_name(action));
         Ok(Solution {
             env: environment.to_string(),
             optimal_return: optimum.expected_return,

@@ -102,8 +102,8 @@ mod tests {
 
     use super::*;
     use crate::lab::Lab;
-    use crate::lab::config::{Config, FIXED_SECTIONS};
-    use crate::learn;
+    use crate::lab::config::Config;
+    use crate::lab::keys::FIXED_SECTIONS;
 
     const CONFIGS: &[&str] = &[
         "env.kind = 'cliff'\nlearner.kind = 'sarsa'",
@@ -123,7 +123,9 @@ mod tests {
     fn keys() -> Vec<String> {
         let sections = FIXED_SECTIONS.into_iter().filter(|section| section.0 != "sweep");
         let mut keys = vec!["seed".to_owned()];
-        for (section, own) in sections.chain(learn::kinds().map(|kind| ("learner", kind.keys))) {
+        for (section, own) in sections.chain(
+            crate::registry::built_in_learners().into_iter().map(|kind| ("learner", kind.keys)),
+        ) {
             keys.extend(own.iter().map(|key| format!("{section}.{}", key.name)));
         }
         for table in

@@ -7,8 +7,8 @@ use super::environment::Environment;
 use crate::base::error::{Error, Place, Result};
 use crate::base::files;
 use crate::base::settings::Settings;
-use crate::learn::Kind;
-use crate::learn::trainer::Trainer;
+use crate::learn::entry::{Family, LearnerEntry};
+use crate::learn::learner::AnyLearner;
 use crate::store::START_FILE;
 use crate::store::policy::SavedPolicy;
 
@@ -21,26 +21,30 @@ impl WarmStart {
     /// taken from it where `learner` leaves them out.
     pub fn read(
         learner: &mut Settings,
-        kind: &Kind,
+        kind: &LearnerEntry,
         environment: &Environment<'_>,
     ) -> Result<Option<Self>> {
         let Some(path) = learner.path(KEY)? else { return Ok(None) };
         let mut policy = SavedPolicy::read(&path).map_err(|error| error.at(learner.place(KEY)))?;
-        policy.check_fit(environment).map_err(|error| error.at(learner.place(KEY)))?;
-        if policy.kind.family != kind.family {
-            let (theirs, ours) = (policy.kind.name, kind.name);
+        environment.check_fit(&policy).map_err(|error| error.at(learner.place(KEY)))?;
+        if policy.family != kind.family
+            || kind.family == Family::OwnPolicy && policy.kind != kind.name
+        {
+            let theirs = &policy.kind;
+            let ours = kind.name;
             return Err(learner
                 .error(KEY, format!("names a run of `{theirs}`, whose values `{ours}` cannot use"))
                 .fix(format!("set learner.kind = \"{theirs}\"")));
         }
-        policy.learner.retain(&[kind.meaning, &["gamma"]].concat());
+        let discount: &[&str] = if kind.takes("gamma") { &["gamma"] } else { &[] };
+        policy.learner.retain(&[kind.meaning, discount].concat());
         learner.fill(&policy.learner);
         learner.record(KEY, START_FILE);
         Ok(Some(Self(policy)))
     }
 
     /// Refuses resolved settings under which the policy's values would mean something else.
-    pub fn check(&self, learner: &Settings, kind: &Kind) -> Result<()> {
+    pub fn check(&self, learner: &Settings, kind: &LearnerEntry) -> Result<()> {
         let ours = learner.clone().into_resolved();
         let promotes = ours.get("promote") == Some(&true.into());
         for &key in kind.meaning {
@@ -61,10 +65,10 @@ impl WarmStart {
         Ok(())
     }
 
-    /// Hands the values to a trainer, and copies the policy into its run, which then needs no other.
-    pub fn apply(self, trainer: &mut dyn Trainer, folder: &Path) -> Result<()> {
+    /// Hands the values to a learner, and copies the policy into its run, which then needs no other.
+    pub fn apply(self, learner: &mut dyn AnyLearner, folder: &Path) -> Result<()> {
         let SavedPolicy { path, tensors, .. } = self.0;
-        trainer.load(&tensors).map_err(|error| error.at(Place::whole(path.display())))?;
+        learner.load_policy(&tensors).map_err(|error| error.at(Place::whole(path.display())))?;
         let bytes = fs::read(&path).map_err(|error| Error::reading(&path, &error))?;
         files::write_whole(&folder.join(START_FILE), &[&bytes])
     }

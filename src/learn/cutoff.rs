@@ -10,11 +10,19 @@ pub(crate) struct Cutoff<'a> {
     /// The steps so far, those of restarts included.
     pub steps: u64,
     pub is_cut: bool,
+    /// Whether the learner has played the episode to its end.
+    pub has_ended: bool,
 }
 
 impl<'a> Cutoff<'a> {
     pub fn new(stop: &'a AtomicBool, last_step: Option<u64>) -> Self {
-        Self { stop, last_step: last_step.unwrap_or(u64::MAX), steps: 0, is_cut: false }
+        Self {
+            stop,
+            last_step: last_step.unwrap_or(u64::MAX),
+            steps: 0,
+            is_cut: false,
+            has_ended: false,
+        }
     }
 
     /// Counts the step that was just taken, and says whether the episode is cut there.

@@ -1,9 +1,9 @@
 //! The `[exploration]` table: which way to explore, and how much at each point of a run.
 
-use super::explore::Exploration;
 use super::schedule::{Counts, Horizon, Schedule};
 use crate::base::error::Result;
 use crate::base::settings::{Key, Settings};
+use crate::policy::explore::Exploration;
 
 pub(crate) const KEYS: &[Key] = &[
     Key::new("kind", "epsilon-greedy or softmax; default: the one whose key is given"),

@@ -1,12 +1,24 @@
 //! Every learner on problems whose right values can be worked out by hand.
 
-use rand::SeedableRng;
+use std::sync::atomic::AtomicBool;
 
-use super::*;
+use super::cutoff::Cutoff;
+use super::episode::{Episode, Rates};
+use super::hyperparameters::Hyperparameters;
+use super::learner::AnyLearner;
+use super::ntuple;
+use super::schedule::{Counts, Horizon};
 use crate::base::canvas::Canvas;
+use crate::base::error::{ErrorKind, Result};
+use crate::base::seed::Rng;
+use crate::env::any::AnyEnv;
 use crate::env::capability::{Cells, ILLEGAL, Keyed, Tuples};
-use crate::env::rules::{Action, Move, Outcome};
-use crate::env::simulator::Env;
+use crate::env::rules::{Action, Move, Outcome, Rules};
+use crate::env::simulated::{Encoding, Simulated};
+use crate::env::simulator::Simulator;
+use crate::policy::explore::Exploration;
+use crate::policy::task::Task;
+use crate::registry::built_in_learners;
 use crate::testing::settings;
 
 /// By state and action: the reward and the next state, `END`, or `None` if it is illegal.
@@ -64,44 +76,59 @@ impl Cells for Script {
 
 struct Trial {
     env: Simulator<Script>,
-    learner: Box<dyn Learner<Script>>,
-    rng: Rng,
+    learner: Box<dyn AnyLearner>,
+    gamma: f64,
+    /// Each call of `train` is a run with a seed of its own.
+    runs: u64,
     extra_steps: u64,
+}
+
+fn erased(simulator: Simulator<Script>) -> Simulated<Script> {
+    Simulated { encoding: Encoding::NONE.keyed(simulator.rules()), simulator, is_game: false }
 }
 
 impl Trial {
     fn new(kind: &str, script: &[[Option<(f64, u8)>; 2]], list: &str) -> Self {
-        let kind = kinds().find(|known| known.name == kind).unwrap();
-        let build: Build<Script> =
-            if kind.family == Family::Tabular { tabular::build } else { ntuple::build };
-        let (env, mut settings) = (Simulator::new(Script(script.to_vec())), settings(list));
-        let learner = build(
-            env.rules(),
-            kind,
-            Basics::read(&mut settings, 1, Horizon::NONE).unwrap(),
-            &mut settings,
-        )
-        .unwrap();
-        Self { env, learner, rng: Rng::seed_from_u64(1), extra_steps: 0 }
+        let entry = built_in_learners().into_iter().find(|known| known.name == kind).unwrap();
+        let env = Simulator::new(Script(script.to_vec()));
+        let mut settings = settings(list);
+        let hyperparameters = Hyperparameters::read(&mut settings, 1, Horizon::NONE).unwrap();
+        let task = Task::new(&erased(env.clone()), 1, hyperparameters.initial, 100);
+        let learner = match entry.build {
+            Some(build) => build(&mut settings, &task),
+            None => ntuple::build(env.rules(), hyperparameters, &mut settings),
+        };
+        Self {
+            env,
+            learner: learner.unwrap(),
+            gamma: hyperparameters.gamma,
+            runs: 0,
+            extra_steps: 0,
+        }
     }
 
     fn train(&mut self, episodes: u64, alpha: f64, epsilon: f64) -> Result<()> {
-        (0..episodes).try_for_each(|seed| {
-            self.env.reset(seed);
-            let done = Counts { episodes: seed, steps: 0 };
-            let rates = Rates { alpha, exploration: Exploration::EpsilonGreedy(epsilon), done };
-            let stop = std::sync::atomic::AtomicBool::new(false);
-            let mut cutoff = Cutoff::new(&stop, None);
-            self.learner.learn_episode(&mut self.env, rates, &mut self.rng, &mut cutoff)?;
-            self.extra_steps += cutoff.steps - self.env.steps();
-            Ok(())
-        })
+        let mut env = erased(self.env.clone());
+        let exploration = Exploration::EpsilonGreedy(epsilon);
+        let stop = AtomicBool::new(false);
+        let mut key = [0];
+        self.runs += 1;
+        for episodes in 0..episodes {
+            let done = Counts { episodes, steps: 0 };
+            let rates = Rates { alpha, gamma: self.gamma, exploration, done };
+            let mut episode =
+                Episode::begin(&mut env, &mut key, self.runs, rates, Cutoff::new(&stop, None));
+            let learned = self.learner.learn_episode(&mut episode);
+            self.extra_steps += episode.end(learned)?.steps - env.so_far().steps;
+        }
+        self.env = env.simulator;
+        Ok(())
     }
 
     fn values(&self, state: u8) -> [f64; 2] {
-        let mut values = [ILLEGAL; 2];
-        self.learner.rater().rate(self.env.rules(), &state, 5, &mut values);
-        values
+        let mut agent = self.learner.agent();
+        agent.act(&erased(self.env.branch(state, 0, 0))).unwrap();
+        agent.action_values().unwrap().try_into().unwrap()
     }
 
     #[track_caller]
@@ -112,11 +139,11 @@ impl Trial {
 }
 
 fn names() -> impl Iterator<Item = &'static str> {
-    kinds().map(|kind| kind.name)
+    built_in_learners().into_iter().map(|entry| entry.name)
 }
 
 #[test]
-fn a_time_out_is_not_an_ending() {
+fn every_learner_bootstraps_on_truncation() {
     for kind in names() {
         let mut trial = Trial::new(kind, &[[Some((1.0, 0)), None]], "gamma=0.9");
         trial.train(2000, 0.1, 0.0).unwrap();
@@ -125,7 +152,7 @@ fn a_time_out_is_not_an_ending() {
 }
 
 #[test]
-fn an_ending_on_the_last_allowed_step_is_an_ending() {
+fn termination_on_the_last_allowed_step_is_no_truncation() {
     for kind in names() {
         let mut trial = Trial::new(kind, &corridor(), "gamma=0.5,init=7");
         trial.train(1000, 0.2, 0.0).unwrap();
@@ -203,13 +230,13 @@ fn random_initial_values_lie_in_their_range_and_survive_saving() {
         assert!(fresh.iter().all(|value| (2.0..=3.0).contains(value)));
         assert!(fresh.iter().any(|&value| value < 2.2) && fresh.iter().any(|&value| value > 2.8));
         trained.train(20, 0.5, 0.5).unwrap();
-        loaded.learner.load(&trained.learner.save()).unwrap();
+        loaded.learner.load_policy(&trained.learner.save_policy().unwrap()).unwrap();
         assert_ne!(trained.values(0), new().values(0));
         assert!((0..100).all(|state| loaded.values(state) == trained.values(state)), "{kind}");
     }
 }
 
-/// One step to a state where the first action pays 1 and the second -9.
+/// One step to a state where the first action gives 1 and the second -9.
 const FORK: [[Option<(f64, u8)>; 2]; 2] =
     [[Some((0.0, 1)), None], [Some((1.0, END)), Some((-9.0, END))]];
 
@@ -223,7 +250,7 @@ fn on_policy_learners_value_their_own_exploring() {
     }
 }
 
-/// Five steps in a row, of which the last pays 1.
+/// Five steps in a row, of which the last gives 1.
 fn corridor() -> Vec<[Option<(f64, u8)>; 2]> {
     (1..=5).map(|next| [Some(if next < 5 { (0.0, next) } else { (1.0, END) }), None]).collect()
 }
@@ -258,7 +285,7 @@ fn off_policy_learners_cut_their_traces_when_they_explore() {
         let mut lowest = f64::MAX;
         trial.train(200, 0.2, 1.0).unwrap();
         for _ in 0..50 {
-            // A change in the bad action's worth must not reach the state before it.
+            // A change in the bad action's value must not reach the state before it.
             trial.env = Simulator::new(Script(detour(-900.0).to_vec()));
             trial.train(1, 0.2, 1.0).unwrap();
             lowest = lowest.min(trial.values(0)[0]);

@@ -1,24 +1,23 @@
-//! A two-player game together with what can be done with it.
+//! What only a game can do.
 
 use std::sync::Arc;
 
 use rand::Rng as _;
 
-use super::beginning;
-use super::problem::{AnyProblem, Problem};
+use super::agents::BuiltInAgent;
+use super::any_problem::Proof;
 use crate::base::deadline::Deadline;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::seed::Rng;
-use crate::base::settings::{Key, Settings};
-use crate::env::capability::Policy;
-use crate::env::rules::Rules;
-use crate::eval::BestRated;
-use crate::eval::arena::Arena;
-use crate::eval::erased::Contestant;
+use crate::base::settings::Key;
+use crate::env::rules::{Outcome, Rules};
+use crate::env::simulated::Simulated;
 use crate::eval::game::{ByRule, Perfect, Searching};
-use crate::game::rules::{Game, Learnable, Side, Turn, random_action};
+use crate::game::rules::{Game, Side, Turn, random_action};
 use crate::game::turns::{Seated, Turns};
-use crate::lab::agents::AgentKind;
+use crate::policy::action_values::ActionValues;
+use crate::policy::agent::Strategy;
+use crate::search::evaluation_function::EachOutcome;
 use crate::search::exact::Request;
 use crate::search::meter::Meter;
 use crate::search::perft;
@@ -31,75 +30,35 @@ pub(super) const KEYS: &[Key] = &[
     Key::new("openings", "random moves before the agents take over"),
 ];
 
-const MAX_OPENINGS: u64 = 1000;
 /// A replay asks at every move, so it waits a tenth of a second or so at most.
 const ORACLE_PATIENCE: [u64; 2] = [50_000, 3_000_000];
 
-/// A [`Game`] and what the lab may do with it. As it is, every agent can play it and `solve` can
-/// try it. Make an [`AnyProblem`] of it with `.into()`.
-pub struct GameProblem<G: Game>(Problem<Turns<G>>);
-
-impl<G: Game> GameProblem<G> {
-    /// Reads `position`, `moves` and `openings`. `openings` is the default for the last: enough random
-    /// moves that two fixed players do not repeat one game, and too few to decide it.
-    pub fn new(game: G, settings: &mut Settings, openings: u64) -> Result<Self> {
-        if game.action_count() > u16::MAX.into() {
-            return Err(Error::new(ErrorKind::Rules, "a game can have 65,535 moves at most"));
-        }
-        let rules = Turns::new(game);
-        let start = beginning::read(&*rules.game, rules.first_position(), settings)?;
-        let rules = rules.starting_at(start);
-        let usual = if start.is_some() { 0 } else { openings };
-        let openings = settings.count("openings", usual, 0..=MAX_OPENINGS)?;
-        if openings > usual {
-            beginning::check_openings(&*rules.game, start, openings, settings);
-        }
-        Ok(Self(Problem::new(rules).contested(AsGame, openings)))
-    }
-
-    /// Lets every learner train on it, with defaults as for [`Problem::tabular`], and lets other
-    /// programs observe it.
-    #[must_use]
-    pub fn learnable(self, tabular: &'static str, ntuple: &'static str) -> Self
-    where
-        G: Learnable,
-    {
-        Self(self.0.tabular(tabular).ntuple(ntuple).observed())
-    }
-}
-
-impl<G: Game> From<GameProblem<G>> for AnyProblem {
-    fn from(game: GameProblem<G>) -> Self {
-        game.0.into()
-    }
-}
-
-/// What perfect play gives the side to move.
-pub(crate) struct Proof {
-    pub turn: Turn,
-    pub result: i8,
-    pub best_move: Option<String>,
-}
-
-/// What only a game can do.
 pub(super) trait Contest<R: Rules>: Send + Sync {
     /// Refuses a first position in which nobody can move.
     fn check_running(&self, rules: &R) -> Result<()>;
 
     /// `value` is the policy that a search was given.
-    fn contestant(
+    fn strategy(
         &self,
         rules: &R,
-        agent: &AgentKind,
-        value: Option<Box<dyn Policy<R>>>,
+        agent: &BuiltInAgent,
+        value: Option<Box<dyn ActionValues<R>>>,
         deadline: Deadline,
-    ) -> Result<Contestant>;
+    ) -> Result<Arc<dyn Strategy>>;
 
     /// Gives perfect values wherever they are found in a moment, and fails elsewhere.
-    fn oracle(&self) -> Contestant;
+    fn oracle(&self) -> Arc<dyn Strategy>;
 
     /// The game as an environment for one: against an opponent, or else against itself.
-    fn solo(&self, arena: &Arena<R>, openings: u64, opponent: Option<&Contestant>) -> R;
+    fn solo(
+        &self,
+        both_sides: Simulated<R>,
+        openings: u64,
+        opponent: Option<&Arc<dyn Strategy>>,
+    ) -> R;
+
+    /// Where both sides are played, an afterstate has one outcome.
+    fn each_outcome(&self) -> EachOutcome<R>;
 
     fn prove(&self, rules: &R, deadline: Deadline) -> Result<Proof>;
 
@@ -108,12 +67,12 @@ pub(super) trait Contest<R: Rules>: Send + Sync {
     fn worst_results(
         &self,
         rules: &R,
-        policy: &dyn Policy<R>,
+        policy: &dyn ActionValues<R>,
         deadline: Deadline,
     ) -> Result<[i8; 2]>;
 }
 
-struct AsGame;
+pub(super) struct AsGame;
 
 impl<G: Game> Contest<Turns<G>> for AsGame {
     fn check_running(&self, rules: &Turns<G>) -> Result<()> {
@@ -122,33 +81,34 @@ impl<G: Game> Contest<Turns<G>> for AsGame {
         rules.game.turn(&rules.first_position()).mover().map(drop).ok_or_else(over)
     }
 
-    fn contestant(
+    fn strategy(
         &self,
         rules: &Turns<G>,
-        agent: &AgentKind,
-        value: Option<Box<dyn Policy<Turns<G>>>>,
+        agent: &BuiltInAgent,
+        value: Option<Box<dyn ActionValues<Turns<G>>>>,
         deadline: Deadline,
-    ) -> Result<Contestant> {
+    ) -> Result<Arc<dyn Strategy>> {
+        let by_rule = |rule: ByRule<G>| Arc::new(Box::new(rule) as Box<dyn ActionValues<Turns<G>>>);
         Ok(match agent {
-            AgentKind::Greedy => Contestant::new(BestRated(Box::new(ByRule::<G>::greedy()))),
-            AgentKind::Heuristic => Contestant::new(BestRated(Box::new(ByRule::<G>::heuristic()))),
-            AgentKind::Search { method, .. } => {
-                Contestant::new(Searching { method: *method, value, deadline })
+            BuiltInAgent::Greedy => by_rule(ByRule::greedy()),
+            BuiltInAgent::Heuristic => by_rule(ByRule::heuristic()),
+            BuiltInAgent::Search(method) => {
+                Arc::new(Searching { method: *method, value, deadline })
             }
-            AgentKind::Optimal => {
+            BuiltInAgent::Optimal => {
                 // A short win can be proved on any board, but not every move's result.
                 if !rules.game.is_small(&rules.first_position()) {
                     return Err(proof::too_large());
                 }
                 // Once the first position is solved, any later one can be.
-                let (mut prover, position) =
-                    (Prover::new(deadline.clone()), rules.first_position());
+                let mut prover = Prover::new(deadline.clone());
+                let position = rules.first_position();
                 prover.solve(
                     &*rules.game,
                     &position,
                     rules.game.turn(&position).mover().unwrap_or(Side::First),
                 )?;
-                Contestant::new(Perfect::new(prover, [u64::MAX; 2], deadline))
+                Arc::new(Perfect::new(prover, [u64::MAX; 2], deadline))
             }
             _ => {
                 return Err(Error::input("`expectimax` plays against chance, not an opponent")
@@ -157,33 +117,35 @@ impl<G: Game> Contest<Turns<G>> for AsGame {
         })
     }
 
-    fn oracle(&self) -> Contestant {
-        Contestant::new(Perfect::<G>::new(
-            Prover::new(Deadline::NONE),
-            ORACLE_PATIENCE,
-            Deadline::NONE,
-        ))
+    fn oracle(&self) -> Arc<dyn Strategy> {
+        Arc::new(Perfect::<G>::new(Prover::new(Deadline::NONE), ORACLE_PATIENCE, Deadline::NONE))
     }
 
     fn solo(
         &self,
-        arena: &Arena<Turns<G>>,
+        both_sides: Simulated<Turns<G>>,
         openings: u64,
-        opponent: Option<&Contestant>,
+        opponent: Option<&Arc<dyn Strategy>>,
     ) -> Turns<G> {
-        let Some(opponent) = opponent else { return arena.rules.with(openings, None) };
-        let (opponent, table, game) =
-            (opponent.strategy::<Turns<G>>(), arena.simulator(), Arc::clone(&arena.rules.game));
+        let rules = both_sides.simulator.rules();
+        let Some(opponent) = opponent.cloned() else { return rules.with(openings, None) };
+        let prototype = both_sides.clone();
         // A fresh agent for each reply, so that it depends on the position and the seed alone.
         let reply = move |position: &G::Position, rng: &mut Rng| {
-            let (mut agent, env) = (opponent.agent(), table.branch(Seated::first(*position), 0, 0));
+            let simulator = prototype.simulator.branch(Seated::first(*position), 0, 0);
+            let env = Simulated { simulator, ..prototype };
+            let mut agent = opponent.agent();
+            agent.begin(rng.next_u64());
             // Outsiders are no opponents, so only a request to stop can make this fail.
             agent
-                .begin(rng.next_u64())
-                .and_then(|()| agent.act(&env))
-                .unwrap_or_else(|_| random_action(&*game, position, rng))
+                .act(&env)
+                .unwrap_or_else(|_| random_action(&*env.simulator.rules().game, position, rng))
         };
-        arena.rules.with(openings, Some(Box::new(reply)))
+        rules.with(openings, Some(Box::new(reply)))
+    }
+
+    fn each_outcome(&self) -> EachOutcome<Turns<G>> {
+        |_, &(state, _), visit| visit(1.0, Outcome::running(state))
     }
 
     fn prove(&self, rules: &Turns<G>, deadline: Deadline) -> Result<Proof> {
@@ -208,9 +170,13 @@ impl<G: Game> Contest<Turns<G>> for AsGame {
     fn worst_results(
         &self,
         rules: &Turns<G>,
-        policy: &dyn Policy<Turns<G>>,
+        policy: &dyn ActionValues<Turns<G>>,
         deadline: Deadline,
     ) -> Result<[i8; 2]> {
+        // It walks the best moves alone, and a stochastic policy makes others too.
+        if policy.is_stochastic() {
+            return Err(Error::new(ErrorKind::TooLarge, "the policy is stochastic"));
+        }
         proof::worst_results(rules, &mut *policy.rater(), deadline)
     }
 }

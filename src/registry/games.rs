@@ -1,8 +1,9 @@
 //! The built-in games, and defaults with which they learn.
 
-use super::contest::GameProblem;
-use super::problem::AnyProblem;
-use super::{Entry, guide};
+use super::any_problem::AnyProblem;
+use super::entry::Entry;
+use super::game_problem::GameProblem;
+use super::guide;
 use crate::base::error::Result;
 use crate::base::settings::Settings;
 use crate::game::bits::Wide;

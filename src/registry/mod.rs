@@ -1,115 +1,63 @@
-//! The catalog turns an environment's name into its types, once, at the edge.
+//! Environments, learners and agents by name. Here a name is turned into its types, once, at the edge.
 
+pub(crate) mod agents;
+pub(crate) mod any_problem;
 mod beginning;
-mod built_in;
 pub(crate) mod contest;
-pub(crate) mod erased;
+pub(crate) mod entry;
+mod environments;
+pub(crate) mod game_problem;
 mod games;
 pub(crate) mod guide;
 pub(crate) mod problem;
+mod simulated;
+mod stepped;
 
-pub(crate) use built_in::built_in;
+use std::sync::Arc;
 
-use crate::base::error::Result;
-use crate::base::settings::{Key, Settings, is_among};
-use guide::Guide;
-use problem::AnyProblem;
+use crate::base::names;
+use crate::eval::outside::Choose;
+use crate::learn::entry::LearnerEntry;
+use crate::learn::{double_q, expected_sarsa, ntuple, prioritized_sweeping, q_learning, sarsa};
+use crate::search::evaluation_function::EvaluationFunction;
+use entry::Entry;
 
-type Build = dyn Fn(&mut Settings) -> Result<AnyProblem> + Send + Sync;
-
-/// An environment's name, its keys, and how to build it from them.
-pub struct Entry {
-    pub(crate) name: &'static str,
-    pub(crate) about: &'static str,
-    pub(crate) keys: &'static [Key],
-    pub(crate) build: Box<Build>,
-    pub(crate) rules_version: u32,
-    /// Keys that may differ between where a policy was trained and where it plays.
-    pub(crate) policy_ignores: &'static [&'static str],
-    /// The key under which results show `name`, the name of data that was written out.
-    pub(crate) name_shown_as: &'static str,
-    pub(crate) is_game: bool,
-    pub(crate) guide: Guide,
+pub(crate) fn built_in_learners() -> Vec<LearnerEntry> {
+    vec![
+        q_learning::entry(),
+        sarsa::entry(),
+        expected_sarsa::entry(),
+        double_q::entry(),
+        prioritized_sweeping::entry(),
+        ntuple::entry(),
+    ]
 }
 
-impl Entry {
-    /// `build` reads `keys` from the settings. The lab itself reads `kind` and `max_steps`.
-    pub fn new(
-        name: &'static str,
-        about: &'static str,
-        keys: &'static [Key],
-        build: impl Fn(&mut Settings) -> Result<AnyProblem> + Send + Sync + 'static,
-    ) -> Self {
+/// What is built in, and what the caller has added.
+#[derive(Clone)]
+pub(crate) struct Registry {
+    pub environments: Vec<Arc<Entry>>,
+    pub learners: Vec<Arc<LearnerEntry>>,
+    /// The caller's own, the latest first. The built-in ones are in [`agents`].
+    pub agents: Vec<(String, Choose)>,
+    pub evaluation_functions: Vec<(String, EvaluationFunction)>,
+}
+
+impl Registry {
+    pub fn built_in() -> Self {
         Self {
-            name,
-            about,
-            keys,
-            build: Box::new(build),
-            rules_version: 1,
-            policy_ignores: &[],
-            name_shown_as: "name",
-            is_game: false,
-            guide: Guide::new("greedy", &[], about),
+            environments: environments::all().into_iter().map(Arc::new).collect(),
+            learners: built_in_learners().into_iter().map(Arc::new).collect(),
+            agents: Vec::new(),
+            evaluation_functions: Vec::new(),
         }
     }
 
-    /// As [`new`](Self::new), for a `build` that gives a [`GameProblem`](contest::GameProblem).
-    pub fn game(
-        name: &'static str,
-        about: &'static str,
-        keys: &'static [Key],
-        build: impl Fn(&mut Settings) -> Result<AnyProblem> + Send + Sync + 'static,
-    ) -> Self {
-        Self {
-            is_game: true,
-            guide: Guide::new("mcts", &[], about),
-            ..Self::new(name, about, keys, build)
-        }
+    pub fn learner(&self, name: &str) -> Option<&LearnerEntry> {
+        self.learners.iter().map(|entry| &**entry).find(|entry| names::same(entry.name, name))
     }
 
-    /// Raise this from 1 when a change of rules or keys makes older policies meaningless. They
-    /// are then refused.
-    #[must_use]
-    pub fn rules_version(self, rules_version: u32) -> Self {
-        Self { rules_version, ..self }
-    }
-
-    /// Lets a policy play where these keys differ from its training, because states and actions
-    /// keep their meaning. Any other difference but `max_steps` is refused.
-    #[must_use]
-    pub fn policy_ignores(self, policy_ignores: &'static [&'static str]) -> Self {
-        Self { policy_ignores, ..self }
-    }
-
-    fn guided(self, guide: Guide) -> Self {
-        Self { guide, ..self }
-    }
-
-    pub(crate) fn players(&self) -> usize {
-        1 + usize::from(self.is_game)
-    }
-
-    /// A strong agent that keeps nobody waiting.
-    pub(crate) fn expert(&self) -> String {
-        format!("{}{}", self.guide.expert, if self.is_game { ":ms=500" } else { "" })
-    }
-
-    pub(crate) fn all_keys(&self) -> Vec<Key> {
-        let kind = Key::new("kind", "which environment");
-        let limit = Key::new("max_steps", "the step limit of an episode");
-        [
-            &[kind][..],
-            self.keys,
-            if self.is_game { contest::KEYS } else { std::slice::from_ref(&limit) },
-        ]
-        .concat()
-    }
-
-    /// Whether a key gives a policy's states and actions their meaning.
-    pub(crate) fn matters_to_policy(&self, key: &str) -> bool {
-        let says_where_to_begin = self.is_game && is_among(key, contest::KEYS);
-        !(says_where_to_begin
-            || ["name", "max_steps"].contains(&key)
-            || self.policy_ignores.contains(&key))
+    pub fn environment_names(&self) -> Vec<&'static str> {
+        self.environments.iter().map(|entry| entry.name).collect()
     }
 }

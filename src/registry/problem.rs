@@ -1,38 +1,45 @@
-//! Some rules together with what can be done with them. Each capability adds a factory here,
-//! while its types are still known; everything above works through [`Erased`].
+//! Some rules together with what can be done with them. Each capability adds a function here, while
+//! its types are still known.
 
 use std::sync::Arc;
 
 use ndarray::Array2;
 
 use super::contest::Contest;
-use super::erased::Erased;
 use crate::base::deadline::Deadline;
 use crate::base::error::Result;
+use crate::base::settings::Settings;
 use crate::env::capability::{
-    ByAfterstate, Cells, Cloned, Graded, Gridded, Keyed, Listable, Policy, Rater, Square,
+    ByAfterstate, Cells, Graded, Gridded, Keyed, Listable, Rater, Square,
 };
-use crate::env::observed::{Observed, Senses};
+use crate::env::observed::Observed;
 use crate::env::rules::Rules;
+use crate::env::simulated::Encoding;
 use crate::eval::objective::Objective;
 use crate::eval::outside::Protocol;
-use crate::learn::{self, Family};
+use crate::learn::hyperparameters::Hyperparameters;
+use crate::learn::learner::AnyLearner;
+use crate::learn::ntuple;
+use crate::policy::action_values::{ActionValues, Cloned};
+use crate::search::evaluation_function::EachOutcome;
 use crate::search::exact::{self, Request, Solved};
 use crate::search::expectimax::{Expectimax, Limits};
 use crate::search::graded;
-use crate::search::policy_evaluation;
-use crate::search::policy_evaluation::Worth;
+use crate::search::policy_evaluation::{self, PolicyValue};
 
-type MakePolicy<R> = Box<dyn Fn(&R) -> Box<dyn Policy<R>> + Send + Sync>;
+type Values<R> = Box<dyn ActionValues<R>>;
+type MakeHeuristic<R> = Box<dyn Fn(&R) -> Values<R> + Send + Sync>;
+type MakeNtuple<R> = fn(&R, Hyperparameters, &mut Settings) -> Result<Box<dyn AnyLearner>>;
 type Solver<R> = fn(&R, Request<'_>) -> Result<Solved<R>>;
-type Search<R> = fn(Box<dyn Policy<R>>, Limits, Deadline) -> Box<dyn Policy<R>>;
-type Follow<R> = fn(&R, &dyn Policy<R>, u64, Deadline) -> Result<Worth>;
 type Grids<R> = fn(&R) -> Vec<(&'static str, Array2<Square<<R as Rules>::State>>)>;
 
-pub(super) struct LearnerOffer<R: Rules> {
-    pub(super) family: Family,
-    pub(super) defaults: &'static str,
-    pub(super) build: learn::Build<R>,
+/// What a list of every outcome makes possible.
+pub(super) struct Model<R: Rules> {
+    pub each_outcome: EachOutcome<R>,
+    pub solve: Solver<R>,
+    pub expectimax: fn(Values<R>, Limits, Deadline) -> Values<R>,
+    pub evaluate_policy: fn(&R, &dyn ActionValues<R>, u64, Deadline) -> Result<PolicyValue>,
+    pub reachable_states: fn(&R, usize) -> Option<Vec<R::State>>,
 }
 
 /// Some [`Rules`] and what the lab may do with them. With none of the methods below, the agents
@@ -40,18 +47,17 @@ pub(super) struct LearnerOffer<R: Rules> {
 pub struct Problem<R: Rules> {
     pub(super) rules: Arc<R>,
     pub(super) objective: Objective,
-    pub(super) learners: Vec<LearnerOffer<R>>,
-    /// What chance pays on average, for `greedy`; 0 where its outcomes cannot be listed.
+    pub(super) encoding: Encoding<R>,
+    /// The tabular learners' defaults, if they can train here.
+    pub(super) tabular: Option<&'static str>,
+    pub(super) ntuple: Option<(&'static str, MakeNtuple<R>)>,
+    pub(super) model: Option<Model<R>>,
+    /// The expected reward of chance, for `greedy`; 0 where its outcomes cannot be listed.
     pub(super) chance_reward: fn(&R, &R::After) -> f64,
-    pub(super) heuristic: Option<MakePolicy<R>>,
+    pub(super) heuristic: Option<MakeHeuristic<R>>,
     /// Whether the heuristic's values are comparable across states, as a search needs.
     pub(super) heuristic_is_value: bool,
-    pub(super) solver: Option<Solver<R>>,
-    pub(super) search: Option<Search<R>>,
-    pub(super) follow: Option<Follow<R>>,
     pub(super) grids: Grids<R>,
-    pub(super) senses: Senses<R>,
-    /// What programs speak unless they are told otherwise.
     pub(super) protocol: Protocol,
     /// For a game: its own abilities, and the random moves that open it.
     pub(super) contest: Option<(Box<dyn Contest<R>>, u64)>,
@@ -63,15 +69,14 @@ impl<R: Rules> Problem<R> {
         Self {
             rules: Arc::new(rules),
             objective: Objective::Return,
-            learners: Vec::new(),
+            encoding: Encoding::NONE,
+            tabular: None,
+            ntuple: None,
+            model: None,
             chance_reward: |_, _| 0.0,
             heuristic: None,
             heuristic_is_value: false,
-            solver: None,
-            search: None,
-            follow: None,
             grids: |_| Vec::new(),
-            senses: Senses::NONE,
             protocol: Protocol::Json,
             contest: None,
         }
@@ -80,30 +85,30 @@ impl<R: Rules> Problem<R> {
     /// Lets the tabular learners train on it. `defaults` is TOML in the form of a config, for
     /// the keys that a user's config leaves out; it may be empty.
     #[must_use]
-    pub fn tabular(mut self, defaults: &'static str) -> Self
+    pub fn tabular(self, defaults: &'static str) -> Self
     where
         R: Keyed,
     {
-        self.learners.push(LearnerOffer {
-            family: Family::Tabular,
-            defaults,
-            build: learn::tabular::build,
-        });
-        self
+        Self { tabular: Some(defaults), encoding: self.encoding.keyed(&self.rules), ..self }
     }
 
     /// Lets `td-ntuple` train on it, with `defaults` as for [`tabular`](Self::tabular).
     #[must_use]
-    pub fn ntuple(mut self, defaults: &'static str) -> Self
+    pub fn ntuple(self, defaults: &'static str) -> Self
     where
         R: Cells,
     {
-        self.learners.push(LearnerOffer {
-            family: Family::Ntuple,
-            defaults,
-            build: learn::ntuple::build,
-        });
-        self
+        Self { ntuple: Some((defaults, ntuple::build)), ..self }
+    }
+
+    /// Gives its states observations: for learners with a policy of their own, for evaluation functions,
+    /// for a [`Session`](crate::Session) and for other programs.
+    #[must_use]
+    pub fn observed(self) -> Self
+    where
+        R: Observed,
+    {
+        Self { encoding: self.encoding.observed(), ..self }
     }
 
     /// Gives it `solve`, the agent `optimal`, and `expectimax` over a learned value.
@@ -112,18 +117,7 @@ impl<R: Rules> Problem<R> {
     where
         R: Listable,
     {
-        let chance_reward = |rules: &R, after: &R::After| {
-            let mut mean = 0.0;
-            rules.each_outcome(after, |probability, outcome| mean += probability * outcome.reward);
-            mean
-        };
-        Self {
-            solver: Some(exact::best_return),
-            search: Some(Expectimax::over),
-            follow: Some(policy_evaluation::worth),
-            chance_reward,
-            ..self
-        }
+        self.solved_by(exact::best_return)
     }
 
     /// As [`listable`](Self::listable), for a maze: one start, no chance, and only a successful
@@ -133,11 +127,7 @@ impl<R: Rules> Problem<R> {
     where
         R: Listable,
     {
-        Self {
-            solver: Some(exact::shortest_route),
-            objective: Objective::FewestSteps,
-            ..self.listable()
-        }
+        Self { objective: Objective::FewestSteps, ..self.solved_by(exact::shortest_route) }
     }
 
     /// As [`listable`](Self::listable), with the solver that reaches larger problems.
@@ -145,7 +135,26 @@ impl<R: Rules> Problem<R> {
     where
         R: Graded,
     {
-        Self { solver: Some(graded::best_return), ..self.listable() }
+        self.solved_by(graded::best_return)
+    }
+
+    fn solved_by(self, solve: Solver<R>) -> Self
+    where
+        R: Listable,
+    {
+        let chance_reward = |rules: &R, after: &R::After| {
+            let mut mean = 0.0;
+            rules.each_outcome(after, |probability, outcome| mean += probability * outcome.reward);
+            mean
+        };
+        let model = Model {
+            each_outcome: |rules: &R, after, visit| rules.each_outcome(after, visit),
+            solve,
+            expectimax: Expectimax::over,
+            evaluate_policy: policy_evaluation::evaluate,
+            reachable_states: policy_evaluation::reachable_states,
+        };
+        Self { model: Some(model), chance_reward, ..self }
     }
 
     /// Lets `inspect` draw its policies.
@@ -156,20 +165,8 @@ impl<R: Rules> Problem<R> {
         Self { grids: R::grids, ..self }
     }
 
-    /// Lets other programs observe its states and set them.
-    pub(super) fn observed(self) -> Self
-    where
-        R: Observed,
-    {
-        Self { senses: Senses::all(), ..self }
-    }
-
     pub(super) fn speaking(self, protocol: Protocol) -> Self {
         Self { protocol, ..self }
-    }
-
-    pub(super) fn contested(self, contest: impl Contest<R> + 'static, openings: u64) -> Self {
-        Self { contest: Some((Box::new(contest), openings)), ..self }
     }
 
     /// Gives it the agent `heuristic`, which takes the action that this rater values most.
@@ -178,26 +175,17 @@ impl<R: Rules> Problem<R> {
     where
         H: Rater<R> + Clone + Send + Sync + 'static,
     {
-        let make: MakePolicy<R> = Box::new(move |rules| Box::new(Cloned(make(rules))));
+        let make: MakeHeuristic<R> = Box::new(move |rules| Box::new(Cloned(make(rules))));
         Self { heuristic: Some(make), heuristic_is_value: false, ..self }
     }
 
     /// Gives it `heuristic` and, if it is listable, `expectimax`, from an estimate of what an
-    /// afterstate will still earn. An episode's end is worth 0.
+    /// afterstate will still earn. A terminal state's value is 0.
     #[must_use]
     pub fn evaluation(
         self,
         evaluate: impl Fn(&R, &R::After) -> f64 + Clone + Send + Sync + 'static,
     ) -> Self {
         Self { heuristic_is_value: true, ..self.heuristic(move |_| ByAfterstate(evaluate.clone())) }
-    }
-}
-
-/// A [`Problem`] of any rules. Make one with `.into()`.
-pub struct AnyProblem(pub(crate) Box<dyn Erased>);
-
-impl<R: Rules> From<Problem<R>> for AnyProblem {
-    fn from(problem: Problem<R>) -> Self {
-        Self(Box::new(problem))
     }
 }

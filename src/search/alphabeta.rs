@@ -3,15 +3,15 @@
 
 use std::time::{Duration, Instant};
 
-use super::judge::Judge;
+use super::leaf_evaluator::LeafEvaluator;
 use super::transposition::TranspositionTable;
+use crate::base::cpu::at_full_speed;
 use crate::base::deadline::Deadline;
 use crate::base::error::Result;
 use crate::env::capability::{ILLEGAL, highest};
 use crate::env::rules::Action;
 use crate::game::rules::{Game, Side, Turn, actions};
 use crate::game::turns::Turns;
-use crate::learn::at_full_speed;
 
 const TABLE_MB: usize = 64;
 const POSITIONS_BETWEEN_CLOCK_READS: u32 = 64;
@@ -36,7 +36,7 @@ struct Found {
 
 pub(crate) struct AlphaBeta<'a, G: Game> {
     limits: Limits,
-    evaluator: Option<Judge<'a, G>>,
+    evaluator: Option<LeafEvaluator<'a, G>>,
     transpositions: TranspositionTable<G::Position, Found>,
     /// The history heuristic: by action, how often it has cut a search short, deep searches counting for more.
     history: Vec<u32>,
@@ -55,7 +55,11 @@ pub(super) fn terminal_value(ending: Turn, side: Side, depth: u8) -> f64 {
 
 impl<'a, G: Game> AlphaBeta<'a, G> {
     /// Without an evaluator, the game's own evaluation function gives the leaves their values.
-    pub fn new(limits: Limits, evaluator: Option<Judge<'a, G>>, deadline: Deadline) -> Self {
+    pub fn new(
+        limits: Limits,
+        evaluator: Option<LeafEvaluator<'a, G>>,
+        deadline: Deadline,
+    ) -> Self {
         let transpositions = TranspositionTable::new(TABLE_MB);
         let history = Vec::new();
         let pending = Vec::new();

@@ -14,8 +14,9 @@ use super::meter::{Meter, OnProgress};
 use crate::base::deadline::Deadline;
 use crate::base::error::Result;
 use crate::base::machine;
-use crate::env::capability::{ILLEGAL, Listable, Policy, Rater, highest};
+use crate::env::capability::{ILLEGAL, Listable, Rater, highest};
 use crate::env::rules::{Action, Move};
+use crate::policy::action_values::ActionValues;
 
 /// Backward induction passes over all states for every step, and a route search only once.
 const MAX_STATES: f64 = 3e6;
@@ -48,7 +49,7 @@ pub(crate) struct Optimum {
     pub is_truncated: bool,
 }
 
-pub(crate) type Solved<R> = (Optimum, Box<dyn Policy<R>>);
+pub(crate) type Solved<R> = (Optimum, Box<dyn ActionValues<R>>);
 
 /// The exact values of afterstates.
 struct Solution<R: Listable> {
@@ -76,7 +77,7 @@ impl<R: Listable> Rater<R> for &Solution<R> {
     }
 }
 
-impl<R: Listable> Policy<R> for Solution<R> {
+impl<R: Listable> ActionValues<R> for Solution<R> {
     fn rater(&self) -> Box<dyn Rater<R> + '_> {
         Box::new(self)
     }

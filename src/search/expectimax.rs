@@ -5,8 +5,9 @@ use std::time::{Duration, Instant};
 use rustc_hash::FxHashMap;
 
 use crate::base::deadline::Deadline;
-use crate::env::capability::{ILLEGAL, Listable, Policy, Rater, Valuation, highest};
+use crate::env::capability::{ILLEGAL, Listable, Rater, highest};
 use crate::env::rules::Move;
+use crate::policy::action_values::{ActionValues, Valuation};
 
 /// About 200 MB for each thread. Beyond it, what is not in the table is searched again.
 const MAX_REMEMBERED: usize = 3_000_000;
@@ -25,22 +26,22 @@ pub(crate) struct Limits {
 
 /// A search over any policy's action values, be they written or learned.
 pub(crate) struct Expectimax<R> {
-    leaves: Box<dyn Policy<R>>,
+    leaves: Box<dyn ActionValues<R>>,
     limits: Limits,
     deadline: Deadline,
 }
 
 impl<R: Listable> Expectimax<R> {
     pub fn over(
-        leaves: Box<dyn Policy<R>>,
+        leaves: Box<dyn ActionValues<R>>,
         limits: Limits,
         deadline: Deadline,
-    ) -> Box<dyn Policy<R>> {
+    ) -> Box<dyn ActionValues<R>> {
         Box::new(Self { leaves, limits, deadline })
     }
 }
 
-impl<R: Listable> Policy<R> for Expectimax<R> {
+impl<R: Listable> ActionValues<R> for Expectimax<R> {
     fn is_deterministic(&self) -> bool {
         self.limits.depth > 1
     }
@@ -75,7 +76,7 @@ struct Search<'a, R: Listable> {
     /// A row of action values for each level.
     scratch: Vec<f64>,
     steps_left: u64,
-    /// States visited for this move. Past `last_node` the search unwinds, and is worth nothing.
+    /// States visited for this move. Past `last_node` the search unwinds, and its values mean nothing.
     nodes: u64,
     last_node: u64,
     stop_at: Option<Instant>,

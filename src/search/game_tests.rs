@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use rand::SeedableRng;
 
 use super::alphabeta::{self, AlphaBeta, terminal_value};
-use super::judge::Judge;
+use super::leaf_evaluator::LeafEvaluator;
 use super::mcts::{self, Mcts};
 use super::proof::{Prover, worst_results};
 use crate::base::deadline::Deadline;
@@ -68,7 +68,8 @@ fn alphabeta_is_minimax<G: Game<Position: Debug>>(game: G, depth: u8, games: u64
     let game = &*rules.game;
     let limits = alphabeta::Limits { depth, time: None };
     let mut plain = AlphaBeta::new(limits, None, Deadline::NONE);
-    let mut evaluated = AlphaBeta::new(limits, Some(Judge::new(Box::new(Written))), Deadline::NONE);
+    let mut evaluated =
+        AlphaBeta::new(limits, Some(LeafEvaluator::new(Box::new(Written))), Deadline::NONE);
     for (positions, names) in (0..games).map(|seed| random_game(game, seed)) {
         for position in positions[..names.len()].iter().rev().step_by(names.len().div_ceil(6)) {
             let expected = minimax_values(game, position, depth);
@@ -115,7 +116,7 @@ fn alphabeta_equals_minimax_in_every_game() {
 fn tree<'a, G: Game>(
     simulations: u64,
     memory_mb: u64,
-    evaluator: Option<Judge<'a, G>>,
+    evaluator: Option<LeafEvaluator<'a, G>>,
 ) -> Mcts<'a, G> {
     Mcts::new(
         mcts::Limits { simulations, time: None, exploration: 1.4, memory_mb },
@@ -146,7 +147,7 @@ fn endgames_are_played_perfectly<G: Game<Position: Debug>>(
             );
             let (result, best) =
                 prover.solve(game, position, game.turn(position).mover().unwrap()).unwrap();
-            let searched = [None, Some(Judge::new(Box::new(Written)))].map(|evaluator| {
+            let searched = [None, Some(LeafEvaluator::new(Box::new(Written)))].map(|evaluator| {
                 tree(100_000, 64, evaluator)
                     .choose(&rules, position, &mut rng, &mut vec![ILLEGAL; game.action_count()])
                     .unwrap()

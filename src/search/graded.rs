@@ -13,8 +13,9 @@ use super::graph::too_large;
 use super::meter::Meter;
 use crate::base::error::Result;
 use crate::base::machine;
-use crate::env::capability::{ByAfterstate, Cloned, Graded, ILLEGAL};
+use crate::env::capability::{ByAfterstate, Graded, ILLEGAL};
 use crate::env::rules::Move;
+use crate::policy::action_values::Cloned;
 
 /// About 2 GB.
 const MAX_STATES: f64 = 8e7;

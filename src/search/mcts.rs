@@ -5,14 +5,14 @@ use std::ops::Range;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use super::judge::Judge;
+use super::leaf_evaluator::LeafEvaluator;
+use crate::base::cpu::at_full_speed;
 use crate::base::deadline::Deadline;
 use crate::base::seed::Rng;
 use crate::env::rules::Action;
 use crate::game::bits::below;
 use crate::game::rules::{Game, Side, Turn};
 use crate::game::turns::Turns;
-use crate::learn::at_full_speed;
 
 const SIMULATIONS_BETWEEN_CLOCK_READS: u64 = 16;
 
@@ -77,7 +77,7 @@ impl Node {
 
 pub(crate) struct Mcts<'a, G: Game> {
     limits: Limits,
-    evaluator: Option<Judge<'a, G>>,
+    evaluator: Option<LeafEvaluator<'a, G>>,
     /// The root, and then each node's children together.
     nodes: Vec<Node>,
     /// Where the part of the tree that is kept for the next move is copied to.
@@ -90,7 +90,11 @@ pub(crate) struct Mcts<'a, G: Game> {
 
 impl<'a, G: Game> Mcts<'a, G> {
     /// An evaluator's values replace the random rollouts.
-    pub fn new(limits: Limits, evaluator: Option<Judge<'a, G>>, deadline: Deadline) -> Self {
+    pub fn new(
+        limits: Limits,
+        evaluator: Option<LeafEvaluator<'a, G>>,
+        deadline: Deadline,
+    ) -> Self {
         Self {
             limits,
             evaluator,

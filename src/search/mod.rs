@@ -2,12 +2,13 @@
 
 pub(crate) mod alphabeta;
 mod cache;
+pub(crate) mod evaluation_function;
 pub(crate) mod exact;
 pub(crate) mod expectimax;
 mod forecast;
 pub(crate) mod graded;
 mod graph;
-pub(crate) mod judge;
+pub(crate) mod leaf_evaluator;
 pub(crate) mod mcts;
 pub(crate) mod meter;
 pub(crate) mod perft;

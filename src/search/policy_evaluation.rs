@@ -1,10 +1,11 @@
-//! The exact worth of a policy: where the probability of being flows, step by step.
+//! Exact policy evaluation over a finite horizon: the policy's distribution over states, step by step.
 
 use super::graph::{Lists, Numbering, too_large};
 use crate::base::deadline::Deadline;
 use crate::base::error::Result;
-use crate::env::capability::{ILLEGAL, Listable, Policy, highest};
+use crate::env::capability::{ILLEGAL, Listable, highest};
 use crate::env::rules::{Move, no_legal_action};
+use crate::policy::action_values::ActionValues;
 
 const MAX_STATES: usize = 3_000_000;
 /// About ten seconds of work.
@@ -13,21 +14,21 @@ const MAX_FLOWS: usize = 3_000_000_000;
 const NEGLIGIBLE: f64 = 1e-15;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Worth {
+pub(crate) struct PolicyValue {
     pub expected_return: f64,
     pub expected_steps: f64,
-    pub time_out_chance: f64,
+    pub truncation_chance: f64,
     /// How many states the policy can reach.
     pub states: usize,
 }
 
 /// Ties break uniformly, as in play. The policy must not depend on the steps left.
-pub(crate) fn worth<R: Listable>(
+pub(crate) fn evaluate<R: Listable>(
     rules: &R,
-    policy: &dyn Policy<R>,
+    policy: &dyn ActionValues<R>,
     step_limit: u64,
     deadline: Deadline,
-) -> Result<Worth> {
+) -> Result<PolicyValue> {
     let (mut states, mut here) = (Numbering::new(), Vec::new());
     rules.each_start(|probability, start| here.push((states.number(start), probability)));
     let (mut rater, mut values) = (policy.rater(), vec![ILLEGAL; rules.action_count()]);
@@ -35,12 +36,11 @@ pub(crate) fn worth<R: Listable>(
     while let Some(state) = states.values.get(rewards.len()).cloned() {
         values.fill(ILLEGAL);
         rater.rate(rules, &state, step_limit, &mut values);
-        let best =
-            Some(highest(&values)).filter(|&best| best != ILLEGAL).ok_or_else(no_legal_action)?;
-        let (share, mut reward) =
-            (1.0 / values.iter().filter(|&&value| value == best).count() as f64, 0.0);
+        into_probabilities(&mut values, policy.is_stochastic())?;
+        let mut reward = 0.0;
         rules.each_move(&state, |action, made| {
-            if values[action] != best {
+            let share = values[action];
+            if share <= 0.0 {
                 return;
             }
             reward += share * made.reward();
@@ -62,17 +62,17 @@ pub(crate) fn worth<R: Listable>(
         }
     }
 
-    let mut worth = Worth {
+    let mut value = PolicyValue {
         expected_return: 0.0,
         expected_steps: 0.0,
-        time_out_chance: 1.0,
+        truncation_chance: 1.0,
         states: rewards.len(),
     };
     let (mut arriving, mut reached, mut flows) = (vec![0.0; rewards.len()], Vec::new(), 0);
     for _ in 0..step_limit {
         for (state, mass) in here.drain(..) {
-            worth.expected_return += mass * rewards[state as usize];
-            worth.expected_steps += mass;
+            value.expected_return += mass * rewards[state as usize];
+            value.expected_steps += mass;
             for &(next, probability) in onward.get(state as usize) {
                 if arriving[next as usize] == 0.0 {
                     reached.push(next);
@@ -86,8 +86,8 @@ pub(crate) fn worth<R: Listable>(
         );
         // Numbers too small to be normal are very slow to work with.
         here.retain(|&(_, mass)| mass > 1e-100);
-        worth.time_out_chance = here.iter().map(|&(_, mass)| mass).sum();
-        if worth.time_out_chance < NEGLIGIBLE {
+        value.truncation_chance = here.iter().map(|&(_, mass)| mass).sum();
+        if value.truncation_chance < NEGLIGIBLE {
             break;
         }
         deadline.check()?;
@@ -99,5 +99,44 @@ pub(crate) fn worth<R: Listable>(
             ));
         }
     }
-    Ok(worth)
+    Ok(value)
+}
+
+/// Turns a policy's ratings into the probability of each action.
+fn into_probabilities(ratings: &mut [f64], is_stochastic: bool) -> Result<()> {
+    let best = highest(ratings);
+    if best == ILLEGAL {
+        return Err(no_legal_action().and("or the policy rates none"));
+    }
+    if !is_stochastic {
+        let share = 1.0 / ratings.iter().filter(|&&value| value == best).count() as f64;
+        for rating in ratings {
+            *rating = if *rating == best { share } else { 0.0 };
+        }
+    }
+    Ok(())
+}
+
+/// Every state that some actions can reach before the episode ends; `None` if there are over `limit`.
+pub(crate) fn reachable_states<R: Listable>(rules: &R, limit: usize) -> Option<Vec<R::State>> {
+    let mut states = Numbering::new();
+    rules.each_start(|_, start| {
+        states.number(start);
+    });
+    let mut next = 0;
+    while let Some(state) = states.values.get(next).cloned() {
+        if states.values.len() > limit {
+            return None;
+        }
+        rules.each_move(&state, |_, made| {
+            let Move::Continue(_, after) = made else { return };
+            rules.each_outcome(&after, |_, outcome| {
+                if !outcome.ended {
+                    states.number(outcome.state);
+                }
+            });
+        });
+        next += 1;
+    }
+    Some(states.values)
 }

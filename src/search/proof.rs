@@ -3,13 +3,13 @@
 use rustc_hash::FxHashMap;
 
 use super::transposition::TranspositionTable;
+use crate::base::cpu::at_full_speed;
 use crate::base::deadline::Deadline;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::env::capability::{ILLEGAL, Rater, highest};
 use crate::env::rules::{Action, Rules};
 use crate::game::rules::{Game, Side, Turn, actions};
 use crate::game::turns::{Seated, Turns};
-use crate::learn::at_full_speed;
 
 const TABLE_MB: usize = 1024;
 /// In moves tried: about a minute of work, for a game that may be small enough.

@@ -5,12 +5,13 @@ use super::expectimax::{Expectimax, Limits};
 use super::graded;
 use crate::base::deadline::Deadline;
 use crate::base::error::ErrorKind;
-use crate::env::capability::{ByAfterstate, Cloned, ILLEGAL, Listable, Policy, highest};
+use crate::env::capability::{ByAfterstate, ILLEGAL, Listable, highest};
 use crate::env::ice::Ice;
 use crate::env::road::Road;
 use crate::env::rules::{Move, Rules};
 use crate::env::simulator::{Env, Simulator};
 use crate::env::twenty48::Twenty48;
+use crate::policy::action_values::{ActionValues, Cloned};
 use crate::testing::settings;
 
 fn request(step_limit: u64) -> Request<'static> {
@@ -32,7 +33,7 @@ fn optimum<R: Listable>(rules: &R, step_limit: u64) -> f64 {
 }
 
 fn values<R: Rules>(
-    policy: &dyn Policy<R>,
+    policy: &dyn ActionValues<R>,
     rules: &R,
     state: &R::State,
     steps_left: u64,

@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use super::{FORMAT_VERSION, Versioned, check_version, damaged};
 use crate::base::error::{Error, Place, Result};
 use crate::base::files;
-use crate::learn::tensor::{Tensor, Tensors};
+use crate::policy::tensor::{Tensor, Tensors};
 
 /// The one metadata key. With several, their order and so the file's bytes would vary.
 const METADATA_KEY: &str = "icelab";

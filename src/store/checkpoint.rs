@@ -8,9 +8,9 @@ use super::log::Log;
 use super::{CHECKPOINT_FILE, archive};
 use crate::base::error::{Error, Result};
 use crate::base::text::Text;
+use crate::eval::tally::Tally;
 use crate::learn::schedule::Counts;
-use crate::learn::tensor::Tensors;
-use crate::learn::trainer::Tally;
+use crate::policy::tensor::Tensors;
 
 /// Where a run stands between two episodes. No generator lasts that long.
 #[derive(Clone, Serialize, Deserialize)]

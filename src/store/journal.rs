@@ -8,8 +8,8 @@ use super::events;
 use crate::base::error::{Error, Result};
 use crate::base::files;
 use crate::base::text::csv_line;
+use crate::eval::tally::Tally;
 use crate::learn::schedule::Counts;
-use crate::learn::trainer::Tally;
 
 pub(crate) const COLUMNS: [&str; 6] =
     ["episodes", "steps", "seconds", "mean_return", "mean_steps", "truncated"];

@@ -1,5 +1,6 @@
 //! policy.safetensors: the learned arrays, and what they were learned on.
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -10,12 +11,11 @@ use super::{POLICY_FILE, archive};
 use crate::base::error::{Error, Result};
 use crate::base::settings::{Layer, Settings};
 use crate::base::text::Text;
-use crate::lab::config::{read_learner_kind, to_toml};
-use crate::lab::environment::Environment;
-use crate::lab::plan::Experiment;
+use crate::learn::entry::Family;
+use crate::learn::hyperparameters::{MEMORY_KEY, UNLIMITED_MB};
+use crate::learn::ntuple;
 use crate::learn::schedule::Counts;
-use crate::learn::tensor::Tensors;
-use crate::learn::{Kind, MEMORY_KEY};
+use crate::policy::tensor::Tensors;
 
 /// How a policy came about.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -31,38 +31,30 @@ pub(crate) struct Provenance {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Header {
-    rules_version: u32,
-    /// See [`Environment::policy_signature`].
-    env: toml::Table,
+pub(crate) struct Header {
+    pub rules_version: u32,
+    /// The settings that give the policy's states and actions their meaning.
+    pub env: toml::Table,
     /// TOML: the seed and `[learner]`.
-    settings: String,
+    pub settings: String,
     #[serde(flatten)]
-    provenance: Provenance,
+    pub provenance: Provenance,
+    /// Whether the arrays are those of a policy of the learner's own, and no Q-table or n-tuple network.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub own_policy: bool,
 }
 
-pub(crate) fn save(
-    folder: &Path,
-    experiment: &Experiment<'_>,
-    provenance: Provenance,
-    tensors: &Tensors,
-) -> Result<()> {
-    let mut settings = experiment.identity();
-    settings.retain(|key, _| key == "seed" || key == "learner");
-    let header = Header {
-        rules_version: experiment.environment.entry.rules_version,
-        env: experiment.environment.policy_signature(),
-        settings: to_toml(&settings),
-        provenance,
-    };
-    archive::write(&folder.join(POLICY_FILE), &header, tensors)
+pub(crate) fn save(folder: &Path, header: &Header, tensors: &Tensors) -> Result<()> {
+    archive::write(&folder.join(POLICY_FILE), header, tensors)
 }
 
 /// A policy as read from a run, not yet bound to an environment.
 pub(crate) struct SavedPolicy {
     pub folder: PathBuf,
     pub path: PathBuf,
-    pub kind: &'static Kind,
+    /// The learner's name, which this program need not know.
+    pub kind: String,
+    pub family: Family,
     pub learner: Settings,
     pub resolved_learner: toml::Table,
     pub seed: u64,
@@ -90,9 +82,16 @@ impl SavedPolicy {
             Settings::parse(&Text::new(path.display(), header.settings), Layer::File, folder)?;
         let mut learner = settings.table("learner")?;
         // A policy that exists may be played, whatever room it takes.
-        learner.fill(&Settings::defaults(&format!("{MEMORY_KEY} = {}", 1 << 24))?);
+        learner.fill(&Settings::defaults(&format!("{MEMORY_KEY} = {UNLIMITED_MB}"))?);
+        let kind = learner.text("kind")?.unwrap_or_default();
+        let family = match kind.as_str() {
+            _ if header.own_policy => Family::OwnPolicy,
+            ntuple::NAME => Family::Ntuple,
+            _ => Family::Tabular,
+        };
         Ok(Self {
-            kind: read_learner_kind(&mut learner)?,
+            kind,
+            family,
             seed: settings.count("seed", 0, 0..=u64::MAX)?,
             folder: folder.to_owned(),
             path,
@@ -106,8 +105,13 @@ impl SavedPolicy {
     }
 
     /// Refuses an environment in which this policy's states or actions would mean something else.
-    pub(crate) fn check_fit(&self, environment: &Environment<'_>) -> Result<()> {
-        let wanted = environment.policy_signature();
+    /// `wanted` and `rules_version` are what a [`Header`] would say of it.
+    pub fn check_fit(
+        &self,
+        environment: &dyn Display,
+        wanted: &toml::Table,
+        rules_version: u32,
+    ) -> Result<()> {
         let show = |table: &toml::Table, key: &str| {
             table.get(key).and_then(toml::Value::as_str).unwrap_or("the default").to_owned()
         };
@@ -118,12 +122,9 @@ impl SavedPolicy {
             .find(|&key| self.env.get(key) != wanted.get(key))
         {
             Some(key) if show(&self.env, key).starts_with('#') => format!("another `{key}`"),
-            Some(key) => format!("`{key}` = {}, not {}", show(&self.env, key), show(&wanted, key)),
-            None if self.rules_version != environment.entry.rules_version => {
-                format!(
-                    "version {} of the rules, not {}",
-                    self.rules_version, environment.entry.rules_version
-                )
+            Some(key) => format!("`{key}` = {}, not {}", show(&self.env, key), show(wanted, key)),
+            None if self.rules_version != rules_version => {
+                format!("version {} of the rules, not {}", self.rules_version, rules_version)
             }
             None => return Ok(()),
         };

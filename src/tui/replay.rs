@@ -9,7 +9,7 @@ use super::input::Input;
 use super::screen::{IDLE, Screen};
 use crate::base::error::Result;
 use crate::env::grid::{DOWN, LEFT, RIGHT, UP};
-use crate::eval::erased::thread_failed;
+use crate::eval::agent_thread::thread_failed;
 use crate::eval::frame::{Frame, Moment};
 use crate::lab::replay::Replay;
 

@@ -37,7 +37,7 @@ impl Change {
 }
 
 impl Item {
-    fn to_value(&self) -> Value {
+    pub(super) fn to_value(&self) -> Value {
         match self {
             Self::Value { value, .. } => value.clone(),
             Self::Table(table) => Value::Table(

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use toml::Value;
 
@@ -102,6 +103,21 @@ impl Settings {
         found.ok_or_else(|| {
             self.error(key, format!("cannot be `{name}`")).fix(names::suggestion(name, &known))
         })
+    }
+
+    /// A value of any form that TOML has, such as a list. A default that TOML cannot write, such as
+    /// `None`, stays out of the run's config.
+    pub fn value<T: Serialize + DeserializeOwned>(&mut self, key: &str, default: T) -> Result<T> {
+        let value = match self.entry(key) {
+            Some(entry) => entry.item.to_value().try_into().map_err(|error: toml::de::Error| {
+                self.error(key, format!("has the wrong form: {}", error.message()))
+            })?,
+            None => default,
+        };
+        if let Ok(written) = Value::try_from(&value) {
+            self.record(key, written);
+        }
+        Ok(value)
     }
 
     /// A width and a height, written `6x4`, or `6` for a square.

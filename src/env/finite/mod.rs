@@ -10,10 +10,9 @@ use ndarray::Array2;
 use rand::Rng as _;
 
 use super::capability::{Gridded, Keyed, Listable, MAX_GRID_SIDE, Square};
-use super::observed::{Observed, Space, no_such_position, read_numbers};
+use super::observed::{Observed, Space};
 use super::rules::{Action, Move, Outcome, Rules};
 use crate::base::canvas::Canvas;
-use crate::base::error::Result;
 use crate::base::seed::Rng;
 
 /// One way that an action can turn out.
@@ -262,17 +261,15 @@ impl Observed for Finite {
         Space { shape: Vec::new(), highest: vec![self.highest] }
     }
 
-    fn observe(&self, &state: &usize, _: bool, values: &mut [i32]) {
+    fn observe(&self, &state: &usize, values: &mut [i32]) {
         values[0] = self.observations.get(state).copied().unwrap_or(state as i32);
     }
 
-    fn read_position(&self, text: &str) -> Result<(usize, Option<f64>)> {
-        let number = read_numbers(text, &self.space())?[0];
+    fn state_of(&self, observation: &[i32]) -> Option<usize> {
         if self.observations.is_empty() {
-            return Ok((number, None));
+            return Some(observation[0] as usize);
         }
-        let state = self.observations.iter().position(|&seen| seen as usize == number);
-        Ok((state.ok_or_else(|| no_such_position(text))?, None))
+        self.observations.iter().position(|&seen| seen == observation[0])
     }
 }
 

@@ -15,10 +15,10 @@ use ndarray::Array2;
 
 use super::capability::{Cells, Gridded, Keyed, Listable, MAX_GRID_SIDE, Square, Tuples};
 use super::grid::DIRECTION_NAMES;
-use super::observed::{Observed, Space, no_such_position, read_numbers};
+use super::observed::{Observed, Space};
 use super::rules::{Action, Move, Outcome, Rules};
+use super::stepped::Observation;
 use crate::base::canvas::Canvas;
-use crate::base::error::Result;
 use crate::base::seed::Rng;
 use map::{Spot, Tile};
 use rink::Rink;
@@ -203,7 +203,7 @@ impl Observed for Ice {
         }
     }
 
-    fn observe(&self, skater: &Skater, _: bool, values: &mut [i32]) {
+    fn observe(&self, skater: &Skater, values: &mut [i32]) {
         values.copy_from_slice(&[
             skater.at.row.into(),
             skater.at.column.into(),
@@ -211,12 +211,19 @@ impl Observed for Ice {
         ]);
     }
 
-    fn read_position(&self, text: &str) -> Result<(Skater, Option<f64>)> {
-        let numbers = read_numbers(text, &self.space())?;
-        let skater = Skater { at: Spot::new(numbers[0], numbers[1]), exit_open: numbers[2] == 1 };
-        let can_be = self.rink.map.tile(skater.at) == map::Tile::Ice
+    fn state_of(&self, observation: &[i32]) -> Option<Skater> {
+        let &[row, column, exit_open] = observation else { return None };
+        let at = Spot::new(row as usize, column as usize);
+        let skater = Skater { at, exit_open: exit_open == 1 };
+        let can_be = self.rink.map.tile(at) == map::Tile::Ice
             && (skater.exit_open || self.rink.map.penguin.is_some());
-        can_be.then_some((skater, None)).ok_or_else(|| no_such_position(text))
+        can_be.then_some(skater)
+    }
+}
+
+impl Observation for Skater {
+    fn push_to(&self, numbers: &mut Vec<f64>) {
+        (self.position(), self.exit_open).push_to(numbers);
     }
 }
 

@@ -6,8 +6,9 @@ mod draw;
 use std::hash::{Hash, Hasher};
 
 use super::capability::{Cells, Keyed, Listable, Tuples};
-use super::observed::{Observed, Space, no_such_position, read_numbers};
+use super::observed::{Observed, Space};
 use super::rules::{Action, Move, Outcome, Rules};
+use super::stepped::Observation;
 use crate::base::canvas::Canvas;
 use crate::base::error::Result;
 use crate::base::seed::Rng;
@@ -269,10 +270,10 @@ impl Observed for Road {
     fn space(&self) -> Space {
         let mut highest = vec![1; 1 + self.view as usize * self.chain.lanes];
         highest[0] = self.chain.lanes as i32 - 1;
-        Space { shape: vec![highest.len()], highest }
+        Space::row(highest)
     }
 
-    fn observe(&self, traffic: &Traffic, _: bool, values: &mut [i32]) {
+    fn observe(&self, traffic: &Traffic, values: &mut [i32]) {
         values[0] = traffic.lane.into();
         for (distance, lanes) in values[1..].chunks_mut(self.chain.lanes).enumerate() {
             let row = self.row(traffic, distance as u32);
@@ -283,8 +284,7 @@ impl Observed for Road {
         }
     }
 
-    fn read_position(&self, text: &str) -> Result<(Traffic, Option<f64>)> {
-        let numbers = read_numbers(text, &self.space())?;
+    fn state_of(&self, numbers: &[i32]) -> Option<Traffic> {
         let mut traffic = Traffic { lane: numbers[0] as u8, ahead: 0, ..self.first() };
         for lanes in numbers[1..].chunks(self.chain.lanes).rev() {
             let fits = |&row: &usize| {
@@ -293,10 +293,18 @@ impl Observed for Road {
                     .enumerate()
                     .all(|(lane, &closed)| self.chain.is_closed(row, lane) == (closed == 1))
             };
-            let row = (0..self.chain.len()).find(fits).ok_or_else(|| no_such_position(text))?;
+            let row = (0..self.chain.len()).find(fits)?;
             traffic.ahead = traffic.ahead << self.row_bits | row as u128;
         }
-        Ok((traffic, None))
+        Some(traffic)
+    }
+}
+
+/// The lane, and the rows in view as four numbers: enough for a Q-table. A
+/// [`Session`](crate::Session) gives each lane of each row.
+impl Observation for Traffic {
+    fn push_to(&self, numbers: &mut Vec<f64>) {
+        (self.lane, [0, 32, 64, 96].map(|shift| (self.ahead >> shift) as u32)).push_to(numbers);
     }
 }
 

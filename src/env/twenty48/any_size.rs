@@ -4,6 +4,7 @@ use super::line::{self, Merging};
 use super::{Geometry, MAX_CELLS, MAX_SIDE, tuples};
 use crate::env::grid::{DOWN, LEFT, RIGHT, UP};
 use crate::env::rules::Action;
+use crate::env::stepped::Observation;
 
 /// The geometry of a board from 2x2 to 6x6.
 pub struct AnySize {
@@ -18,6 +19,12 @@ pub struct AnySize {
 /// The tiles of a board of any size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Ranks(pub(super) [u8; MAX_CELLS]);
+
+impl Observation for Ranks {
+    fn push_to(&self, numbers: &mut Vec<f64>) {
+        self.0.push_to(numbers);
+    }
+}
 
 impl AnySize {
     pub(super) fn new(width: usize, height: usize, merging: Merging) -> Self {

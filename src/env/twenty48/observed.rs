@@ -7,11 +7,16 @@ use crate::env::observed::{Observed, Space};
 impl<G: Geometry> Observed for Twenty48<G> {
     fn space(&self) -> Space {
         let (width, height) = self.size();
-        Space { shape: vec![height, width], highest: vec![self.top_rank() as i32; width * height] }
+        Space::grid(height, width, self.top_rank() as i32)
     }
 
-    fn observe(&self, board: &G::Board, _: bool, values: &mut [i32]) {
+    fn observe(&self, board: &G::Board, values: &mut [i32]) {
         values.iter_mut().zip(self.ranks(board)).for_each(|(value, rank)| *value = rank.into());
+    }
+
+    fn state_of(&self, ranks: &[i32]) -> Option<G::Board> {
+        let place = |board, (cell, &rank)| self.geometry.place(&board, cell, rank as u8);
+        Some(ranks.iter().enumerate().fold(G::EMPTY, place))
     }
 
     /// As in the tournament: commas between tiles, and semicolons between rows.
@@ -20,7 +25,7 @@ impl<G: Geometry> Observed for Twenty48<G> {
         self.tiles(board).chunks(self.size().0).map(row).collect::<Vec<_>>().join(";")
     }
 
-    fn read_position(&self, text: &str) -> Result<(G::Board, Option<f64>)> {
+    fn read_position(&self, text: &str) -> Result<G::Board> {
         let (width, height) = self.size();
         let rows: Vec<Vec<&str>> = text
             .trim()
@@ -40,6 +45,6 @@ impl<G: Geometry> Observed for Twenty48<G> {
                 .ok_or_else(|| refusal(format!("`{}` is not a tile", tile.trim())))?;
             board = self.geometry.place(&board, cell, rank);
         }
-        Ok((board, None))
+        Ok(board)
     }
 }

@@ -1,5 +1,6 @@
 //! The tuned square boards: four bits to a cell, and a table look-up for each line.
 
+use crate::env::stepped::Observation;
 use std::sync::LazyLock;
 
 use super::Geometry;
@@ -24,6 +25,14 @@ pub struct Nibbles {
     low: u64,
     /// The fifth bit of each rank, at the lowest bit of its cell. Set from 65536 up.
     high: u64,
+}
+
+impl Observation for Nibbles {
+    fn push_to(&self, numbers: &mut Vec<f64>) {
+        for shift in (0..u64::BITS).step_by(4) {
+            (self.low >> shift & 15 | (self.high >> shift & 1) << 4).push_to(numbers);
+        }
+    }
 }
 
 /// Both slides of one line. They always score the same.

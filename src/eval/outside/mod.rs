@@ -9,13 +9,12 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::arena::Arena;
-use super::live::Situation;
-use super::{Agent, Strategy};
+use super::situation::Situation;
 use crate::base::deadline::Deadline;
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::env::rules::{Action, Rules};
-use crate::env::simulator::Simulator;
+use crate::env::any::AnyEnv;
+use crate::env::rules::Action;
+use crate::policy::agent::{Agent, Strategy};
 use files::FilePlayer;
 use process::{Clock, Process};
 
@@ -63,40 +62,43 @@ pub(crate) enum Outsider {
     Function(Choose),
 }
 
-pub(crate) struct Refereed<R: Rules> {
+pub(crate) struct Refereed {
     pub outsider: Outsider,
-    pub arena: Arena<R>,
     /// Ends the wait for a program.
     pub deadline: Deadline,
 }
 
-impl<R: Rules> Strategy<R> for Refereed<R> {
-    fn agent(&self) -> Box<dyn Agent<R> + '_> {
-        Box::new(Guest { host: self, link: Link::default(), idle: 0 })
+impl Strategy for Refereed {
+    fn agent(&self) -> Box<dyn Agent + '_> {
+        Box::new(OutsideAgent { referee: self, link: Link::default(), idle: 0 })
     }
 }
 
-struct Guest<'a, R: Rules> {
-    host: &'a Refereed<R>,
+struct OutsideAgent<'a> {
+    referee: &'a Refereed,
     link: Link,
     /// How many of a function's latest actions were illegal.
     idle: u64,
 }
 
-impl<R: Rules> Agent<R> for Guest<'_, R> {
-    fn begin(&mut self, _: u64) -> Result<()> {
+impl Agent for OutsideAgent<'_> {
+    fn begin(&mut self, _: u64) {
         self.end();
-        Ok(())
     }
 
-    fn act(&mut self, env: &Simulator<R>) -> Result<Action> {
-        let situation = Situation::of(&self.host.arena, env);
-        match &self.host.outsider {
-            Outsider::Program(program) => self.link.ask(program, &situation, &self.host.deadline),
+    fn act(&mut self, env: &dyn AnyEnv) -> Result<Action> {
+        let situation = env.situation();
+        match &self.referee.outsider {
+            Outsider::Program(program) => {
+                self.link.ask(program, &situation, &self.referee.deadline)
+            }
             Outsider::Function(choose) => {
                 let action = choose(&situation)?;
-                self.host.arena.check_move(env, action)?;
-                self.idle = if situation.actions.contains(&action) { 0 } else { self.idle + 1 };
+                let is_legal = situation.actions.contains(&action);
+                if env.is_game() && !is_legal && action < situation.action_count {
+                    return Err(env.illegal_move(action));
+                }
+                self.idle = if is_legal { 0 } else { self.idle + 1 };
                 if self.idle >= MAX_IDLE {
                     return Err(forfeit(format!(
                         "it chose {MAX_IDLE} illegal actions in a row, so it needs their mask"
@@ -108,11 +110,8 @@ impl<R: Rules> Agent<R> for Guest<'_, R> {
     }
 
     fn end(&mut self) {
-        (self.link, self.idle) = (Link::default(), 0);
-    }
-
-    fn action_values(&self) -> Option<&[f64]> {
-        None
+        self.link = Link::default();
+        self.idle = 0;
     }
 }
 
@@ -162,6 +161,11 @@ impl Link {
         Clock::start(time, deadline)
     }
 
+    fn question(&self, situation: &Situation) -> String {
+        let number = situation.step + self.illegal_moves;
+        tournament::question(number, situation.total_reward, &situation.position)
+    }
+
     fn ask_once(
         &self,
         program: &Program,
@@ -170,8 +174,7 @@ impl Link {
     ) -> Result<String> {
         let clock = Clock::start(program.time, deadline);
         let mut process = Process::start(&program.command, None).map_err(lost)?;
-        let number = situation.step + self.illegal_moves;
-        process.send(tournament::question(number, situation.total_reward, &situation.position));
+        process.send(self.question(situation));
         process.close_input();
         tournament::read_answer(&process.next_line("", clock)?, "a name").map(str::to_owned)
     }
@@ -184,7 +187,7 @@ impl Link {
     ) -> Result<String> {
         let clock = self.clock(program, deadline);
         let number = situation.step + self.illegal_moves;
-        let question = tournament::question(number, situation.total_reward, &situation.position);
+        let question = self.question(situation);
         let player = match &mut self.file_player {
             Some(player) => {
                 player.ask(&question, clock)?;

@@ -80,8 +80,10 @@ impl Lab {
         let shared = options.env.as_deref().or(sweeps.first().copied());
         let in_shared = EvalOptions { env: shared.map(str::to_owned), ..options.clone() };
         let mut participants = self.participants(&fixed, &in_shared)?;
-        let opponent =
-            participants.environment.rival(options.vs.as_deref())?.map(|opponent| opponent.1);
+        let opponent = participants
+            .environment
+            .match_opponent(options.vs.as_deref())?
+            .map(|opponent| opponent.1);
         let mut fixed = participants.play_each(options, true)?.into_iter().peekable();
 
         // A sweep may vary the environment, so unless one is named, each trial plays in its own.

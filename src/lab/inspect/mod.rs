@@ -44,8 +44,8 @@ impl Lab {
         let environment = self.environment_of(&Config::read(&run)?)?;
         let mut maps = Vec::new();
         if let Some(policy) = &policy {
-            policy.check_fit(&environment)?;
-            maps = environment.problem.maps(policy)?;
+            environment.check_fit(policy)?;
+            maps = environment.policy_maps(policy)?;
         }
         let Diagnosis { exact, worst_case, findings, out_of_reach } =
             Diagnosis::of(&run, &environment, policy.as_ref(), None, TIME_LIMIT)?;
@@ -128,7 +128,7 @@ impl Diagnosis {
         deadline: Deadline,
     ) -> Result<()> {
         if environment.entry.is_game {
-            let [as_first, as_second] = environment.problem.worst_results(policy, deadline)?;
+            let [as_first, as_second] = environment.worst_results(policy, deadline)?;
             self.worst_case = Some(WorstCase { as_first, as_second });
         } else if environment.problem.agent_names().contains(&"optimal") {
             let optimum = match optimum {
@@ -147,14 +147,14 @@ fn exact_value(
     optimum: &Baseline,
     deadline: Deadline,
 ) -> Result<Exact> {
-    let value = environment.problem.worth(policy, environment.step_limit, deadline)?;
+    let value = environment.evaluate_policy(policy, deadline)?;
     Ok(Exact {
         expected_return: value.expected_return,
         optimal_return: optimum.mean_return,
         gap: optimum.mean_return - value.expected_return,
         expected_steps: value.expected_steps,
         shortest_route: optimum.mean_steps,
-        truncation_chance: value.time_out_chance.abs(),
+        truncation_chance: value.truncation_chance.abs(),
         states: value.states,
     })
 }

@@ -9,19 +9,8 @@ use crate::base::error::{Error, Result};
 use crate::base::machine;
 use crate::base::seed::Stream;
 use crate::base::settings::{Change, Key, Layer, Settings};
-use crate::lab::config::{Config, check_keys};
-
-pub(crate) const KEYS: &[Key] = &[
-    Key::new("seeds", "how many seeds, counting up from `seed`, or a list of them; default 5"),
-    Key::new("grid", "keys with lists of values, of which every combination is tried"),
-    Key::new("random", "keys with ranges to draw from: { low, high }, with log or whole = true"),
-    Key::new("samples", "how many draws from `random`; default 10"),
-    Key::new("variants", "named tables of changes, each tried by itself"),
-    Key::new(
-        "max_memory_mb",
-        "the most that trials may take together; default: half the machine's",
-    ),
-];
+use crate::lab::config::Config;
+use crate::lab::keys::{SWEEP_KEYS, check_keys};
 
 const RANGE_KEYS: &[Key] = &[
     Key::new("low", "the least value"),
@@ -84,7 +73,7 @@ impl Design {
                 .fix("add one, as in the preset cliff-sweep, or give --set sweep.seeds=10"));
         }
         let mut sweep = config.section("sweep")?;
-        check_keys(&sweep, KEYS)?;
+        check_keys(&sweep, SWEEP_KEYS)?;
         let seed = config.settings.clone().count("seed", 0, 0..=u64::MAX)?;
         let seeds = read_seeds(&mut sweep, seed)?;
         let mut settings = read_variants(&sweep)?;
@@ -313,7 +302,7 @@ mod tests {
             ["", "grid.a.b = [1, 2]", &format!("random.a.b = {range}"), "variants.v.a.b = 1"]
         {
             let before = read(sweep).unwrap();
-            for key in KEYS {
+            for key in SWEEP_KEYS {
                 for within in ["", ".c.d", ".a.b", ".w.a.b"] {
                     for value in ["7", "'x'", "[3, 4]", range] {
                         let more = format!("{sweep}\n{}{within} = {value}", key.name);

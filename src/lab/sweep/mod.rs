@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::Lab;
-use super::config::{Config, to_toml};
+use super::config::Config;
 use super::evaluate::{all_cores, check_threads};
 use super::plan::Keep;
 use crate::base::error::{Error, ErrorKind, Result};
@@ -17,6 +17,7 @@ use crate::report::plot::PlotOptions;
 use crate::report::sweep::{SweepReport, Trial, TrialStatus};
 use crate::store;
 use crate::store::PLOT_FILE;
+use crate::store::config::to_toml;
 use crate::store::outcome::is_finished;
 use crate::store::sweep::{Described, Manifest, check_folder};
 use design::{Design, Repeats};
@@ -113,7 +114,7 @@ impl Lab {
             self.deadline.check()?;
             let mut experiment =
                 self.experiment_sharing(&setting.config(config, 0)?, Some(share))?;
-            let learned = experiment.trainer.most_bytes() as f64 / f64::from(1 << 20);
+            let learned = experiment.trainer.learner().most_bytes() as f64 / f64::from(1 << 20);
             // A saved weight comes with its number, and a policy is saved up to three times.
             let copies = match experiment.plan.keep {
                 Keep::Everything => 6.0,

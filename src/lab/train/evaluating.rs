@@ -7,15 +7,15 @@ use super::supervisor::TICK;
 use crate::base::deadline::interrupted;
 use crate::base::error::{ErrorKind, Result};
 use crate::base::seed::Stream;
-use crate::eval::erased::Contestant;
 use crate::eval::play::{Played, Series};
 use crate::eval::record;
 use crate::eval::summary::Summary;
+use crate::eval::tally::Tally;
 use crate::lab::plan::Keep;
-use crate::learn::trainer::Tally;
-use crate::store::policy;
+use crate::policy::agent::Strategy;
 use crate::store::policy::Provenance;
 use crate::store::{BEST_FOLDER, START_FILE};
+use std::sync::Arc;
 
 /// Under a budget of time, an evaluation has at least this many seconds to show its pace.
 const LEAST_SECONDS: f64 = 0.5;
@@ -54,19 +54,20 @@ impl Run<'_> {
         let mut summary = Summary::new(self.experiment.environment.info());
         let mut returns = Vec::new();
         let mut scores = Vec::new();
-        for index in 0..self.experiment.rivals.len().max(1) {
-            let rival = self.experiment.rivals.get(index).map(|rival| rival.contestant.clone());
+        for index in 0..self.experiment.opponents.len().max(1) {
+            let opponent =
+                self.experiment.opponents.get(index).map(|opponent| opponent.strategy.clone());
             let first = returns.len();
-            self.play(rival.as_ref(), started.elapsed().as_secs_f64(), |episode| {
+            self.play(opponent.as_ref(), started.elapsed().as_secs_f64(), |episode| {
                 tally.add(episode);
                 summary.add(episode);
                 returns.push(episode.total_reward);
             })?;
-            if rival.is_some() {
+            if opponent.is_some() {
                 scores.push(record::score(returns[first..].iter().copied()));
             }
         }
-        let labels = self.experiment.rivals.iter().map(|rival| rival.label.clone());
+        let labels = self.experiment.opponents.iter().map(|opponent| opponent.label.clone());
         self.scores = labels.zip(scores.clone()).collect();
         self.writer.evaluations.row(self.standing.done, self.standing.seconds, &tally, &scores)?;
         self.writer.evaluations.flush()?;
@@ -90,7 +91,7 @@ impl Run<'_> {
     /// with the seconds `spent` already, it would outlast the run's whole budget of time.
     fn play(
         &mut self,
-        rival: Option<&Contestant>,
+        opponent: Option<&Arc<dyn Strategy>>,
         spent: f64,
         mut take: impl FnMut(&Played),
     ) -> Result<()> {
@@ -116,7 +117,7 @@ impl Run<'_> {
                 on_episode: &|| {},
             };
             let batch_started = Instant::now();
-            let play = || self.experiment.trainer.player(rival).play(series);
+            let play = || self.experiment.player(opponent).play(series);
             self.supervisor.within(f64::INFINITY, left, play)?.iter().for_each(&mut take);
             first += batch;
             if batch_started.elapsed() < TICK {
@@ -134,6 +135,7 @@ impl Run<'_> {
         }
         let config = self.experiment.to_toml(&config);
         let provenance = Provenance { score: self.best, ..self.provenance() };
+        let tensors = self.experiment.policy_tensors()?;
         self.writer.write(|folder| {
             let best = folder.join(BEST_FOLDER);
             write_config(
@@ -142,7 +144,7 @@ impl Run<'_> {
                 provenance.threads,
                 "# It ends at the best evaluation.\n",
             )?;
-            policy::save(&best, &self.experiment, provenance, &self.experiment.trainer.save())
+            self.experiment.save_policy(&best, provenance, &tensors)
         })
     }
 }

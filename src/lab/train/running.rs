@@ -7,16 +7,16 @@ use super::supervisor::{GRACE, Supervisor, TICK};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::files;
 use crate::eval::evaluation::Evaluation;
+use crate::eval::tally::Tally;
 use crate::lab::environment::Environment;
-use crate::lab::plan::Experiment;
+use crate::lab::experiment::Experiment;
+use crate::lab::trainer::Stretch;
 use crate::learn::schedule::Counts;
-use crate::learn::tensor::Tensor;
-use crate::learn::trainer::{Stretch, Tally};
+use crate::policy::tensor::Tensor;
 use crate::report::train::{Progress, Stop, TrainReport};
 use crate::store::checkpoint;
 use crate::store::checkpoint::{Standing, Timetable};
 use crate::store::journal::Journal;
-use crate::store::policy;
 use crate::store::policy::{Provenance, SavedPolicy};
 use crate::store::writer::RunWriter;
 use crate::store::{BEST_FOLDER, CONFIG_FILE, CURVE_FILE, EVAL_FILE, RESULT_FILE};
@@ -50,7 +50,7 @@ pub(super) struct Run<'a> {
 /// What is left of a run once its learner's memory is free again.
 pub(super) struct Ended<'a> {
     pub report: TrainReport,
-    /// A full table is a failure that still leaves a policy worth keeping.
+    /// What ended training, if that still leaves a run to keep.
     pub failure: Option<Error>,
     /// Whether it was stopped in a way that leaves no time for judging it.
     pub is_hurried: bool,
@@ -76,8 +76,8 @@ impl<'a> Run<'a> {
             match checkpoint::load(folder, &experiment.to_toml(&experiment.identity()))? {
                 Some((standing, tensors)) => {
                     check_budget(&experiment, &standing, folder)?;
-                    experiment.trainer.load(&tensors)?;
-                    experiment.trainer.load_progress(&tensors)?;
+                    experiment.trainer.learner_mut().load_policy(&tensors)?;
+                    experiment.trainer.learner_mut().load_progress(&tensors)?;
                     let text = |name| {
                         tensors
                             .get::<u8>(name)
@@ -89,18 +89,20 @@ impl<'a> Run<'a> {
                     (standing, [text(CURVE_FILE)?, text(EVAL_FILE)?], best)
                 }
                 None => {
-                    warm_start
-                        .map_or(Ok(()), |start| start.apply(&mut *experiment.trainer, folder))?;
-                    let (done, block) = (Counts::default(), Tally::new(metrics.len()));
-                    let scheduled =
-                        experiment.plan.scheduled(done, &*experiment.trainer).map(|(name, _)| name);
+                    if let Some(start) = warm_start {
+                        start.apply(experiment.trainer.learner_mut(), folder)?;
+                    }
+                    let done = Counts::default();
+                    let block = Tally::new(metrics.len());
+                    let scheduled = experiment.scheduled(done).into_iter().map(|(name, _)| name);
                     let metrics = || metrics.iter().map(String::as_str);
-                    let logs = [
-                        Journal::header(metrics().chain(scheduled)),
-                        Journal::header(
-                            metrics().chain(experiment.rivals.iter().map(|rival| &*rival.column)),
-                        ),
-                    ];
+                    let logs =
+                        [
+                            Journal::header(metrics().chain(scheduled)),
+                            Journal::header(metrics().chain(
+                                experiment.opponents.iter().map(|opponent| &*opponent.column),
+                            )),
+                        ];
                     (
                         Standing {
                             done,
@@ -141,20 +143,20 @@ impl<'a> Run<'a> {
     pub fn complete(mut self) -> Result<Ended<'a>> {
         let (mut stop, failure) = match self.train() {
             Ok(stop) => (stop, None),
-            Err(error) if error.kind() == ErrorKind::MemoryLimit => {
-                (Stop::Interrupted, Some(error))
-            }
+            Err(error) if leaves_a_policy(&error) => (Stop::Interrupted, Some(error)),
             Err(error) => return Err(error),
         };
         // The closing rows come after the checkpoint, so that a resumed run's logs are those of
         // an unbroken one.
+        let mut is_saved = true;
         if failure.is_none() {
             self.save_checkpoint()?;
-        } else {
+        } else if let Ok(tensors) =
+            self.experiment.policy_tensors().inspect_err(|_| is_saved = false)
+        {
             let provenance = Provenance { cut_short: true, ..self.provenance() };
-            let tensors = self.experiment.trainer.save();
             self.writer
-                .write(|folder| policy::save(folder, &self.experiment, provenance, &tensors))?;
+                .write(|folder| self.experiment.save_policy(folder, provenance, &tensors))?;
         }
         self.log_block()?;
         self.writer.curve.flush()?;
@@ -178,7 +180,8 @@ impl<'a> Run<'a> {
         if report.evaluation.is_some() {
             report.scores = scores;
         }
-        let saved = format!("what was learned until then is saved in {}", writer.folder.display());
+        let kept = if is_saved { "what was learned until then is" } else { "its logs are" };
+        let saved = format!("{kept} saved in {}", writer.folder.display());
         let failure = failure.map(|error| error.and(saved));
         Ok(Ended { report, failure, is_hurried, environment: experiment.environment, writer })
     }
@@ -305,9 +308,9 @@ impl<'a> Run<'a> {
 
     /// The checkpoint goes first: killed between the two, a run still has its latest state.
     fn save_checkpoint(&mut self) -> Result<()> {
-        let mut tensors = self.experiment.trainer.save();
+        let mut tensors = self.experiment.policy_tensors()?;
         let policy_arrays: Vec<String> = tensors.0.keys().cloned().collect();
-        tensors.0.extend(self.experiment.trainer.save_progress().0);
+        tensors.0.extend(self.experiment.trainer.learner().save_progress()?.0);
         for (name, journal) in
             [(CURVE_FILE, &mut self.writer.curve), (EVAL_FILE, &mut self.writer.evaluations)]
         {
@@ -319,7 +322,7 @@ impl<'a> Run<'a> {
             .write(|folder| checkpoint::save(folder, identity.clone(), &self.standing, &tensors))?;
         tensors.0.retain(|name, _| policy_arrays.contains(name));
         let provenance = self.provenance();
-        self.writer.write(|folder| policy::save(folder, &self.experiment, provenance, &tensors))
+        self.writer.write(|folder| self.experiment.save_policy(folder, provenance, &tensors))
     }
 
     fn log_block(&mut self) -> Result<()> {
@@ -327,8 +330,8 @@ impl<'a> Run<'a> {
         if block.episodes == 0 {
             return Ok(());
         }
-        let scheduled =
-            self.experiment.plan.scheduled(done, &*self.experiment.trainer).map(|(_, value)| value);
+        let scheduled: Vec<f64> =
+            self.experiment.scheduled(done).iter().map(|&(_, value)| value).collect();
         self.writer.curve.row(done, seconds, block, &scheduled)?;
         let mean = block.mean(block.total_reward);
         let weight = (RECENT_WEIGHT * (block.episodes as f64).sqrt()).min(1.0);
@@ -347,6 +350,11 @@ impl<'a> Run<'a> {
         }
         config
     }
+}
+
+/// A full table does, and so does a fault in someone's learner or environment.
+fn leaves_a_policy(error: &Error) -> bool {
+    matches!(error.kind(), ErrorKind::MemoryLimit | ErrorKind::Input | ErrorKind::Rules)
 }
 
 fn check_budget(experiment: &Experiment<'_>, standing: &Standing, folder: &Path) -> Result<()> {

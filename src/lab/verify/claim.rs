@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use crate::base::error::Result;
-use crate::lab::agents::AgentKind;
-use crate::lab::config::{Config, to_toml};
-use crate::lab::plan::Experiment;
+use crate::lab::config::Config;
+use crate::lab::experiment::Experiment;
 use crate::lab::{Lab, opponents};
 use crate::store::checkpoint::first_difference;
+use crate::store::config::to_toml;
 use crate::store::hand_in::fault::{Checked, Fault, ensure};
 use crate::store::policy::SavedPolicy;
 
@@ -33,7 +33,7 @@ impl<'lab> Claim<'lab> {
         let mut lost_opponent = None;
         let mut lost_vs = None;
         let opponent = opponents::given_opponent(&config.section("train")?)?;
-        let vs = opponents::given_rivals(&config.section("eval")?)?.unwrap_or_default();
+        let vs = opponents::given_eval_opponents(&config.section("eval")?)?.unwrap_or_default();
         if (opponent.is_some() || !vs.is_empty()) && lab.environment_of(&config)?.entry.is_game {
             if opponent.as_ref().is_some_and(|agent| is_lost(lab, agent)) {
                 config = config.set("train.opponent=random")?;
@@ -72,9 +72,8 @@ impl<'lab> Claim<'lab> {
 
     /// The columns of curve.csv, beyond those of every log.
     pub fn curve_columns(&self) -> Vec<String> {
-        let Experiment { environment, plan, trainer, .. } = &self.experiment;
-        let scheduled = plan.scheduled(Default::default(), &**trainer);
-        let mut columns = environment.problem.metric_names().to_vec();
+        let scheduled = self.experiment.scheduled(Default::default()).into_iter();
+        let mut columns = self.experiment.environment.problem.metric_names().to_vec();
         columns.extend(scheduled.map(|(name, _)| name.to_owned()));
         columns
     }
@@ -83,7 +82,8 @@ impl<'lab> Claim<'lab> {
     pub fn eval_columns(&self, found: &[&str]) -> Vec<String> {
         let mut columns = self.experiment.environment.problem.metric_names().to_vec();
         let Some((_, vs)) = &self.lost_vs else {
-            columns.extend(self.experiment.rivals.iter().map(|opponent| opponent.column.clone()));
+            columns
+                .extend(self.experiment.opponents.iter().map(|opponent| opponent.column.clone()));
             return columns;
         };
         for agent in vs {
@@ -108,7 +108,7 @@ impl<'lab> Claim<'lab> {
     pub fn check_policy(&self, file: &str, policy: &SavedPolicy) -> Checked {
         let seed = self.experiment.plan.seed;
         ensure!(policy.seed == seed, "{file} has seed {}, but config.toml has {seed}", policy.seed);
-        if let Err(error) = policy.check_fit(&self.experiment.environment) {
+        if let Err(error) = self.experiment.environment.check_fit(policy) {
             return Err(Fault::Different(error.cause().to_owned()));
         }
         let identity = self.experiment.identity();
@@ -142,9 +142,7 @@ fn unrepeatable(verb: &str, agent: &str) -> String {
 /// An outside program is not lost: no config may name one, and that is the error to give.
 fn is_lost(lab: &Lab, agent: &str) -> bool {
     match lab.entrant(agent) {
-        Ok(entrant) => {
-            !entrant.kind.is_repeatable() && !matches!(entrant.kind, AgentKind::Outside(_))
-        }
+        Ok(entrant) => !entrant.kind.is_repeatable() && !entrant.kind.is_outside(),
         Err(_) => true,
     }
 }

@@ -192,11 +192,11 @@ pub(super) fn check_evaluation(claim: &Claim<'_>, folder: &Folder) -> Checked {
     if !experiment.plan.evaluates_at(folder.done) {
         return Ok(());
     }
-    experiment.trainer.load(&SavedPolicy::read(&folder.path)?.tensors)?;
+    experiment.trainer.learner_mut().load_policy(&SavedPolicy::read(&folder.path)?.tensors)?;
     let mut played = Vec::new();
-    for index in 0..experiment.rivals.len().max(1) {
-        let opponent = experiment.rivals.get(index);
-        let player = experiment.trainer.player(opponent.map(|opponent| &opponent.contestant));
+    for index in 0..experiment.opponents.len().max(1) {
+        let opponent = experiment.opponents.get(index);
+        let player = experiment.player(opponent.map(|opponent| &opponent.strategy));
         let some = player.play(Series {
             stream: Stream::ValidationEpisode,
             seed: experiment.plan.seed,

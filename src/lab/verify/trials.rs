@@ -4,7 +4,7 @@ use toml::{Table, Value};
 
 use super::claim::{Claim, check_same_settings};
 use crate::base::names;
-use crate::learn::MEMORY_KEY;
+use crate::learn::hyperparameters::MEMORY_KEY;
 use crate::store::hand_in::fault::{Checked, ensure};
 use crate::store::hand_in::listed::{ListedRun, Role};
 use crate::store::sweep::{MANIFEST_FILE, label};

@@ -1,9 +1,10 @@
 //! Every legal move from a state, with its weights and its value.
 
 use super::network::Network;
-use super::raw::at_full_speed;
-use crate::env::capability::{Cells, ILLEGAL, Valuation};
+use crate::base::cpu::at_full_speed;
+use crate::env::capability::{Cells, ILLEGAL};
 use crate::env::rules::{Action, Move};
+use crate::policy::action_values::Valuation;
 
 /// How many afterstates' weights are fetched ahead of their use. More would evict the first.
 const AHEAD: usize = 2;
@@ -25,8 +26,7 @@ struct Afterstates {
 }
 
 impl<R: Cells> Lookahead<R> {
-    pub fn new(rules: &R, network: &Network) -> Self {
-        let actions = rules.action_count();
+    pub fn new(actions: usize, network: &Network) -> Self {
         let afterstates = Afterstates {
             selected: vec![0; actions * network.features.padded_len()],
             cells: vec![0; actions * network.features.cell_room()],

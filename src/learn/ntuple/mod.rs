@@ -1,14 +1,14 @@
 //! TD learning on afterstates over an n-tuple network (Szubert and Jaśkowski, 2014).
 //!
-//! The network holds V(afterstate): the return still to come once a move is made. A move is
-//! worth its own reward plus V of its afterstate. This is the tuned loop; td0.rs has the plain one.
+//! The network holds V(afterstate): the return still to come once a move is made. A move's
+//! value is its own reward plus V of its afterstate. This is the tuned loop; td0.rs has the plain one.
 
 mod features;
 mod lookahead;
 mod network;
 mod phase;
 #[allow(unsafe_code)]
-pub(super) mod raw;
+mod raw;
 mod staging;
 #[cfg(test)]
 mod td0;
@@ -20,41 +20,49 @@ use std::sync::Arc;
 use rand::Rng as _;
 
 use super::cutoff::Cutoff;
-use super::explore::Best;
-use super::tensor::Tensors;
-use super::{Basics, Family, Kind, Learner, Rates, discount};
+use super::entry::{Family, LearnerEntry};
+use super::episode::{Episode, Rates};
+use super::hyperparameters::Hyperparameters;
+use super::learner::{AnyLearner, Learned};
+use crate::base::cpu::at_full_speed;
 use crate::base::error::Result;
 use crate::base::seed::Rng;
 use crate::base::settings::{Key, Settings};
-use crate::env::capability::{Cells, ILLEGAL, Policy, Rater, Valuation};
+use crate::env::capability::{Cells, ILLEGAL, Rater};
 use crate::env::rules::{Move, no_legal_action};
 use crate::env::simulator::{Env, Simulator, Status};
+use crate::policy::action_values::{ActionValues, Valuation};
+use crate::policy::agent::{Agent, Strategy, greedy};
+use crate::policy::explore::Best;
+use crate::policy::tensor::Tensors;
 use features::Board;
 use lookahead::Lookahead;
 use network::Network;
 use phase::{Phase, Phases};
 use window::{Visit, Window};
 
-pub(crate) const KIND: Kind = Kind {
-    name: "td-ntuple",
-    about: "TD on afterstates, over a network of n-tuples",
-    family: Family::Ntuple,
-    keys: &[
-        Key::new("tuples", "named sets such as \"4x6\" or \"4x6+5x4\", or lists of cells"),
-        phase::LAMBDA,
-        phase::WINDOW,
-        phase::COHERENCE,
-        phase::RESTARTS,
-        Key::new("reward", "given (the default), or steps: learn to last, at 1 for each step"),
-        Key::new("output", "linear, or tanh (the default in games) for values between -1 and 1"),
-        Key::new("downgrade", "close the gaps between cell values from this one up; 8 is tile 256"),
-        Key::new("stages", "where new sets of weights begin, such as [16384, 24576]"),
-        Key::new("promote", "whether a stage's weights start from the stage before; default true"),
-        Key::new("phases", "later settings, such as [{ from = 0.9, alpha = 1, coherence = true }]"),
-    ],
-    defaults: "",
-    meaning: &["tuples", "output", "reward", "downgrade", "stages", "promote", "init"],
-};
+const KEYS: &[Key] = &[
+    Key::new("tuples", "named sets such as \"4x6\" or \"4x6+5x4\", or lists of cells"),
+    phase::LAMBDA,
+    phase::WINDOW,
+    phase::COHERENCE,
+    phase::RESTARTS,
+    Key::new("reward", "given (the default), or steps: learn to last, at 1 for each step"),
+    Key::new("output", "linear, or tanh (the default in games) for values between -1 and 1"),
+    Key::new("downgrade", "close the gaps between cell values from this one up; 8 is tile 256"),
+    Key::new("stages", "where new sets of weights begin, such as [16384, 24576]"),
+    Key::new("promote", "whether a stage's weights start from the stage before; default true"),
+    Key::new("phases", "later settings, such as [{ from = 0.9, alpha = 1, coherence = true }]"),
+];
+
+pub(crate) const NAME: &str = "td-ntuple";
+
+pub(crate) fn entry() -> LearnerEntry {
+    let about = "TD(0) or TD(λ) on afterstates, over a network of n-tuples";
+    let mut entry = LearnerEntry::of_family(Family::Ntuple, NAME, about, KEYS);
+    entry.meaning = &["tuples", "output", "reward", "downgrade", "stages", "promote", "init"];
+    entry
+}
 
 /// What is left of an episode must be this long to be worth playing again.
 const SHORTEST_RESTART: usize = 20;
@@ -76,25 +84,23 @@ struct AfterstateTd<R: Cells> {
 
 pub(crate) fn build<R: Cells>(
     rules: &R,
-    _: &Kind,
-    basics: Basics,
+    hyperparameters: Hyperparameters,
     settings: &mut Settings,
-) -> Result<Box<dyn Learner<R>>> {
+) -> Result<Box<dyn AnyLearner>> {
     let counts_steps = settings.choice("reward", &[("given", false), ("steps", true)])?;
-    let valuation = Valuation { gamma: basics.gamma, counts_steps };
-    let phases = Phases::read(settings, basics.horizon)?;
-    let network = Network::read(&Board::of(rules), settings, &basics, phases.use_coherence())?;
-    Ok(AfterstateTd::sharing(rules, Arc::new(Model { network, valuation, phases })))
-}
-
-pub(super) fn is_squashed(settings: &mut Settings) -> Result<bool> {
-    Ok(settings.layer("output").is_some()
-        && settings.choice("output", &[("linear", false), ("tanh", true)])?)
+    let valuation = Valuation { gamma: hyperparameters.gamma, counts_steps };
+    let phases = Phases::read(settings, hyperparameters.horizon)?;
+    let network =
+        Network::read(&Board::of(rules), settings, &hyperparameters, phases.use_coherence())?;
+    Ok(AfterstateTd::<R>::sharing(
+        rules.action_count(),
+        Arc::new(Model { network, valuation, phases }),
+    ))
 }
 
 impl<R: Cells> AfterstateTd<R> {
-    fn sharing(rules: &R, model: Arc<Model>) -> Box<dyn Learner<R>> {
-        let lookahead = Lookahead::new(rules, &model.network);
+    fn sharing(action_count: usize, model: Arc<Model>) -> Box<dyn AnyLearner> {
+        let lookahead = Lookahead::new(action_count, &model.network);
         Box::new(Self { model, lookahead, window: Window::default(), history: Vec::new() })
     }
 
@@ -108,7 +114,7 @@ impl<R: Cells> AfterstateTd<R> {
         rng: &mut Rng,
         cutoff: &mut Cutoff<'_>,
     ) -> Result<()> {
-        raw::at_full_speed(
+        at_full_speed(
             #[inline(always)]
             || self.play_out_inline(env, phase, rates, rng, cutoff),
         )
@@ -140,7 +146,7 @@ impl<R: Cells> AfterstateTd<R> {
             }
             // The target is the best next move, so exploring does not lower what is learned.
             window.visits.extend(last.map(|visit| Visit { best_next: best.value, ..visit }));
-            // A time-out is not an ending: the state it stops in has kept its value.
+            // Bootstrap on truncation: the last state has kept its value.
             if env.status() == Status::Truncated {
                 break;
             }
@@ -149,20 +155,22 @@ impl<R: Cells> AfterstateTd<R> {
             }
             let action = rates.exploration.choose(lookahead.values(), best, rng)?;
             let (made, selected) = lookahead.chosen(action, network);
-            let was_rivals_turn = env.rules().is_rivals_turn(env.state());
+            let was_opponents_turn = env.rules().is_opponents_turn(env.state());
             let step = env.complete(made);
             if cutoff.cuts_step() {
                 break;
             }
             let Move::Continue(reward, _) = made else { break };
             window.begin_visit(selected);
-            let (move_reward, worth) = (valuation.of_move(*reward), lookahead.values()[action]);
+            let move_reward = valuation.of_move(*reward);
+            let action_value = lookahead.values()[action];
+            let has_turn_passed = env.rules().is_opponents_turn(env.state()) != was_opponents_turn;
             last = Some(Visit {
                 move_reward,
-                value: worth - move_reward,
-                was_greedy: worth == best.value,
+                value: action_value - move_reward,
+                was_greedy: action_value == best.value,
                 chance_reward: valuation.of_chance(step.reward),
-                discount: discount(valuation.gamma, was_rivals_turn, env),
+                discount: if has_turn_passed { -valuation.gamma } else { valuation.gamma },
                 best_next: 0.0,
             });
             if step.status == Status::Terminated {
@@ -174,17 +182,20 @@ impl<R: Cells> AfterstateTd<R> {
     }
 }
 
-impl<R: Cells> Learner<R> for AfterstateTd<R> {
+impl<R: Cells> Strategy for AfterstateTd<R> {
+    fn agent(&self) -> Box<dyn Agent + '_> {
+        greedy::<R>(&self.model)
+    }
+}
+
+impl<R: Cells> AnyLearner for AfterstateTd<R> {
     /// Restarts (Matsuzaki, 2017) spend more steps on late positions, which are hard and rare.
-    fn learn_episode(
-        &mut self,
-        env: &mut Simulator<R>,
-        rates: Rates,
-        rng: &mut Rng,
-        cutoff: &mut Cutoff<'_>,
-    ) -> Result<()> {
+    fn learn_episode(&mut self, episode: &mut Episode<'_>) -> Result<()> {
+        let Episode { env, rates, rng, cutoff, .. } = episode;
+        let (env, rates) = (env.simulator_mut::<R>(), *rates);
         let phase = self.model.phases.at(rates.done);
         self.play_out(env, &phase, rates, rng, cutoff)?;
+        cutoff.has_ended = true;
         let mut steps_before = 0;
         for _ in 0..phase.restarts {
             let halfway = self.history.len() / 2;
@@ -202,20 +213,20 @@ impl<R: Cells> Learner<R> for AfterstateTd<R> {
         self.model.phases.at(rates.done).alpha.unwrap_or(rates.alpha)
     }
 
-    fn colleague(&self, rules: &R) -> Option<Box<dyn Learner<R>>> {
-        Some(Self::sharing(rules, Arc::clone(&self.model)))
+    fn hogwild_worker(&self) -> Option<Box<dyn AnyLearner>> {
+        Some(Self::sharing(self.lookahead.values().len(), Arc::clone(&self.model)))
     }
 
-    fn save(&self) -> Tensors {
-        self.model.network.save()
+    fn save_policy(&self) -> Result<Tensors> {
+        Ok(self.model.network.save())
     }
 
-    fn load(&mut self, tensors: &Tensors) -> Result<()> {
+    fn load_policy(&mut self, tensors: &Tensors) -> Result<()> {
         self.model.network.load(tensors)
     }
 
-    fn save_progress(&self) -> Tensors {
-        self.model.network.save_sums()
+    fn save_progress(&self) -> Result<Tensors> {
+        Ok(self.model.network.save_sums())
     }
 
     fn load_progress(&mut self, tensors: &Tensors) -> Result<()> {
@@ -224,6 +235,10 @@ impl<R: Cells> Learner<R> for AfterstateTd<R> {
 
     fn most_bytes(&self) -> u64 {
         self.model.network.bytes()
+    }
+
+    fn into_learned(self: Box<Self>, _: f64) -> Learned {
+        Learned::ActionValues(Box::new(Box::new(self.model) as Box<dyn ActionValues<R>>))
     }
 }
 
@@ -236,19 +251,20 @@ struct NetworkRater<'a, R: Cells> {
 impl<R: Cells> Rater<R> for NetworkRater<'_, R> {
     fn rate(&mut self, rules: &R, state: &R::State, _: u64, values: &mut [f64]) {
         let Model { network, valuation, .. } = self.model;
-        let lookahead = self.lookahead.get_or_insert_with(|| Lookahead::new(rules, network));
+        let lookahead =
+            self.lookahead.get_or_insert_with(|| Lookahead::new(rules.action_count(), network));
         lookahead.prepare(rules, state, network, *valuation);
         values.copy_from_slice(lookahead.rate(network));
     }
 }
 
-impl<R: Cells> Policy<R> for AfterstateTd<R> {
+impl<R: Cells> ActionValues<R> for Arc<Model> {
     fn rater(&self) -> Box<dyn Rater<R> + '_> {
-        Box::new(NetworkRater { model: &self.model, lookahead: None })
+        Box::new(NetworkRater { model: self, lookahead: None })
     }
 
     fn valuation(&self) -> Valuation {
-        self.model.valuation
+        self.valuation
     }
 }
 

@@ -5,9 +5,9 @@ use super::raw::{self, Shared, Zeroed};
 use super::staging::Staging;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::settings::Settings;
-use crate::learn::Basics;
-use crate::learn::initial::Initial;
-use crate::learn::tensor::{Tensor, Tensors, misfit};
+use crate::learn::hyperparameters::Hyperparameters;
+use crate::policy::initial::Initial;
+use crate::policy::tensor::{Tensor, Tensors, misfit};
 
 /// Weights are numbered in 32 bits, with room to spare for padding.
 const MAX_WEIGHTS: f64 = 4.2e9;
@@ -45,7 +45,7 @@ impl Network {
     pub fn read(
         board: &Board,
         settings: &mut Settings,
-        basics: &Basics,
+        hyperparameters: &Hyperparameters,
         has_coherence: bool,
     ) -> Result<Self> {
         let tuples = features::read_tuples(board, settings)?;
@@ -60,8 +60,8 @@ impl Network {
         if count > MAX_WEIGHTS {
             return Err(settings.error("tuples", "needs more than 16 GB of weights").fix(smaller));
         }
-        if megabytes > basics.max_memory_mb as f64 {
-            let limit = basics.max_memory_mb;
+        if megabytes > hyperparameters.max_memory_mb as f64 {
+            let limit = hyperparameters.max_memory_mb;
             return Err(settings
                 .error("tuples", format!("needs {megabytes} MB, over the limit of {limit} MB"))
                 .fix(format!("raise `learner.max_memory_mb`, or {smaller}")));
@@ -76,8 +76,8 @@ impl Network {
             promoted_from: if promotes { features.stage_room() as u32 } else { u32::MAX },
             sums: has_coherence.then(|| zeroed(2 * count)).transpose()?,
             features,
-            initial: basics.initial,
-            is_squashed: super::is_squashed(settings)?,
+            initial: hyperparameters.initial,
+            is_squashed: crate::learn::hyperparameters::is_squashed(settings)?,
         };
         if network.initial.is_random() {
             network.features.each_weight(1, |number, place| {

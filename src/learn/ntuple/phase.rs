@@ -2,7 +2,7 @@
 
 use crate::base::error::Result;
 use crate::base::settings::{Key, Settings};
-use crate::learn::largest_alpha;
+use crate::learn::hyperparameters::largest_alpha;
 use crate::learn::schedule::{Counts, Horizon, Unit, read_length};
 
 pub(super) const LAMBDA: Key =

@@ -13,21 +13,21 @@ use super::lookahead::Lookahead;
 use super::network::Network;
 use crate::base::error::Result;
 use crate::base::seed::Rng;
-use crate::env::capability::{Cells, Valuation, highest};
+use crate::env::capability::{Cells, highest};
 use crate::env::rules::Move;
 use crate::env::simulator::{Env, Simulator, Status};
-use crate::learn::Rates;
+use crate::learn::episode::Rates;
+use crate::policy::action_values::Valuation;
 
 fn learn_episode<R: Cells>(
     v: &Network,
     env: &mut Simulator<R>,
-    gamma: f64,
     rates: Rates,
     rng: &mut Rng,
 ) -> Result<()> {
-    let Rates { alpha, exploration, .. } = rates;
+    let Rates { alpha, gamma, exploration, .. } = rates;
     let valuation = Valuation { gamma, counts_steps: false };
-    let mut moves = Lookahead::new(env.rules(), v);
+    let mut moves = Lookahead::new(env.action_count(), v);
     // Each move's reward plus V of its afterstate.
     moves.prepare(env.rules(), env.state(), v, valuation);
     moves.rate(v);
@@ -55,35 +55,43 @@ fn learn_episode<R: Cells>(
 
 #[test]
 fn the_tuned_loop_learns_the_same_weights() {
-    use rand::SeedableRng;
-
     use super::features::Board;
+    use crate::env::simulated::{Encoding, Simulated};
     use crate::env::twenty48::Twenty48;
-    use crate::learn::Basics;
     use crate::learn::cutoff::Cutoff;
-    use crate::learn::explore::Exploration;
+    use crate::learn::episode::Episode;
+    use crate::learn::hyperparameters::Hyperparameters;
     use crate::learn::schedule::{Counts, Horizon};
+    use crate::policy::explore::Exploration;
 
     let mut settings = crate::testing::settings("tuples=[[0,1,2],[0,1,4,5]],gamma=0.9");
-    let basics = Basics::read(&mut settings, 0, Horizon::NONE).unwrap();
+    let hyperparameters = Hyperparameters::read(&mut settings, 0, Horizon::NONE).unwrap();
     // Some episodes end, and the others are truncated.
     let mut env = Simulator::new(Twenty48::default()).with_step_limit(150);
-    let plain = Network::read(&Board::of(env.rules()), &mut settings, &basics, false).unwrap();
-    let mut tuned = super::build(env.rules(), &super::KIND, basics, &mut settings).unwrap();
-    let rates =
-        Rates { alpha: 0.1, exploration: Exploration::EpsilonGreedy(0.2), done: Counts::default() };
+    let plain =
+        Network::read(&Board::of(env.rules()), &mut settings, &hyperparameters, false).unwrap();
+    let mut tuned = super::build(env.rules(), hyperparameters, &mut settings).unwrap();
+    let rates = Rates {
+        alpha: 0.1,
+        gamma: 0.9,
+        exploration: Exploration::EpsilonGreedy(0.2),
+        done: Counts::default(),
+    };
     let stop = Default::default();
     let mut truncated = 0;
-    for seed in 0..30 {
-        env.reset(seed);
-        learn_episode(&plain, &mut env, 0.9, rates, &mut Rng::seed_from_u64(seed)).unwrap();
-        env.reset(seed);
-        let mut cutoff = Cutoff::new(&stop, None);
-        tuned.learn_episode(&mut env, rates, &mut Rng::seed_from_u64(seed), &mut cutoff).unwrap();
+    let mut tuned_env =
+        Simulated { simulator: env.clone(), encoding: Encoding::NONE, is_game: false };
+    for episodes in 0..30 {
+        let rates = Rates { done: Counts { episodes, steps: 0 }, ..rates };
+        let mut episode =
+            Episode::begin(&mut tuned_env, &mut [], 0, rates, Cutoff::new(&stop, None));
+        env = episode.env.simulator().clone();
+        learn_episode(&plain, &mut env, rates, &mut episode.rng.clone()).unwrap();
+        tuned.learn_episode(&mut episode).unwrap();
         truncated += u32::from(env.status() == Status::Truncated);
 
         // The tuned loop adds the last two updates of a terminated episode in the other order.
-        let saved = [plain.save(), tuned.save()];
+        let saved = [plain.save(), tuned.save_policy().unwrap()];
         assert!(saved[0].0["indices"] == saved[1].0["indices"]);
         let weights = saved.each_ref().map(|saved| saved.get::<f32>("weights").unwrap());
         for (plain, tuned) in weights[0].iter().zip(&weights[1]) {

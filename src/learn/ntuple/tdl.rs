@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 use super::network::sparse;
 use crate::base::error::{Error, Result};
 use crate::env::capability::Tuples;
-use crate::learn::tensor::Tensors;
+use crate::policy::tensor::Tensors;
 
 const SYMMETRIES: usize = 8;
 /// Those of eight cells have more weights than can be numbered.

@@ -9,11 +9,11 @@ use crate::testing::{seeded, settings};
 
 fn network(list: &str) -> Result<Network> {
     let mut settings = settings(list);
-    let basics = Basics::read(&mut settings, 0, Horizon::NONE)?;
+    let hyperparameters = Hyperparameters::read(&mut settings, 0, Horizon::NONE)?;
     Network::read(
         &Board::of(&Twenty48::default()),
         &mut settings,
-        &basics,
+        &hyperparameters,
         list.contains("coherence"),
     )
 }
@@ -172,7 +172,7 @@ fn a_move_into_the_next_stage_is_valued_in_the_stage_of_its_rivals() {
     network.adjust(&selected(&network, &[]), 10.0, 1.0);
     // Two 2s side by side in the top row.
     let board = crate::env::capability::Graded::decode(&rules, 0x11);
-    let mut lookahead = Lookahead::new(&rules, &network);
+    let mut lookahead = Lookahead::new(4, &network);
     lookahead.prepare(&rules, &board, &network, Valuation { gamma: 1.0, counts_steps: false });
     assert_eq!(lookahead.rate(&network), [ILLEGAL, 4.0 + 80.0, 80.0, 4.0 + 80.0]);
 }

@@ -4,9 +4,9 @@
 use super::features::LANES;
 use super::network::Network;
 use super::phase::Phase;
-use super::raw::at_full_speed;
+use crate::base::cpu::at_full_speed;
 use crate::base::error::Result;
-use crate::learn::diverged;
+use crate::policy::explore::diverged;
 
 /// A move that left an afterstate, and what followed it.
 #[derive(Clone, Copy)]

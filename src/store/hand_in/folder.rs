@@ -9,7 +9,7 @@ use super::fault::{Checked, ensure};
 use super::logs::GivenLog;
 use crate::base::error::{Error, Result};
 use crate::learn::schedule::Counts;
-use crate::learn::tensor::Tensors;
+use crate::policy::tensor::Tensors;
 use crate::store::checkpoint::Checkpoint;
 use crate::store::log::Log;
 use crate::store::misplaced::no_policy_in;

@@ -15,7 +15,7 @@ use crate::base::seed;
 use crate::base::text::printable;
 use crate::env::grid::{DOWN, LEFT, RIGHT, UP};
 use crate::lab::Lab;
-use crate::registry::Entry;
+use crate::registry::entry::Entry;
 use crate::tui::input::Input;
 use crate::tui::screen::{IDLE, Page, Screen};
 
@@ -77,7 +77,8 @@ impl Menu {
             lab: Arc::clone(lab),
             row: Row::Game,
             game: lab
-                .entries
+                .registry
+                .environments
                 .iter()
                 .position(|entry| played.is_some_and(|round| round.kind == entry.name))
                 .unwrap_or(0),
@@ -99,7 +100,7 @@ impl Menu {
     }
 
     fn entry(&self) -> &Entry {
-        &self.lab.entries[self.game]
+        &self.lab.registry.environments[self.game]
     }
 
     fn spec(&self) -> String {
@@ -252,8 +253,9 @@ impl Menu {
         let runs = || self.runs.iter().map(String::as_str);
         match self.row {
             Row::Game => {
-                self.game =
-                    (self.game as isize + by).rem_euclid(self.lab.entries.len() as isize) as usize;
+                self.game = (self.game as isize + by)
+                    .rem_euclid(self.lab.registry.environments.len() as isize)
+                    as usize;
                 (self.variant, self.hints) = (USUAL.to_owned(), USUAL.to_owned());
                 self.look_around();
             }

@@ -8,7 +8,6 @@ mod picture;
 pub(crate) mod round;
 mod steering;
 pub(crate) mod store;
-mod thinker;
 
 use std::sync::Arc;
 

@@ -4,14 +4,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::store::{self, Player, Saved, Score};
-use super::thinker::Thinker;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::names;
 use crate::base::number;
 use crate::base::seed::Stream;
+use crate::env::any::AnyEnv;
 use crate::env::rules::Action;
 use crate::env::simulator::Status;
-use crate::eval::live::Live;
+use crate::eval::agent_thread::AgentThread;
 use crate::game::rules::Side;
 use crate::lab::Lab;
 use crate::registry::guide::Guide;
@@ -27,11 +27,11 @@ pub(crate) struct Round {
     pub(super) guide: Guide,
     /// The environment's notes, when it was first read.
     pub notes: Vec<String>,
-    pub(super) live: Box<dyn Live>,
+    pub(super) live: Box<dyn AnyEnv>,
     /// Each move, and who made it.
     pub(super) history: Vec<(Action, Side)>,
-    opponent: Option<Thinker>,
-    hinter: Thinker,
+    opponent: Option<AgentThread>,
+    hinter: AgentThread,
     /// Why the opponent gave up.
     forfeit: Option<String>,
 }
@@ -59,7 +59,7 @@ impl Round {
         let entry = environment.entry;
         if !entry.is_game {
             if players.iter().any(|player| player.agent.is_some()) {
-                return Err(environment.has_no_rival());
+                return Err(environment.has_no_opponent());
             }
             players.truncate(1);
         }
@@ -105,7 +105,10 @@ impl Round {
             .fix("begin a new one"));
         }
         let thinker = |agent: &String| {
-            Thinker::new(lab, &saved.env, &agent_for(agent, &entry.guide), saved.seed)
+            let lab = Arc::clone(lab);
+            let env = saved.env.clone();
+            let agent = agent_for(agent, &entry.guide);
+            AgentThread::spawn(move || Ok(lab.environment_in(&env)?.enter(&agent)?.0))
         };
         let (opponent, hinter) = (agents.first().copied().map(thinker), thinker(&saved.hints_from));
         let (live, guide) = (environment.live(None)?, entry.guide);
@@ -202,9 +205,9 @@ impl Round {
             return Ok(None);
         };
         if !opponent.is_thinking {
-            opponent.ask(&*self.live);
+            opponent.ask(self.saved.seed, self.live.fork());
         }
-        match opponent.answer(time).transpose() {
+        match opponent.answer(time).map(|answer| answer.map(|answer| answer.action)).transpose() {
             Err(error) if error.kind() == ErrorKind::Forfeit => {
                 self.forfeit = Some(error.cause().to_owned())
             }
@@ -216,7 +219,7 @@ impl Round {
 
     pub fn ask_for_hint(&mut self) {
         self.saved.assisted = true;
-        self.hinter.ask(&*self.live);
+        self.hinter.ask(self.saved.seed, self.live.fork());
     }
 
     pub fn awaits_hint(&self) -> bool {
@@ -224,7 +227,7 @@ impl Round {
     }
 
     pub fn hint(&mut self, time: Duration) -> Option<Result<Action>> {
-        self.hinter.answer(time)
+        Some(self.hinter.answer(time)?.map(|answer| answer.action))
     }
 
     fn winner(&self) -> Option<Side> {

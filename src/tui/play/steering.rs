@@ -3,7 +3,6 @@
 use super::round::Round;
 use crate::env::grid::{DIRECTION_NAMES, LEFT, RIGHT};
 use crate::env::rules::Action;
-use crate::game::rules::Side;
 
 const COMPASS: [&str; 4] = ["north", "east", "south", "west"];
 
@@ -34,7 +33,7 @@ impl Wheel {
     fn lanes(round: &Round) -> (i32, i32) {
         let highest = round.live.space().highest;
         let mut values = highest.clone();
-        round.live.observe(Side::First, &mut values);
+        round.live.observe(false, &mut values);
         (values[0], highest[0])
     }
 

@@ -1,4 +1,4 @@
-//! The crate's only unsafe code: memory that threads share, and vector instructions.
+//! A network's unsafe code: memory that threads share, and vector instructions.
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
@@ -86,26 +86,4 @@ pub(super) fn pick<'a, T>(
     // SAFETY: no index of these groups is above the largest, which is within `items`.
     let item = move |index: u32| unsafe { items.get_unchecked(index as usize) };
     groups.iter().map(move |group| std::array::from_fn(|lane| item(group[lane])))
-}
-
-/// Runs `work` compiled for the newer instructions that this processor has. It must be inlined, with
-/// all that it calls. Fused multiply-add is left out, so that the results are the same.
-#[inline(always)]
-pub(crate) fn at_full_speed<T>(work: impl FnOnce() -> T) -> T {
-    #[cfg(target_arch = "x86_64")]
-    {
-        #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-        fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
-            work()
-        }
-        if is_x86_feature_detected!("avx2")
-            && is_x86_feature_detected!("bmi1")
-            && is_x86_feature_detected!("bmi2")
-            && is_x86_feature_detected!("popcnt")
-        {
-            // SAFETY: each of those features has just been detected.
-            return unsafe { with_avx2(work) };
-        }
-    }
-    work()
 }

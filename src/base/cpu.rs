@@ -1,0 +1,23 @@
+//! Using the vector instructions that this processor has.
+
+/// Runs `work` compiled for the newer instructions that this processor has. It must be inlined, with
+/// all that it calls. Fused multiply-add is left out, so that the results are the same.
+#[inline(always)]
+pub(crate) fn at_full_speed<T>(work: impl FnOnce() -> T) -> T {
+    #[cfg(target_arch = "x86_64")]
+    {
+        #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+        fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+        if is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("bmi1")
+            && is_x86_feature_detected!("bmi2")
+            && is_x86_feature_detected!("popcnt")
+        {
+            // SAFETY: each of those features has just been detected.
+            return unsafe { with_avx2(work) };
+        }
+    }
+    work()
+}

@@ -1,0 +1,208 @@
+//! The lab's training loop: many episodes of one learner, on one thread or several.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::thread;
+
+use crate::base::error::Result;
+use crate::base::machine::no_threads;
+use crate::base::seed::Stream;
+use crate::env::any::AnyEnv;
+use crate::env::simulator::Status;
+use crate::eval::frame::{Frame, Seats};
+use crate::eval::play::Played;
+use crate::eval::tally::Tally;
+use crate::game::rules::Side;
+use crate::lab::plan::Plan;
+use crate::learn::cutoff::Cutoff;
+use crate::learn::episode::Episode;
+use crate::learn::learner::AnyLearner;
+use crate::learn::schedule::Counts;
+use crate::policy::agent::Strategy;
+
+/// Where a stretch of training ends.
+#[derive(Clone, Copy)]
+pub(crate) struct Stretch<'a> {
+    /// At the end of the episode that reaches either count,
+    pub until: Counts,
+    /// or at the end of the episode in which this is set,
+    pub pause: &'a AtomicBool,
+    /// or in mid-episode once this is set.
+    pub halt: &'a AtomicBool,
+}
+
+impl Stretch<'_> {
+    #[inline]
+    fn goes_on_at(&self, done: Counts) -> bool {
+        done.episodes < self.until.episodes
+            && done.steps < self.until.steps
+            && !self.pause.load(Relaxed)
+    }
+}
+
+/// What one thread trains with. Aligned so that no two share a cache line.
+#[repr(align(128))]
+struct Worker {
+    env: Box<dyn AnyEnv>,
+    key: Vec<u64>,
+    learner: Box<dyn AnyLearner>,
+    /// The episodes that were halted in this stretch, each with its steps.
+    halted: Vec<[u64; 2]>,
+}
+
+impl Worker {
+    fn new(env: Box<dyn AnyEnv>, learner: Box<dyn AnyLearner>) -> Self {
+        Self { key: env.blank_key(), env, learner, halted: Vec::new() }
+    }
+
+    /// Trains the episode that follows `done`, and gives the steps that took: none if it was halted
+    /// before it began.
+    #[inline]
+    fn train_episode(
+        &mut self,
+        plan: &Plan,
+        done: Counts,
+        halt: &AtomicBool,
+        tally: &mut Tally,
+    ) -> Result<u64> {
+        let cutoff = Cutoff::new(halt, plan.cut_of(done.episodes));
+        let mut episode =
+            Episode::begin(&mut *self.env, &mut self.key, plan.seed, plan.rates(done), cutoff);
+        // An opponent who moves first may have been stopped in its search.
+        if halt.load(Relaxed) {
+            return Ok(0);
+        }
+        let learned = self.learner.learn_episode(&mut episode);
+        let Cutoff { steps, is_cut, .. } = episode.end(learned)?;
+        let mut played = Played::of(&*self.env, tally.achieved.len());
+        if is_cut {
+            let total_reward = if self.env.is_game() { 0.0 } else { played.total_reward };
+            played = Played { total_reward, truncated: true, achieved: 0, ..played };
+            if plan.cut_of(done.episodes) != Some(steps) {
+                self.halted.push([done.episodes, steps]);
+            }
+        }
+        tally.add(&played);
+        Ok(steps)
+    }
+}
+
+pub(crate) struct Trainer {
+    workers: Vec<Worker>,
+    /// The episode that is only for show, and how many such have begun.
+    shown: Option<(Box<dyn AnyEnv>, u64)>,
+}
+
+impl Trainer {
+    pub fn new(env: Box<dyn AnyEnv>, learner: Box<dyn AnyLearner>) -> Self {
+        Self { workers: vec![Worker::new(env, learner)], shown: None }
+    }
+
+    pub fn learner(&self) -> &dyn AnyLearner {
+        &*self.workers[0].learner
+    }
+
+    pub fn learner_mut(&mut self) -> &mut dyn AnyLearner {
+        &mut *self.workers[0].learner
+    }
+
+    /// The policy so far, without exploration.
+    pub fn strategy(&self) -> Arc<dyn Strategy + '_> {
+        Arc::new(self.learner())
+    }
+
+    /// Trains on up to this many threads from now on, and says how many it can use.
+    pub fn use_threads(&mut self, threads: usize) -> usize {
+        while self.workers.len() < threads
+            && let Some(learner) = self.learner().hogwild_worker()
+        {
+            self.workers.push(Worker::new(self.workers[0].env.fork(), learner));
+        }
+        self.workers.len()
+    }
+
+    /// Trains on from `done`. Gives the episodes that were halted, each with its steps.
+    pub fn train(
+        &mut self,
+        plan: &Plan,
+        done: &mut Counts,
+        stretch: Stretch<'_>,
+        tally: &mut Tally,
+    ) -> Result<Vec<[u64; 2]>> {
+        if let [worker] = &mut self.workers[..] {
+            while stretch.goes_on_at(*done) {
+                let steps = worker.train_episode(plan, *done, stretch.halt, tally)?;
+                if steps == 0 {
+                    break;
+                }
+                done.steps += steps;
+                done.episodes += 1;
+            }
+        } else {
+            self.train_together(plan, done, stretch, tally)?;
+        }
+        Ok(self.workers.iter_mut().flat_map(|worker| worker.halted.drain(..)).collect())
+    }
+
+    /// Plays the next step of an episode that is only for show, with the policy so far.
+    pub fn demonstrate(&mut self) -> Result<Frame> {
+        let worker = &self.workers[0];
+        let (env, begun) = self.shown.get_or_insert_with(|| {
+            let mut env = worker.env.fork();
+            env.reset(0);
+            (env, 0)
+        });
+        let seats = env.is_game().then(|| Seats::of(&**env, Side::First, false));
+        if env.status() != Status::Running {
+            let last = Frame { seats, ..Frame::last(&**env) };
+            *begun += 1;
+            env.reset(*begun);
+            return Ok(last);
+        }
+        let mut agent = worker.learner.agent();
+        agent.begin(Stream::Choices.seed(*begun, env.steps()));
+        let action = agent.act(&**env)?;
+        let frame = Frame { seats, ..Frame::choosing(&**env, action, agent.action_values(), None) };
+        env.step(action)?;
+        Ok(frame)
+    }
+
+    /// Each thread takes the next episode that nobody has begun.
+    fn train_together(
+        &mut self,
+        plan: &Plan,
+        done: &mut Counts,
+        stretch: Stretch<'_>,
+        tally: &mut Tally,
+    ) -> Result<()> {
+        let episodes = AtomicU64::new(done.episodes);
+        let steps = AtomicU64::new(done.steps);
+        let threads = self.workers.len();
+        let metrics = tally.achieved.len();
+        let take_next = |episodes: u64| {
+            stretch
+                .goes_on_at(Counts { episodes, steps: steps.load(Relaxed) })
+                .then_some(episodes + 1)
+        };
+        let work = |worker: &mut Worker| -> Result<Tally> {
+            let mut tally = Tally::new(metrics);
+            while let Ok(episodes) = episodes.fetch_update(Relaxed, Relaxed, take_next) {
+                let done = Counts { episodes, steps: steps.load(Relaxed) };
+                steps.fetch_add(
+                    worker.train_episode(plan, done, stretch.halt, &mut tally)?,
+                    Relaxed,
+                );
+            }
+            Ok(tally)
+        };
+        thread::scope(|scope| {
+            let spawn = |worker| thread::Builder::new().spawn_scoped(scope, || work(worker));
+            for thread in self.workers.iter_mut().map(spawn).collect::<Vec<_>>() {
+                let joined = thread.map_err(|error| no_threads(threads, error))?.join();
+                tally.merge(&joined.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
+            }
+            *done = Counts { episodes: episodes.load(Relaxed), steps: steps.load(Relaxed) };
+            Ok(())
+        })
+    }
+}
