@@ -8,11 +8,14 @@ from importlib.metadata import version
 from ._agent import Agent
 from ._env import Env
 from ._game import GameEnv
-from ._lab import compare, evaluate, plot, resume, solve, train
+from ._lab import compare, evaluate, plot, solve
+from ._learner import Step
 from ._registry import register_all
 from ._results import Comparison, Evaluation, Pair, Progress, Solution, Sweep, Trial
 from ._run import Run, load
+from ._stepped import Stepped
 from ._sweep import sweep
+from ._training import resume, train
 from ._vector import VectorEnv
 
 __all__ = [
@@ -25,6 +28,8 @@ __all__ = [
     "Progress",
     "Run",
     "Solution",
+    "Step",
+    "Stepped",
     "Sweep",
     "Trial",
     "VectorEnv",

@@ -15,6 +15,7 @@ from . import _native
 from ._foreign import Foreign, table_of
 from ._notes import warn
 from ._settings import Named, Pathlike, count, name_of, spec
+from ._spaces import of_highest
 
 Observation: TypeAlias = int | NDArray[np.int32]
 Picture: TypeAlias = str | NDArray[np.uint8]
@@ -66,12 +67,7 @@ class Episode:
 
     def _spaces(self) -> tuple[spaces.Space[Any], spaces.Discrete[Any]]:
         """Those of an observation and of an action."""
-        highest, actions = self._session.highest, spaces.Discrete(len(self.action_names))
-        if highest.ndim == 0:
-            return spaces.Discrete(int(highest) + 1), actions
-        if highest.ndim == 1:
-            return spaces.MultiDiscrete(highest + 1, dtype=np.int32), actions
-        return spaces.Box(0, highest, dtype=np.int32), actions
+        return of_highest(self._session.highest), spaces.Discrete(len(self.action_names))
 
     def _play(self, action: Any) -> tuple[float, bool, bool]:  # noqa: ANN401
         try:

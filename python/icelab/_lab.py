@@ -1,96 +1,68 @@
-"""Training, judging and solving."""
+"""Judging, solving and plotting."""
 
-import json
+import os
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 from . import _native
+from ._agent import Agent
 from ._environments import Environment, opened
-from ._foreign import Function, Interpreter
+from ._extensions import EvaluationFunction, Extensions
 from ._notes import result_of, warn
+from ._origins import folder_in, origin_of
 from ._registry import CATALOG
-from ._results import Comparison, Evaluation, Pair, Progress, Solution
-from ._run import Run, trained
-from ._settings import Named, Pathlike, changes, count, listed, name_of, spec
+from ._results import Comparison, Evaluation, Pair, Solution
+from ._settings import Named, Pathlike, count, listed, name_of, spec
+from ._stepped import KIND
+from ._views import Features, Function, Mask, SpaceView, View
 
-Config: TypeAlias = Pathlike | Mapping[str, Any]
 Entrant: TypeAlias = Pathlike | Named | Function
 
-
-@contextmanager
-def configured(
-    config: Config | None, env: Environment | None, settings: Mapping[str, Any] | None
-) -> Iterator[tuple[str | None, str, str | None, list[str]]]:
-    """A preset or a file, or else TOML; an environment in place of its own; and changes."""
-    if config is None:
-        config = {"learner.kind": "q-learning"}
-    if isinstance(config, Mapping):
-        source, text = None, "\n".join(changes(config))
-    else:
-        source, text = name_of(config, "a config"), ""
-    assignments = changes(settings or {})
-    has_opponent = any("train.opponent=" in each for each in [text, *assignments])
-    with opened(env, has_opponent) as (name, _):
-        yield source, text, name, assignments
-
-
-def _reporter(on_progress: Callable[[Progress], object] | None) -> Callable[[str], object] | None:
-    return on_progress and (lambda text: on_progress(Progress._of(json.loads(text))))
-
-
-def train(
-    config: Config | None = None,
-    *,
-    env: Environment | None = None,
-    settings: Mapping[str, Any] | None = None,
-    seed: int | None = None,
-    out: Pathlike | None = None,
-    threads: int = 1,
-    on_progress: Callable[[Progress], object] | None = None,
-) -> Run:
-    """Trains from a preset, a file or a dict; by default Q-learning, which needs an `env`.
-
-    `env` replaces the config's, and `settings` single keys, as in `{"train.episodes": 500}`.
-    Ctrl-C saves the run before it raises KeyboardInterrupt.
-    """
-    if seed is not None:
-        settings = {**(settings or {}), "seed": count("seed", seed)}
-    with configured(config, env, settings) as recipe:
-        threads = count("threads", threads)
-        return trained(_native.train(recipe, out, None, threads, _reporter(on_progress)))
-
-
-def resume(
-    run: Pathlike,
-    *,
-    settings: Mapping[str, Any] | None = None,
-    threads: int = 1,
-    on_progress: Callable[[Progress], object] | None = None,
-) -> Run:
-    """Goes on from a run's last checkpoint. `settings` can raise its budget."""
-    recipe, threads = (None, "", None, changes(settings or {})), count("threads", threads)
-    return trained(_native.train(recipe, None, run, threads, _reporter(on_progress)))
+_VALUE = re.compile(r'[:,]value="?([^,"]+)')
 
 
 class _Entrants:
     """Gives each agent the name by which the lab will know it."""
 
     def __init__(self) -> None:
+        self.names: list[str] = []
         self.functions: dict[str, Function] = {}
+        self.evaluation_functions: dict[str, EvaluationFunction] = {}
         self._taken = {agent["name"] for agent in CATALOG["agents"]}
 
     def enter(self, agent: Entrant, label: str | None = None) -> str:
-        if not callable(agent):
+        if isinstance(agent, type):
+            raise TypeError(
+                f"`{agent.__name__}` is a class, which has learned nothing; "
+                f"give the run of icelab.train(env=..., learner={agent.__name__})"
+            )
+        if callable(agent):
+            return self._enter_function(agent, label)
+        if isinstance(agent, Agent) and agent._value is not None:
+            name = self._enter_search(agent, agent._value)
+        else:
             name = name_of(agent, "an agent")
-            return name if label is None else spec(name, {"label": label})
-        name = label or getattr(agent, "__name__", type(agent).__name__)
+            self.names.append(name)
+        return name if label is None else spec(name, {"label": label})
+
+    def _enter_function(self, function: Function, label: str | None) -> str:
+        name: str = label or getattr(function, "__name__", type(function).__name__)
         while name in self._taken or Path(name).exists():
             name += "'"
         self._taken.add(name)
-        self.functions[name] = agent
+        self.functions[name] = function
         return name
+
+    def _enter_search(self, agent: Agent, function: EvaluationFunction) -> str:
+        name = agent._value_name()
+        while self.evaluation_functions.get(name, function) is not function:
+            name += "_"
+        self.evaluation_functions[name] = function
+        return agent._spec_with(name)
 
 
 @contextmanager
@@ -103,19 +75,49 @@ def _contest(
     threads: int | None,
 ) -> Iterator[dict[str, Any]]:
     opponent = None if vs is None else entrants.enter(vs)
-    with opened(env, has_opponent=vs is not None) as (name, table):
+    threads = None if threads is None else count("threads", threads)
+    with opened(env, has_opponent=vs is not None) as environment, Extensions() as extensions:
+        extensions.add_environment(environment)
+        table = extensions.table if environment.table else None
+        extensions.add_runs(entrants.names)
+
+        # Only once the lab calls a function is it known which environment the runs share.
+        @cache
+        def view() -> View:
+            if extensions.pool:
+                return extensions.pool.view
+            if table:
+                return table
+            session = _native.Session(environment.spec or _first_run(entrants.names))
+            return SpaceView.of_the_lab(session.highest, len(session.action_names))
+
+        for name, function in entrants.evaluation_functions.items():
+            extensions.add_evaluation_function(name, function, view)
         functions = entrants.functions
-        if functions and table:
-            interpreter = Interpreter(table)
-            functions = {label: interpreter.wrap(label, each) for label, each in functions.items()}
         yield {
-            "env": name,
+            "env": environment.spec,
             "vs": opponent,
             "episodes": count("episodes", episodes),
             "seed": count("seed", seed),
-            "threads": None if threads is None else count("threads", threads),
-            "functions": functions,
+            # Python code may keep state, so it sees one episode after another.
+            "threads": 1 if functions or extensions.calls_python() else threads,
+            "functions": {name: _asking(name, each, view) for name, each in functions.items()},
+            "extensions": extensions,
         }
+
+
+def _first_run(agents: list[str]) -> str:
+    """As an agent, or as a search's `value`."""
+    named = (name for agent in agents for name in [agent, *_VALUE.findall(agent)])
+    return os.path.abspath(next(filter(None, map(folder_in, named))))
+
+
+def _asking(name: str, function: Function, view: Callable[[], View]) -> Function:
+    def ask(features: Features, mask: Mask) -> int:
+        seen = view()
+        return seen.number(function(seen.observation(features), seen.mask(mask)), name)
+
+    return ask
 
 
 def evaluate(
@@ -157,7 +159,7 @@ def compare(
         (text, table), returns = _native.compare(names, contest, chart)
         data = result_of(text)
         # Its other notes say how to read its table, and are printed with that.
-        if data["notes"] and contest["env"]:
+        if data["notes"] and contest["env"] and not data["env"].startswith(KIND):
             warn(_native.Session(contest["env"]).notes)
     each = zip(data["agents"], returns, strict=True)
     return Comparison._of(
@@ -170,8 +172,10 @@ def compare(
 
 def solve(env: Environment) -> Solution:
     """The exact optimum of an environment, or who wins a game."""
-    with opened(env) as (name, _):
-        solution = Solution._told(_native.solve(name_of(name, "an environment")))
+    with opened(env, needs_table=True) as environment:
+        if environment.stepped:
+            raise TypeError(f"{env!r} is stepped, and only a transition table `P` can be solved")
+        solution = Solution._told(_native.solve(name_of(environment.spec, "an environment")))
     warn(solution.notes)
     return solution
 
@@ -186,5 +190,9 @@ def plot(
     title: str | None = None,
 ) -> Path:
     """Draws the learning curves of runs or sweeps into a PNG or an SVG."""
-    warn(_native.plot(listed(runs), out, x, y, labels, title))
+    with Extensions() as extensions:
+        # A baseline is played in the runs' environment.
+        for run in listed(runs):
+            extensions.add_environment_of(origin_of(Path(run)))
+        warn(_native.plot(listed(runs), out, x, y, labels, title, extensions))
     return Path(out)

@@ -5,6 +5,8 @@ from typing import Any, Self, TypeAlias, final
 import numpy as np
 from numpy.typing import NDArray
 
+from ._extensions import Extensions
+
 __all__ = [
     "Adviser",
     "Batch",
@@ -58,8 +60,9 @@ class Session:
 
 @final
 class Adviser:
-    def __new__(cls, agent: str, env: str) -> Self: ...
+    def __new__(cls, agent: str, env: str, extensions: Extensions) -> Self: ...
     def choose(self, session: Session) -> int: ...
+    def predict(self, features: Sequence[float], mask: Sequence[bool] | None) -> int: ...
 
 @final
 class Batch:
@@ -76,12 +79,14 @@ def train(
     resume: _Path | None,
     threads: int,
     on_progress: Callable[[str], object] | None,
+    extensions: Extensions,
 ) -> _Told: ...
 def sweep(
     recipe: _Recipe,
     out: _Path | None,
     threads: int | None,
     prepare_only: bool,
+    extensions: Extensions,
 ) -> _Told: ...
 def train_trial(run: _Path) -> None: ...
 def evaluate(agent: str, contest: dict[str, Any]) -> tuple[_Told, _Numbers]: ...
@@ -96,6 +101,7 @@ def plot(
     y: str | None,
     labels: Sequence[str],
     title: str | None,
+    extensions: Extensions,
 ) -> list[str]: ...
 def curves(run: _Path, evaluations: bool) -> list[tuple[str, _Numbers]]: ...
 def listing() -> str: ...

@@ -12,6 +12,8 @@ from typing import Any
 _LIBRARIES = ("icelab", "gymnasium", "pettingzoo", "contextlib")
 # How the name begins of a temporary folder in which a table is handed to the lab.
 TABLE_FOLDER = "icelab-table-"
+# How a note begins on a table that holds frequencies for probabilities.
+ESTIMATED = "the table of its policy"
 
 
 def result_of(text: str) -> dict[str, Any]:
@@ -38,5 +40,5 @@ def warn(notes: Iterable[str]) -> None:
 
 
 def warn_of_training(notes: Iterable[str]) -> None:
-    """Nobody asked for a run's plot, so what that lacks is left to the result's `notes`."""
-    warn(note for note in notes if not note.startswith("the plot "))
+    """Nobody asked for a run's plot or its table, so what those lack is left to its `notes`."""
+    warn(note for note in notes if not note.startswith(("the plot ", ESTIMATED)))

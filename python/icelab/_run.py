@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +11,16 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
 from . import _native
+from ._environments import Environment, opened
+from ._extensions import Extensions
+from ._learner import LearnerClass
 from ._notes import result_of, warn_of_training
+from ._origins import Origin, config_in, origin_of, remember
+from ._predictor import predictor_of
 from ._results import with_notes
+from ._saved import unpacked
 from ._settings import Pathlike, name_of
+from ._stepped import KIND
 
 
 @dataclass(frozen=True)
@@ -57,24 +64,86 @@ class Run:
 
     @property
     def policy(self) -> dict[str, NDArray[Any]]:
-        """The learned arrays: `keys` and `values` of a table, or `indices` and `weights`."""
-        name = name_of(self, "a run")
-        # The lab checks the file's version and checksum.
-        _native.Adviser(name, name)
-        return load_file(self.path / "policy.safetensors")
+        """The learned arrays: a table's `keys` and `values`, `indices` and `weights`, or `state()`."""
+        _check_policy(self.path, None, Extensions())
+        return unpacked(load_file(self.path / "policy.safetensors"))
+
+    def predict(self, observation: object, mask: object = None) -> Any:  # noqa: ANN401
+        """Its action for an observation, without exploration. `mask` has a 1 for each legal one.
+
+        Both are as the environment that it was trained in has them.
+        """
+        return predictor_of(self.path).predict(observation, mask)
 
 
-def trained(told: tuple[str, str]) -> Run:
+def _check_policy(folder: Path, env: str | None, extensions: Extensions) -> None:
+    """The lab checks the file's version and checksum, and its fit, before it misses a class."""
+    name = name_of(folder, "a run")
+    try:
+        _native.Adviser(name, env or name, extensions)
+    except ValueError as error:
+        if "needs the learner" not in str(error):
+            raise
+
+
+def trained(told: tuple[str, str], origin: Origin, notes: set[str]) -> Run:
     report = result_of(told[0])
+    report["notes"] += sorted(notes)
     run = Run(Path(report["run"]).absolute(), report, with_notes(told[1], report))
+    remember(run, origin)
     warn_of_training(run.notes)
     return run
 
 
-def load(run: Pathlike) -> Run:
-    """Opens a run's folder."""
+def load(run: Pathlike, *, env: Environment | None = None, learner: type | None = None) -> Run:
+    """Opens a run's folder.
+
+    A folder holds no code. `learner` and `env` give a run its own class and its own environment
+    again, in a process that did not train it. They hold for that folder from then on.
+    """
     path = Path(name_of(run, "a run"))
     if not (path / "config.toml").is_file():
         raise FileNotFoundError(f"{path} has no config.toml; name a folder that training made")
-    _native.Session(os.path.abspath(path))
+    config = config_in(path)
+    if config.get("env", {}).get("kind") != KIND:
+        _native.Session(os.path.abspath(path))
+    origin = origin_of(path)
+    if learner is not None:
+        origin = replace(origin, learners=(_its_class(path, config, learner),))
+    if env is not None:
+        its = _its_environment(path, config, env)
+        origin = replace(its, learners=origin.learners)
+    if learner is not None or env is not None:
+        remember(path, origin)
     return Run(path.absolute())
+
+
+def _its_class(folder: Path, config: dict[str, Any], given: type) -> LearnerClass:
+    kind = LearnerClass(given)
+    recorded = config.get("learner", {}).get("kind")
+    # The lab may have gained a learner of the class's name since.
+    if recorded not in (kind.name, given.__name__):
+        raise ValueError(
+            f"{folder} is a run of `{recorded}`, not of `{given.__name__}`; "
+            "give the class that trained it"
+        )
+    kind.name = recorded
+    return kind
+
+
+def _its_environment(folder: Path, config: dict[str, Any], env: Environment) -> Origin:
+    with opened(env, has_opponent=True) as environment, Extensions() as extensions:
+        extensions.add_environment(environment)
+        if environment.stepped:
+            recorded = {key: value for key, value in config["env"].items() if key != "max_steps"}
+            given = {"kind": KIND, **environment.stepped._identity}
+            for key in {**recorded, **given}:
+                if recorded.get(key) != given.get(key):
+                    raise ValueError(
+                        f"{folder} was trained in another environment: its `env.{key}` is "
+                        f"{recorded.get(key)!r:.100}, not {given.get(key)!r:.100}; "
+                        "give the one that it was trained in"
+                    )
+        elif (folder / "policy.safetensors").is_file():
+            _check_policy(folder, environment.spec, extensions)
+        return extensions.origin()

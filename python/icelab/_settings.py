@@ -16,12 +16,14 @@ class Named:
     """What stands for a name or a spec."""
 
     _name: str
+    # Whether it is a search with an evaluation function in Python, which no name stands for.
+    _needs_function = False
 
 
 def toml(key: str, value: object) -> str:
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
-    if key.endswith("size") and isinstance(value, tuple):
+    if key.endswith("size") and "learner." not in key and isinstance(value, tuple):
         value = "x".join(map(str, value))
     if isinstance(value, os.PathLike):
         value = os.fspath(value)
@@ -68,6 +70,11 @@ def name_of(thing: object, what: str) -> str:
     if isinstance(thing, str):
         return thing
     if isinstance(thing, Named):
+        if thing._needs_function:
+            raise TypeError(
+                f"{thing!r} calls Python, so it cannot be {what} here; "
+                "give it to evaluate or compare, or call its `act` in a loop of your own"
+            )
         return thing._name
     if isinstance(thing, os.PathLike):
         given = Path(os.fsdecode(thing))

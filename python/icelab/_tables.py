@@ -56,6 +56,7 @@ class Table:
     has_start: bool = False
     usual_max_steps: int | None = None
     action_space: object = None
+    observation_space: object = None
     notes: list[str] = field(default_factory=list)
 
     def start_by(self, weights: dict[State, float]) -> None:

@@ -18,6 +18,13 @@ _ONLOOKERS = (
     wrappers.RecordVideo,
     wrappers.RenderCollection,
 )
+# What `gymnasium.make` adds, and what only counts.
+PLAIN = (
+    wrappers.OrderEnforcing,
+    wrappers.PassiveEnvChecker,
+    wrappers.RecordEpisodeStatistics,
+    wrappers.TimeLimit,
+)
 
 
 def layers(env: Any) -> list[Any]:  # noqa: ANN401
@@ -38,17 +45,22 @@ def time_limit(env: object) -> int | None:
     return min((limit for limit in limits if isinstance(limit, int)), default=None)
 
 
-def twin(env: object) -> Any:  # noqa: ANN401
-    """A copy that shows nothing. It goes without what cannot be copied: files, locks, windows."""
+def twin(env: object, uncopied: list[str] | None = None) -> Any:  # noqa: ANN401
+    """A copy that shows nothing. It goes without what cannot be copied: files, locks, windows.
+
+    The names of those are added to `uncopied`.
+    """
     copies: dict[int, Any] = {}
     made = None
     for layer in reversed(layers(env)):
         if not isinstance(layer, _ONLOOKERS):
-            for value in getattr(layer, "__dict__", {}).values():
+            for name, value in getattr(layer, "__dict__", {}).items():
                 try:
                     copy.deepcopy(value, copies)
                 except Exception:  # noqa: BLE001
                     copies[id(value)] = None
+                    if uncopied is not None:
+                        uncopied.append(name)
             made = copy.deepcopy(layer, copies)
             if "render_mode" in getattr(made, "__dict__", {}):
                 made.render_mode = None

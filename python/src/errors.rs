@@ -6,8 +6,16 @@ use pyo3::exceptions::{
     PyKeyboardInterrupt, PyMemoryError, PyOSError, PyRuntimeError, PyValueError,
 };
 
-/// The command line's flags, which a fix may name, and what they are in Python.
-const ARGUMENTS: [(&str, &str); 5] = [
+/// What a fix may say to users of the command line, and what that is in Python.
+const ARGUMENTS: [(&str, &str); 7] = [
+    (
+        "play it from the program that trained it",
+        "give its class again: icelab.load(run, learner=TheClass)",
+    ),
+    (
+        "train or resume it from the program that has that learner",
+        "give its class again, as learner=TheClass",
+    ),
     ("--env", "env="),
     ("--out", "out="),
     ("--resume", "icelab.resume"),

@@ -10,11 +10,13 @@ use icelab::{
     TrainOptions, XAxis,
 };
 use numpy::{IntoPyArray, PyArray1};
-use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use serde::Serialize;
 
 use crate::errors::raise;
+use crate::extensions::Extensions;
+use crate::stepping::mask;
 use crate::worker::{self, Grace, Job};
 
 type Told = (String, String);
@@ -33,10 +35,10 @@ fn tell(result: &(impl Serialize + Display)) -> Told {
 pub struct Recipe(Option<String>, String, Option<String>, Vec<String>);
 
 impl Recipe {
-    fn config(&self) -> icelab::Result<Config> {
+    fn config(&self, lab: &Lab) -> icelab::Result<Config> {
         let Self(source, toml, env, changes) = self;
         let config = source.as_deref().map_or_else(|| Config::parse(toml), Config::load)?;
-        let config = env.iter().try_fold(config, |config, env| config.in_env(&Lab::new(), env))?;
+        let config = env.iter().try_fold(config, |config, env| config.in_env(lab, env))?;
         changes.iter().try_fold(config, |config, change| config.set(change))
     }
 }
@@ -49,8 +51,10 @@ pub fn train(
     resume: Option<PathBuf>,
     threads: usize,
     on_progress: Option<Py<PyAny>>,
+    extensions: Extensions,
 ) -> PyResult<Told> {
     worker::run(py, Grace::UNTIL_SAVED, move |job| {
+        let lab = extensions.lab(job);
         let report = |progress: &Progress| {
             if let Some(function) = &on_progress {
                 job.call(|py| function.call1(py, (json(progress),)).map(drop));
@@ -63,9 +67,9 @@ pub fn train(
         Ok(tell(&match resume {
             Some(run) => {
                 let changes: Vec<&str> = recipe.3.iter().map(String::as_str).collect();
-                job.lab().resume(&run, &changes, &options)?
+                lab.resume(&run, &changes, &options)?
             }
-            None => job.lab().train(&recipe.config()?, &options)?,
+            None => lab.train(&recipe.config(&lab)?, &options)?,
         }))
     })
 }
@@ -77,12 +81,14 @@ pub fn sweep(
     out: Option<PathBuf>,
     threads: Option<usize>,
     prepare_only: bool,
+    extensions: Extensions,
 ) -> PyResult<Told> {
     worker::run(py, Grace::UNTIL_SAVED, move |job| {
         let (mut options, flow) = (SweepOptions::default(), |_, _| job.flow());
         (options.out, options.threads, options.prepare_only) = (out, threads, prepare_only);
         options.on_progress = Some(&flow);
-        Ok(tell(&job.lab().sweep(&recipe.config()?, &options)?))
+        let lab = extensions.lab(job);
+        Ok(tell(&lab.sweep(&recipe.config(&lab)?, &options)?))
     })
 }
 
@@ -101,38 +107,30 @@ pub struct Contest {
     seed: u64,
     threads: Option<usize>,
     functions: HashMap<String, Py<PyAny>>,
+    extensions: Extensions,
 }
 
 impl Contest {
     fn open(self, job: &Job) -> (Lab, EvalOptions<'static>) {
         let mut options = EvalOptions::default();
         (options.env, options.vs, options.episodes) = (self.env, self.vs, self.episodes);
-        // A function may keep state, so it sees one episode after another.
-        options.threads = if self.functions.is_empty() { self.threads } else { Some(1) };
+        options.threads = self.threads;
         options.seed = self.seed;
         let enter = |lab: Lab, (name, function): (String, Py<PyAny>)| {
-            let (job, label) = (job.clone(), name.clone());
+            let job = job.clone();
             lab.with_agent(&name, move |situation| {
-                job.call(|py| ask(function.bind(py), &label, situation))
+                job.call(|py| ask(function.bind(py), situation))
                     .ok_or_else(|| Error::input("the function did not answer"))
             })
         };
-        (self.functions.into_iter().fold(job.lab(), enter), options)
+        (self.functions.into_iter().fold(self.extensions.lab(job), enter), options)
     }
 }
 
-fn ask(function: &Bound<'_, PyAny>, name: &str, situation: &Situation) -> PyResult<usize> {
-    let (py, mut mask) = (function.py(), vec![0i8; situation.action_count]);
-    situation.actions.iter().for_each(|&action| mask[action] = 1);
-    let observation = crate::stepping::observation(py, &situation.observation, &situation.shape)?;
-    let answer = function.call1((observation, mask.into_pyarray(py)))?;
-    let wrong = || {
-        let last = situation.action_count - 1;
-        format!("`{name}` returned {answer:?}, but an action is a whole number from 0 to {last}")
-    };
-    let action: i64 = answer.extract().map_err(|_| PyTypeError::new_err(wrong()))?;
-    let action = usize::try_from(action).ok().filter(|&action| action < situation.action_count);
-    action.ok_or_else(|| PyValueError::new_err(wrong()))
+fn ask(function: &Bound<'_, PyAny>, situation: &Situation) -> PyResult<usize> {
+    let py = function.py();
+    let features = PyArray1::from_slice(py, &situation.features);
+    function.call1((features, mask(py, &situation.actions, situation.action_count)))?.extract()
 }
 
 #[pyfunction]
@@ -171,6 +169,7 @@ pub fn solve(py: Python<'_>, env: String) -> PyResult<Told> {
 }
 
 /// Gives its notes.
+#[expect(clippy::too_many_arguments, reason = "they are those of `icelab.plot`")]
 #[pyfunction]
 pub fn plot(
     py: Python<'_>,
@@ -180,6 +179,7 @@ pub fn plot(
     y: Option<String>,
     labels: Vec<String>,
     title: Option<String>,
+    extensions: Extensions,
 ) -> PyResult<Vec<String>> {
     let mut options = PlotOptions::default();
     (options.out, options.y, options.labels, options.title) = (Some(out), y, labels, title);
@@ -193,7 +193,7 @@ pub fn plot(
             )));
         }
     };
-    worker::run(py, Grace::BRIEF, move |job| Ok(job.lab().plot(&runs, &options)?.notes))
+    worker::run(py, Grace::BRIEF, move |job| Ok(extensions.lab(job).plot(&runs, &options)?.notes))
 }
 
 #[pyfunction]

@@ -1,8 +1,12 @@
 //! `icelab._native`: the lab as the Python package calls it. It goes through the library's public
 //! surface alone, so that no rule is written twice. `icelab/_native.pyi` has its types.
 
+mod arrays;
 mod errors;
+mod extensions;
 mod lab;
+mod learner;
+mod stepped;
 mod stepping;
 mod worker;
 

@@ -3,16 +3,17 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use icelab::ndarray::{Array, Array2, Array3, IxDyn};
-use icelab::{Canvas, Env, Outputs, Status};
+use icelab::{Action, Canvas, Env, Outputs, Status};
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyArray3, PyArrayDyn, PyReadonlyArray1};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
+use crate::extensions::Extensions;
 use crate::worker::{self, Grace, Runner};
 
 /// An array, or a plain number if it has no dimensions.
-pub fn observation<'py>(
+fn observation<'py>(
     py: Python<'py>,
     values: &[i32],
     shape: &[usize],
@@ -21,6 +22,15 @@ pub fn observation<'py>(
         ([number], []) => number.into_bound_py_any(py),
         _ => Ok(shaped(py, values.to_vec(), shape).into_any()),
     }
+}
+
+/// 1 for each legal action.
+pub fn mask<'py>(py: Python<'py>, legal: &[Action], count: usize) -> Bound<'py, PyArray1<i8>> {
+    let mut mask = vec![0; count];
+    for &action in legal {
+        mask[action] = 1;
+    }
+    mask.into_pyarray(py)
 }
 
 fn shaped<'py>(py: Python<'py>, values: Vec<i32>, shape: &[usize]) -> Bound<'py, PyArrayDyn<i32>> {
@@ -175,9 +185,9 @@ pub struct Adviser {
 #[pymethods]
 impl Adviser {
     #[new]
-    fn new(py: Python<'_>, agent: String, env: String) -> PyResult<Self> {
+    fn new(py: Python<'_>, agent: String, env: String, extensions: Extensions) -> PyResult<Self> {
         worker::run(py, Grace::BRIEF, move |job| {
-            let adviser = job.lab().adviser(&agent, &env)?;
+            let adviser = extensions.lab(job).adviser(&agent, &env)?;
             Ok(Self { adviser: Arc::new(Mutex::new(adviser)), runner: Runner::asking(&agent, job) })
         })
     }
@@ -186,6 +196,18 @@ impl Adviser {
         let session = session.session.clone();
         self.runner.run(py, &mut self.adviser, move |adviser| {
             adviser.lock().unwrap_or_else(PoisonError::into_inner).choose(&session)
+        })
+    }
+
+    fn predict(
+        &mut self,
+        py: Python<'_>,
+        features: Vec<f64>,
+        mask: Option<Vec<bool>>,
+    ) -> PyResult<usize> {
+        self.runner.run(py, &mut self.adviser, move |adviser| {
+            let mut adviser = adviser.lock().unwrap_or_else(PoisonError::into_inner);
+            adviser.predict(&features, mask.as_deref())
         })
     }
 }
@@ -219,7 +241,8 @@ impl Batch {
         let action_count = like.session.action_count();
         worker::run(py, Grace::BRIEF, move |job| {
             let batch = job.lab().batch(&env, opponent.as_deref(), count)?;
-            let runner = opponent.map_or(Runner::Detached, |agent| Runner::asking(&agent, job));
+            let runner =
+                opponent.map_or(Runner::Detached(job.clone()), |agent| Runner::asking(&agent, job));
             Ok(Self { batch, shape, action_count, runner })
         })
     }

@@ -3,10 +3,10 @@
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use icelab::Lab;
+use icelab::{Error, Lab};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
@@ -28,7 +28,7 @@ impl Grace {
 pub struct Job {
     is_stopped: &'static AtomicBool,
     /// The first exception of a Python function that the work called.
-    raised: Arc<OnceLock<PyErr>>,
+    raised: Arc<Mutex<Option<PyErr>>>,
 }
 
 impl Job {
@@ -54,11 +54,43 @@ impl Job {
         if self.flow().is_break() {
             return None;
         }
-        let keep = |error| {
-            self.raised.get_or_init(|| error);
-            self.is_stopped.store(true, Relaxed);
-        };
-        Python::try_attach(call)?.map_err(keep).ok()
+        self.call_even_if_stopped(call).ok()
+    }
+
+    /// As [`call`](Self::call), for what it takes to end an episode and to save a run.
+    pub fn call_even_if_stopped<T>(
+        &self,
+        call: impl FnOnce(Python<'_>) -> PyResult<T>,
+    ) -> icelab::Result<T> {
+        match Python::try_attach(call) {
+            Some(Ok(value)) => return Ok(value),
+            Some(Err(error)) => {
+                self.raised().get_or_insert(error);
+            }
+            None => {}
+        }
+        self.is_stopped.store(true, Relaxed);
+        Err(Error::input("Python raised an exception"))
+    }
+
+    fn raised(&self) -> MutexGuard<'_, Option<PyErr>> {
+        self.raised.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn begin(&self) {
+        self.is_stopped.store(false, Relaxed);
+        let _earlier = self.raised().take();
+    }
+
+    /// The caller's own exception wins over what the lab made of it.
+    fn outcome<T>(&self, py: Python<'_>, result: icelab::Result<T>) -> PyResult<T> {
+        let Some(exception) = self.raised().take() else { return result.map_err(raise) };
+        let message = result.err().map(|error| error.to_string()).unwrap_or_default();
+        if let Some((_, folder)) = message.split_once(" saved in ") {
+            let note = format!("icelab has kept the run in {folder}");
+            exception.value(py).call_method1("add_note", (note,))?;
+        }
+        Err(exception)
     }
 }
 
@@ -77,14 +109,14 @@ fn run_as<T: Send + 'static>(
     Grace(grace): Grace,
     work: impl FnOnce(&Job) -> icelab::Result<T> + Send + 'static,
 ) -> PyResult<T> {
-    job.is_stopped.store(false, Relaxed);
+    job.begin();
     let ((sender, mut receiver), shared) = (mpsc::channel(), job.clone());
     std::thread::Builder::new().spawn(move || drop(sender.send(work(&shared))))?;
     let mut interrupt: Option<(PyErr, Instant)> = None;
     loop {
         let receiver = &mut receiver;
         let ended = match py.detach(move || receiver.recv_timeout(POLL)) {
-            Ok(result) => Some(result.map_err(raise)),
+            Ok(result) => Some(job.outcome(py, result)),
             Err(RecvTimeoutError::Timeout) => None,
             Err(RecvTimeoutError::Disconnected) => Some(Err(PyRuntimeError::new_err(
                 "icelab has failed; please report what it printed",
@@ -105,7 +137,7 @@ fn run_as<T: Send + 'static>(
             return Err(error);
         }
         if let Some(result) = ended {
-            return job.raised.get().map_or(result, |error| Err(error.clone_ref(py)));
+            return result;
         }
     }
 }
@@ -116,7 +148,7 @@ pub enum Runner {
     /// With the GIL held.
     Attached,
     /// With the GIL released.
-    Detached,
+    Detached(Job),
     /// On a thread, and on a copy, so that Ctrl-C stops a search and leaves the episode as it was.
     Stoppable(Job),
 }
@@ -124,10 +156,10 @@ pub enum Runner {
 impl Runner {
     /// What it takes to ask `agent` for a move. `job` is the one whose lab made the agent.
     pub fn asking(agent: &str, job: &Job) -> Self {
-        const SLOW: [&str; 4] = ["alphabeta", "expectimax", "mcts", "program"];
+        const SLOW: [&str; 5] = ["alphabeta", "minimax", "expectimax", "mcts", "program"];
         let kind = agent.split(':').next().unwrap_or_default().to_lowercase();
         let is_slow = SLOW.contains(&kind.replace(['-', '_'], "").as_str());
-        if is_slow { Self::Stoppable(job.clone()) } else { Self::Detached }
+        if is_slow { Self::Stoppable(job.clone()) } else { Self::Detached(job.clone()) }
     }
 
     pub fn run<S: Clone + Send + 'static, T: Send + 'static>(
@@ -138,7 +170,10 @@ impl Runner {
     ) -> PyResult<T> {
         match self {
             Self::Attached => work(state).map_err(raise),
-            Self::Detached => py.detach(|| work(state)).map_err(raise),
+            Self::Detached(job) => {
+                job.begin();
+                job.outcome(py, py.detach(|| work(state)))
+            }
             Self::Stoppable(job) => {
                 let mut copy = state.clone();
                 let (result, changed) =
