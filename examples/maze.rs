@@ -1,12 +1,12 @@
-//! An environment from outside the crate that reads a map, passes the conformance suite, and has
-//! the whole `icelab` command:
+//! An environment from outside the crate that reads a map, gives observations, passes the conformance
+//! suite, and has the whole `icelab` command:
 //!
 //! `cargo run --release --example maze -- train cliff --set env.kind=maze --set env.map=maze.txt`
 
 use std::process::ExitCode;
 
 use icelab::ndarray::Array2;
-use icelab::{Action, Canvas, Keyed, Move, Outcome, Rng, Rules, Style};
+use icelab::{Action, Canvas, Keyed, Move, Observed, Outcome, Rng, Rules, Space, Style};
 use icelab::{Entry, GridMap, Key, Lab, Problem, Result, Settings, conformance};
 
 /// A row and a column.
@@ -75,6 +75,15 @@ impl Keyed for Maze {
     }
 }
 
+impl Observed for Maze {
+    fn space(&self) -> Space {
+        Space::row(vec![self.cells.nrows() as i32 - 1, self.cells.ncols() as i32 - 1])
+    }
+    fn observe(&self, &(row, column): &Cell, observation: &mut [i32]) {
+        observation.copy_from_slice(&[row as i32, column as i32]);
+    }
+}
+
 pub(crate) fn lab() -> Lab {
     const KEYS: &[Key] = &[GridMap::MAP_KEY, GridMap::LAYOUT_KEY, GridMap::NAME_KEY];
     Lab::new().with(Entry::new("maze", "find the way to G", KEYS, |settings| {
@@ -82,7 +91,8 @@ pub(crate) fn lab() -> Lab {
         // In a crate of your own, these belong in a test.
         conformance::rules(&maze)?;
         conformance::keys(&maze)?;
-        Ok(Problem::new(maze).tabular("train.episodes = 500").into())
+        conformance::observations(&maze)?;
+        Ok(Problem::new(maze).tabular("train.episodes = 500").observed().into())
     }))
 }
 

@@ -32,8 +32,11 @@
 //! # Ok::<(), icelab::Error>(())
 //! ```
 //!
+//! To add a learner, implement [`Learner`]. [`Training`] runs it in memory on any [`Env`], and a
+//! [`LearnerEntry`] gives it to the lab. `docs/writing-a-learner.md` shows both.
+//!
 //! To add an environment, implement [`Rules`] and the capabilities it has ([`Keyed`],
-//! [`Listable`], [`Cells`]), and give the lab an [`Entry`] that builds its [`Problem`].
+//! [`Listable`], [`Observed`], [`Cells`]), and give the lab an [`Entry`] that builds its [`Problem`].
 //! `examples/windy.rs` does so in under 100 lines. A two-player game implements [`Game`] and
 //! [`Learnable`], and its entry builds a [`GameProblem`]. [`command_line`] runs the whole `icelab`
 //! command over such a lab.
@@ -71,6 +74,10 @@ mod cli;
 
 #[cfg(test)]
 mod testing;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/writing-a-learner.md")]
+struct WritingALearner;
 
 /// The version of `ndarray` that [`Canvas::pixels`] gives an array of.
 pub use ndarray;
@@ -142,6 +149,7 @@ pub use store::source::Source;
 /// # Ok::<(), icelab::Error>(())
 /// ```
 pub mod conformance {
+    pub use crate::env::conformance::observed::observations;
     pub use crate::env::conformance::{cells, keys, listed_outcomes, rules};
     pub use crate::game::conformance::{game, learnable};
 }

@@ -9,6 +9,7 @@ use crate::env::any::AnyEnv;
 use crate::env::rules::Action;
 use crate::env::simulator::Status;
 use crate::policy::explore::{Exploration, diverged};
+use crate::policy::learned::draw;
 use crate::policy::state::State;
 
 /// The hyperparameters for one episode, as the schedules give them.
@@ -110,7 +111,14 @@ impl<'a> Episode<'a> {
         action.map_err(|error| or_diverged(error, action_values))
     }
 
-    /// Σ_a π(a) value(a), where π is that behaviour policy.
+    /// A legal action, drawn in proportion to these probabilities.
+    pub fn sample(&mut self, probabilities: &[f64]) -> Result<Action> {
+        let mut probabilities = probabilities.to_vec();
+        self.state().mask(&mut probabilities);
+        draw(&mut probabilities, &mut self.rng)
+    }
+
+    /// Σ_a π(a) value(a), where π is the behaviour policy of [`explore`](Self::explore).
     #[inline]
     pub fn expectation(&self, action_values: &[f64]) -> f64 {
         self.rates.exploration.expectation(action_values)

@@ -23,7 +23,7 @@ use crate::policy::task::Task;
 /// use icelab::learners::QLearning;
 /// use icelab::{Env, Simulator, Training, envs::Ice};
 ///
-/// let mut env = Simulator::new(Ice::default());
+/// let mut env = Simulator::new(Ice::from_layout("S..#\n#...\n..#E")?);
 /// let trained = Training::new(500).alpha(1.0).init(1.0).tabular(QLearning, &env)?;
 ///
 /// println!("Q(start, ·) = {:?}", trained.policy.values(env.reset(0)));

@@ -38,10 +38,15 @@ pub trait Policy: Any + Send + Sync {
         let mut probabilities = vec![ILLEGAL; state.inner.action_count()];
         self.rate(state, &mut probabilities);
         state.mask(&mut probabilities);
-        normalize(&mut probabilities)?;
-        let weights = probabilities.iter().copied().enumerate();
-        draw_by_weight(weights.filter(|&(_, probability)| probability > 0.0), rng.random())
+        draw(&mut probabilities, rng)
     }
+}
+
+/// An action by its probability, which is minus infinity if it is illegal.
+pub(crate) fn draw(probabilities: &mut [f64], rng: &mut Rng) -> Result<Action> {
+    normalize(probabilities)?;
+    let weights = probabilities.iter().copied().enumerate();
+    draw_by_weight(weights.filter(|&(_, probability)| probability > 0.0), rng.random())
 }
 
 impl dyn Policy {

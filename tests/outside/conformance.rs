@@ -3,7 +3,9 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use icelab::rand::RngExt;
-use icelab::{Action, Canvas, Cells, Keyed, Listable, Move, Outcome, Rng, Rules, Tuples};
+use icelab::{
+    Action, Canvas, Cells, Keyed, Listable, Move, Observed, Outcome, Rng, Rules, Space, Tuples,
+};
 use icelab::{Error, ErrorKind, Game, Learnable, Result, Side, Turn, conformance};
 
 fn assert_caught(fault: &str, result: Result<()>, expected: &str) {
@@ -67,6 +69,30 @@ impl Rules for Walk {
 
 fn arrival(state: u8) -> Outcome<u8> {
     Outcome { state, reward: 0.0, ended: state >= 5 }
+}
+
+impl Observed for Walk {
+    fn space(&self) -> Space {
+        Space::row(vec![self.pick("space", 2, 9)])
+    }
+    fn observe(&self, &state: &u8, observation: &mut [i32]) {
+        observation[0] = state.into();
+    }
+    fn state_of(&self, observation: &[i32]) -> Option<u8> {
+        Some(self.pick("state_of", 0, observation[0] as u8))
+    }
+}
+
+#[test]
+fn faults_in_observations_are_caught() {
+    conformance::observations(&Walk::default()).unwrap();
+    for (fault, expected) in [("space", "is not from 0 to [2]"), ("state_of", "gives [0]")] {
+        assert_caught(
+            fault,
+            conformance::observations(&Walk { fault, ..Walk::default() }),
+            expected,
+        );
+    }
 }
 
 impl Keyed for Walk {

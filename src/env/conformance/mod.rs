@@ -12,6 +12,7 @@ use super::rules::{Action, Move, Outcome, Rules, no_legal_action};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::seed::Rng;
 
+pub(crate) mod observed;
 #[cfg(test)]
 mod testing;
 #[cfg(test)]

@@ -9,13 +9,15 @@ use rand::{RngExt, SeedableRng};
 use super::{SAMPLE, STEP_LIMIT, Visit, play, visits};
 use crate::base::seed::Rng;
 use crate::env::capability::{Keyed, Listable};
+use crate::env::observed::Observed;
 use crate::env::rules::Rules;
 use crate::env::simulator::{Env, Simulator, Status};
 
-/// Checks the rules, the keys and the listed outcomes, and that pictures tell states apart.
-pub(crate) fn check<R: Keyed + Listable<State: Debug>>(rules: R) -> Arc<R> {
+/// Checks the rules, the keys, the observations and the listed outcomes, and that pictures tell states apart.
+pub(crate) fn check<R: Keyed + Observed + Listable<State: Debug>>(rules: R) -> Arc<R> {
     super::rules(&rules).unwrap();
     super::keys(&rules).unwrap();
+    super::observed::observations(&rules).unwrap();
     super::listed_outcomes(&rules).unwrap();
 
     let episodes = play(&rules).unwrap();

@@ -67,6 +67,8 @@ pub(super) struct Setup {
     /// `epsilon` or `temperature`.
     pub exploration_name: &'static str,
     pub exploration: Rate,
+    /// False for a learner that explores in its own way.
+    pub is_exploration_the_labs: bool,
     pub step_limit: u64,
     /// The key that counts its budget, and how far it has come by that count.
     budget: (&'static str, u64),
@@ -89,7 +91,7 @@ impl Setup {
         let (key, column) =
             if is_by_steps { ("train.steps", "steps") } else { ("train.episodes", "episodes") };
         let done = reached(column)?;
-        let has_own_init = !learner.is_table("init") && learner.layer("warm_start").is_none();
+        let has_own_init = learner.layer("init").is_some() && learner.layer("warm_start").is_none();
         let exploration_name =
             if curve.column("temperature").is_ok() { "temperature" } else { "epsilon" };
         let mut schedules = Vec::new();
@@ -103,8 +105,10 @@ impl Setup {
         }
         Ok(Self {
             episodes: reached("episodes")?,
-            gamma: learner.number("gamma", USUAL_GAMMA, 0.0..=1.0)?,
-            init: has_own_init.then(|| learner.number("init", 0.0, -1e15..=1e15)).transpose()?,
+            // A learner's own key of either name may hold anything.
+            gamma: learner.number("gamma", USUAL_GAMMA, 0.0..=1.0).unwrap_or(USUAL_GAMMA),
+            init: learner.number("init", 0.0, -1e15..=1e15).ok().filter(|_| has_own_init),
+            is_exploration_the_labs: config.settings.layer("exploration").is_some(),
             learner: learner.text("kind")?.unwrap_or_default(),
             alpha: Rate::of(curve, "alpha"),
             exploration_name,

@@ -49,7 +49,13 @@ fn explore_more() -> Remedy {
 
 impl Symptoms<'_> {
     pub fn findings(&self, is_game: bool) -> Result<Vec<Finding>> {
-        let signs = if is_game { self.signs_in_game()? } else { self.signs()? };
+        let mut signs = if is_game { self.signs_in_game()? } else { self.signs()? };
+        for sign in signs.iter_mut().filter(|_| !self.setup.is_exploration_the_labs) {
+            sign.remedies.retain(|remedy| !remedy.key.starts_with("exploration."));
+            if sign.remedies.is_empty() {
+                sign.remedies.push(self.setup.train_longer());
+            }
+        }
         let remedies: Vec<&Remedy> = signs.iter().flat_map(|sign| &sign.remedies).collect();
         let advice = self.setup.advice(&remedies);
         let finding = |sign: &Sign| {
