@@ -113,6 +113,12 @@ impl<'a> Episode<'a> {
 
     /// A legal action, drawn in proportion to these probabilities.
     pub fn sample(&mut self, probabilities: &[f64]) -> Result<Action> {
+        let given = probabilities.len();
+        let actions = self.env.action_count();
+        if given != actions {
+            return Err(Error::input(format!("there are {given} probabilities for {actions} actions"))
+                .fix("give one for each action, legal or not"));
+        }
         let mut probabilities = probabilities.to_vec();
         self.state().mask(&mut probabilities);
         draw(&mut probabilities, &mut self.rng)

@@ -140,8 +140,9 @@ impl Learner for Faulty {
 #[test]
 fn a_learners_fault_is_named_and_its_run_is_kept() {
     type Fault = fn(&mut QTable, &mut Episode<'_>) -> Result<()>;
-    let faults: [(&str, Fault, &str); 5] = [
+    let faults: [(&str, Fault, &str); 6] = [
         ("cliff", |_, _| Err(Error::input("my own words")), "my own words"),
+        ("cliff", |_, episode| episode.sample(&[1.0]).map(drop), "1 probabilities for 4 actions"),
         ("cliff", |_, _| Ok(()), "returned before its episode had ended"),
         ("cliff", |_, episode| episode.step(4).map(drop), "there is no action 4"),
         (

@@ -36,6 +36,7 @@ impl Policy for Fixed {
 struct Counter {
     drift: f64,
     steps: u64,
+    actions: usize,
 }
 
 impl Learner for Counter {
@@ -43,7 +44,7 @@ impl Learner for Counter {
 
     fn learn_episode(&mut self, policy: &mut Fixed, episode: &mut Episode<'_>) -> Result<()> {
         loop {
-            let action = episode.sample(&[1.0; 9])?;
+            let action = episode.sample(&vec![1.0; self.actions])?;
             let step = episode.step(action)?;
             self.steps += 1;
             if step.terminated || step.truncated {
@@ -64,10 +65,10 @@ impl Learner for Counter {
 fn lab() -> Lab {
     const KEYS: &[Key] =
         &[Key::new("ratings", ""), Key::new("stochastic", ""), Key::new("alpha", "")];
-    let entry = LearnerEntry::new("fixed", "", KEYS, |settings, _| {
+    let entry = LearnerEntry::new("fixed", "", KEYS, |settings, task| {
         let ratings = settings.value("ratings", vec![1.0])?;
         let policy = Fixed { ratings, is_stochastic: settings.flag("stochastic", true)? };
-        Ok((Counter { drift: settings.number("alpha", 0.0, 0.0..=9.0)?, steps: 0 }, policy))
+        Ok((Counter { drift: settings.number("alpha", 0.0, 0.0..=9.0)?, steps: 0, actions: task.action_count() }, policy))
     });
     Lab::new().with_learner(entry.without(&["alpha", "gamma", "exploration"]))
 }
