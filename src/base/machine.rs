@@ -4,22 +4,18 @@ use std::fmt::Display;
 use std::num::NonZero;
 use std::sync::LazyLock;
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
 use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, RefreshKind, System};
 
-use super::error::{Error, ErrorKind, Result};
+use super::error::{Error, ErrorKind};
 
 /// For a system that does not say.
 const ASSUMED_MEMORY_MB: u64 = 4096;
 
 pub(crate) fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, NonZero::get)
-}
-
-/// Threads for one piece of work. Rayon's global pool is never used: a forked process, such as one
-/// of Python's workers, would wait for ever on its parent's threads.
-pub(crate) fn thread_pool(threads: usize) -> Result<ThreadPool> {
-    ThreadPoolBuilder::new().num_threads(threads).build().map_err(|why| no_threads(threads, why))
+    // Finding out reads several files.
+    static CORES: LazyLock<usize> =
+        LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
+    *CORES
 }
 
 pub(crate) fn no_threads(threads: usize, why: impl Display) -> Error {

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::error::Place;
 use super::text::printable;
+use crate::base::sort::Order;
 
 /// Each thing is said once, at the first place to which it applies.
 #[derive(Default)]
@@ -20,7 +21,7 @@ impl Notes {
 
     pub fn into_lines(self) -> Vec<String> {
         let mut said: Vec<_> = self.said.into_iter().collect();
-        said.sort_by_key(|(_, (order, ..))| *order);
+        said.order_by_key(|(_, (order, ..))| *order);
         let line = |(note, (_, place, others))| match others {
             0 => printable(&format!("{place}: {note}")),
             _ => printable(&format!("{place} (and {others} more): {note}")),

@@ -9,12 +9,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use rand::seq::IndexedRandom;
-use rayon::prelude::*;
 
 use super::frame::{Frame, Moment, Seats};
 use crate::base::deadline::{Deadline, interrupted};
 use crate::base::error::{ErrorKind, Result};
-use crate::base::machine;
+use crate::base::parallel;
 use crate::base::seed::{Stream, mix};
 use crate::env::any::AnyEnv;
 use crate::env::rules::Action;
@@ -87,18 +86,16 @@ impl Player<'_> {
 
     /// The episodes in the order of their seeds, however many threads played them.
     pub fn play(&self, series: Series<'_>) -> Result<Vec<Played>> {
-        let play = |worker: &mut Worker<'_>, index: usize| {
-            let played = worker.play(&series, series.first + index as u64, None);
-            (series.on_episode)();
-            played
-        };
-        let episodes = 0..series.episodes as usize;
-        if series.threads == 1 {
+        let mut all = vec![Played::default(); series.episodes as usize];
+        parallel::for_chunks(series.threads, &mut all, usize::MAX, &|first, chunk| {
             let mut worker = self.worker();
-            return episodes.map(|index| play(&mut worker, index)).collect();
-        }
-        let pool = machine::thread_pool(series.threads)?;
-        pool.install(|| episodes.into_par_iter().map_init(|| self.worker(), play).collect())
+            for (episode, played) in (series.first + first as u64..).zip(chunk) {
+                *played = worker.play(&series, episode, None)?;
+                (series.on_episode)();
+            }
+            Ok(())
+        })?;
+        Ok(all)
     }
 
     /// Plays one evaluation episode frame by frame, until it ends or `show` breaks off. Wherever

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::play::Played;
+use crate::base::sort::Order;
 
 /// The least and the most that a game returns.
 pub(super) const RESULT_BOUNDS: [f64; 2] = [-1.0, 1.0];
@@ -140,7 +141,7 @@ impl Forfeit {
             Some(known) => known.count += self.count,
             None => all.push(self),
         }
-        all.sort_by_key(|forfeit| (std::cmp::Reverse(forfeit.count), forfeit.first_episode));
+        all.order_by_key(|forfeit| (std::cmp::Reverse(forfeit.count), forfeit.first_episode));
     }
 }
 

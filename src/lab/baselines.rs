@@ -2,13 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use rayon::prelude::*;
-
 use super::agents::AgentKind;
 use super::environment::Environment;
 use crate::base::deadline::Deadline;
 use crate::base::error::{ErrorKind, Result};
-use crate::base::machine;
+use crate::base::parallel;
 use crate::base::seed::Stream;
 use crate::eval::baseline::{Baseline, NAMES};
 use crate::eval::evaluation::Evaluation;
@@ -32,13 +30,12 @@ pub(super) fn measure(
         .filter(|agent| offered.contains(agent) && !environment.entry.is_game)
         .collect();
     let deadline = environment.deadline().or_after(TIME_LIMIT);
-    let measure = |&agent: &&'static str| match agent {
+    let measure = |agent: &'static str| match agent {
         "random" => played(environment, agent, &AgentKind::RANDOM, deadline.clone()),
         "heuristic" => played(environment, agent, &AgentKind::HEURISTIC, deadline.clone()),
         _ => optimal(environment, deadline.clone()),
     };
-    let pool = machine::thread_pool(NAMES.len())?;
-    let all: Vec<Result<Baseline>> = pool.install(|| agents.par_iter().map(measure).collect());
+    let all = parallel::map(agents.len(), agents.len(), &|index| measure(agents[index]));
     let mut baselines = Vec::new();
     for (agent, measured) in agents.into_iter().zip(all) {
         match measured {

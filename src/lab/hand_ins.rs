@@ -8,6 +8,7 @@ use super::config::Config;
 use super::environment::Environment;
 use super::{Lab, baselines};
 use crate::base::error::{ErrorKind, Result};
+use crate::base::sort::Order;
 use crate::eval::hand_in::HandIn;
 use crate::learn::schedule::Counts;
 use crate::store::checkpoint::Checkpoint;
@@ -143,7 +144,7 @@ fn most_shared(submissions: &[Submission]) -> Option<usize> {
         .iter()
         .filter_map(|submission| Some((submission.setting?, &*submission.home)))
         .collect();
-    votes.sort_unstable();
+    votes.order();
     votes.dedup();
     let largest = votes.chunk_by(|a, b| a.0 == b.0).rev().max_by_key(|alike| alike.len())?;
     Some(largest[0].0)

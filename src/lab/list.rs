@@ -6,6 +6,7 @@ use super::presets::PRESETS;
 use crate::base::error::Result;
 use crate::base::names;
 use crate::base::settings::Key;
+use crate::base::sort::Order;
 use crate::registry::agents;
 use crate::report::listing::{Listed, Listing};
 
@@ -63,7 +64,7 @@ impl Listing {
         let mut known: Vec<&str> =
             groups.iter().flat_map(|group| group.iter()).map(|listed| listed.name).collect();
         if !known.iter().any(|known| names::same(known, name)) {
-            known.sort_unstable();
+            known.order();
             known.dedup();
             return Err(names::unknown("name", name, &known));
         }

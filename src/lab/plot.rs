@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use ndarray::Array1;
-use rayon::prelude::*;
 
 use super::config::Config;
 use super::environment::Environment;
 use super::{Lab, baselines};
 use crate::base::error::{Error, Result};
+use crate::base::parallel;
+use crate::base::sort::Order;
 use crate::base::{machine, number};
 use crate::eval::baseline::Baseline;
 use crate::eval::objective::Objective;
@@ -72,7 +73,7 @@ impl Lab {
         let objective = first.map_or(Objective::Return, |environment| environment.objective());
         let scored = groups.into_iter().map(|group| Ok((group.last_score()?, group)));
         let mut scored = scored.collect::<Result<Vec<_>>>()?;
-        scored.sort_by(|a, b| objective.order(b.0, a.0));
+        scored.order_by(|a, b| objective.order(b.0, a.0));
         Ok(scored.into_iter().take(BEST_CURVES).map(|(_, group)| group).collect())
     }
 
@@ -178,11 +179,12 @@ fn read_scores(
         let log = source.read(run)?;
         Ok((overall(&log, column, source)?, log.notes().to_vec()))
     };
-    let read = groups.par_iter().map(|group| group.runs.iter().map(score).collect());
-    let read: Vec<(Vec<f64>, Vec<Vec<String>>)> =
-        machine::thread_pool(machine::cores())?.install(|| read.collect::<Result<_>>())?;
+    let read_group = |index: usize| -> Result<(Vec<f64>, Vec<Vec<String>>)> {
+        groups[index].runs.iter().map(score).collect()
+    };
     let mut scores = Vec::new();
-    for (own_scores, own_notes) in read {
+    for read in parallel::map(machine::cores(), groups.len(), &read_group) {
+        let (own_scores, own_notes) = read?;
         scores.push(own_scores);
         notes.extend(own_notes.into_iter().flatten());
     }

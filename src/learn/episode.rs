@@ -116,8 +116,10 @@ impl<'a> Episode<'a> {
         let given = probabilities.len();
         let actions = self.env.action_count();
         if given != actions {
-            return Err(Error::input(format!("there are {given} probabilities for {actions} actions"))
-                .fix("give one for each action, legal or not"));
+            return Err(Error::input(format!(
+                "there are {given} probabilities for {actions} actions"
+            ))
+            .fix("give one for each action, legal or not"));
         }
         let mut probabilities = probabilities.to_vec();
         self.state().mask(&mut probabilities);

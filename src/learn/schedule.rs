@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use crate::base::error::Result;
 use crate::base::settings::{Key, Layer, Settings};
+use crate::base::sort::Order;
 
 const KEYS: &[Key] = &[
     Key::new("start", "the first value"),
@@ -31,7 +32,7 @@ impl Unit {
     /// Reads the key `per`.
     pub fn read(settings: &mut Settings, default: Self) -> Result<Self> {
         let mut choices = [("episode", Self::Episode), ("step", Self::Step)];
-        choices.sort_by_key(|choice| choice.1 != default);
+        choices.order_by_key(|choice| choice.1 != default);
         settings.choice("per", &choices)
     }
 

@@ -5,6 +5,7 @@ pub(crate) mod agent;
 pub(crate) mod explore;
 pub(crate) mod initial;
 pub(crate) mod learned;
+pub(crate) mod maps;
 pub(crate) mod q_table;
 mod rows;
 pub(crate) mod state;

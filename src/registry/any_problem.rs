@@ -7,7 +7,6 @@ use crate::base::deadline::Deadline;
 use crate::base::error::{Error, Result};
 use crate::base::settings::Settings;
 use crate::env::any::{AnyEnv, AnyState};
-use crate::env::capability::Square;
 use crate::eval::batch::Batch;
 use crate::eval::objective::Objective;
 use crate::eval::outside::Protocol;
@@ -16,6 +15,7 @@ use crate::learn::entry::Family;
 use crate::learn::hyperparameters::Hyperparameters;
 use crate::learn::learner::{AnyLearner, Learned};
 use crate::policy::agent::Strategy;
+use crate::policy::maps::PolicyMap;
 use crate::search::evaluation_function::EvaluationFunction;
 use crate::search::exact::{Optimum, Request};
 use crate::search::policy_evaluation::PolicyValue;
@@ -37,9 +37,6 @@ pub(crate) struct Proof {
     pub result: i8,
     pub best_move: Option<String>,
 }
-
-/// A title, and for each square the best action, unless there are several, and its value.
-pub(crate) type PolicyMap = (&'static str, ndarray::Array2<Square<(Option<String>, f64)>>);
 
 /// The provided methods are those of an environment that can only be stepped.
 pub(crate) trait Capabilities: Send + Sync {

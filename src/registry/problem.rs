@@ -3,15 +3,11 @@
 
 use std::sync::Arc;
 
-use ndarray::Array2;
-
 use super::contest::Contest;
 use crate::base::deadline::Deadline;
 use crate::base::error::Result;
 use crate::base::settings::Settings;
-use crate::env::capability::{
-    ByAfterstate, Cells, Graded, Gridded, Keyed, Listable, Rater, Square,
-};
+use crate::env::capability::{ByAfterstate, Cells, Graded, Gridded, Keyed, Listable, Rater};
 use crate::env::observed::Observed;
 use crate::env::rules::Rules;
 use crate::env::simulated::Encoding;
@@ -21,6 +17,7 @@ use crate::learn::hyperparameters::Hyperparameters;
 use crate::learn::learner::AnyLearner;
 use crate::learn::ntuple;
 use crate::policy::action_values::{ActionValues, Cloned};
+use crate::policy::maps::{self, PolicyMap};
 use crate::search::evaluation_function::EachOutcome;
 use crate::search::exact::{self, Request, Solved};
 use crate::search::expectimax::{Expectimax, Limits};
@@ -31,7 +28,7 @@ type Values<R> = Box<dyn ActionValues<R>>;
 type MakeHeuristic<R> = Box<dyn Fn(&R) -> Values<R> + Send + Sync>;
 type MakeNtuple<R> = fn(&R, Hyperparameters, &mut Settings) -> Result<Box<dyn AnyLearner>>;
 type Solver<R> = fn(&R, Request<'_>) -> Result<Solved<R>>;
-type Grids<R> = fn(&R) -> Vec<(&'static str, Array2<Square<<R as Rules>::State>>)>;
+type DrawMaps<R> = fn(&R, &dyn ActionValues<R>) -> Vec<PolicyMap>;
 
 /// What a list of every outcome makes possible.
 pub(super) struct Model<R: Rules> {
@@ -57,7 +54,7 @@ pub struct Problem<R: Rules> {
     pub(super) heuristic: Option<MakeHeuristic<R>>,
     /// Whether the heuristic's values are comparable across states, as a search needs.
     pub(super) heuristic_is_value: bool,
-    pub(super) grids: Grids<R>,
+    pub(super) draw_maps: Option<DrawMaps<R>>,
     pub(super) protocol: Protocol,
     /// For a game: its own abilities, and the random moves that open it.
     pub(super) contest: Option<(Box<dyn Contest<R>>, u64)>,
@@ -76,7 +73,7 @@ impl<R: Rules> Problem<R> {
             chance_reward: |_, _| 0.0,
             heuristic: None,
             heuristic_is_value: false,
-            grids: |_| Vec::new(),
+            draw_maps: None,
             protocol: Protocol::Json,
             contest: None,
         }
@@ -162,7 +159,7 @@ impl<R: Rules> Problem<R> {
     where
         R: Gridded,
     {
-        Self { grids: R::grids, ..self }
+        Self { draw_maps: Some(maps::of), ..self }
     }
 
     pub(super) fn speaking(self, protocol: Protocol) -> Self {

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use super::agents::BuiltInAgent;
-use super::any_problem::{AnyProblem, Capabilities, Leaves, PolicyMap, Proof, lacks};
+use super::any_problem::{AnyProblem, Capabilities, Leaves, Proof, lacks};
 use super::contest::Contest;
 use super::problem::{Model, Problem};
 use crate::base::deadline::Deadline;
 use crate::base::error::{Error, Result};
 use crate::base::settings::Settings;
 use crate::env::any::{AnyEnv, AnyState};
-use crate::env::capability::{ByAfterstate, ILLEGAL, Square, highest};
+use crate::env::capability::ByAfterstate;
 use crate::env::rules::Rules;
 use crate::env::simulated::{Encoded, Simulated};
 use crate::env::simulator::Simulator;
@@ -22,6 +22,7 @@ use crate::learn::hyperparameters::Hyperparameters;
 use crate::learn::learner::{AnyLearner, Learned};
 use crate::policy::action_values::{ActionValues, Cloned, OfPolicy};
 use crate::policy::agent::Strategy;
+use crate::policy::maps::PolicyMap;
 use crate::search::evaluation_function::ByNextState;
 use crate::search::exact::{Optimum, Request};
 use crate::search::policy_evaluation::PolicyValue;
@@ -270,25 +271,10 @@ impl<R: Rules> Capabilities for Problem<R> {
     }
 
     fn policy_maps(&self, learned: &dyn Fn() -> Result<Learned>) -> Result<Vec<PolicyMap>> {
-        let grids = (self.grids)(&self.rules);
-        if grids.is_empty() {
-            return Ok(Vec::new());
+        match self.draw_maps {
+            Some(draw) => Ok(draw(&self.rules, &*self.action_values(learned()?))),
+            None => Ok(Vec::new()),
         }
-        let policy = self.action_values(learned()?);
-        // Probabilities in a map's place for values would be misread.
-        if policy.is_stochastic() {
-            return Ok(Vec::new());
-        }
-        let mut rater = policy.rater();
-        let mut choice = |square: &Square<R::State>| match square {
-            Square::Mark(mark) => Square::Mark(*mark),
-            Square::State(state) => {
-                let mut values = vec![ILLEGAL; self.rules.action_count()];
-                rater.rate(&self.rules, state, u64::MAX, &mut values);
-                best_of(&values, &|action| self.rules.action_name(action))
-            }
-        };
-        Ok(grids.iter().map(|(title, squares)| (*title, squares.map(&mut choice))).collect())
     }
 
     fn prove(&self, deadline: Deadline) -> Result<Proof> {
@@ -320,14 +306,4 @@ fn offered_agents(
         ("optimal", has_model || is_game),
     ];
     offered.into_iter().filter_map(|(name, is_offered)| is_offered.then_some(name)).collect()
-}
-
-fn best_of(values: &[f64], name: &dyn Fn(usize) -> String) -> Square<(Option<String>, f64)> {
-    let best = highest(values);
-    let actions: Vec<usize> = (0..values.len()).filter(|&action| values[action] == best).collect();
-    match actions[..] {
-        _ if best == ILLEGAL => Square::Mark('x'),
-        [action] => Square::State((Some(name(action)), best)),
-        _ => Square::State((None, best)),
-    }
 }

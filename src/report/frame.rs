@@ -4,6 +4,7 @@ use std::fmt;
 
 use crate::base::canvas::{Canvas, Style};
 use crate::base::number;
+use crate::base::sort::Order;
 use crate::env::simulator::Status;
 use crate::eval::frame::{ActionValue, Frame, Moment};
 use crate::game::draw::GLYPHS;
@@ -83,7 +84,7 @@ impl Frame {
             let merit = |action: &ActionValue| {
                 (action.chosen, action.value.or(action.optimal).unwrap_or(f64::MIN))
             };
-            shown.sort_by(|a, b| {
+            shown.order_by(|a, b| {
                 merit(b).partial_cmp(&merit(a)).unwrap_or(std::cmp::Ordering::Equal)
             });
         }

@@ -8,6 +8,7 @@ use super::transposition::TranspositionTable;
 use crate::base::cpu::at_full_speed;
 use crate::base::deadline::Deadline;
 use crate::base::error::Result;
+use crate::base::sort::Order;
 use crate::env::capability::{ILLEGAL, highest};
 use crate::env::rules::Action;
 use crate::game::rules::{Game, Side, Turn, actions};
@@ -99,7 +100,7 @@ impl<'a, G: Game> AlphaBeta<'a, G> {
             // The first depth always ends, so that there is a move.
             self.stop_at = self.limits.time.filter(|_| depth > 1).map(|time| started + time);
 
-            moves.sort_by(|a, b| values[b.0].total_cmp(&values[a.0]));
+            moves.order_by(|a, b| values[b.0].total_cmp(&values[a.0]));
             let mut best = ILLEGAL;
             for (action, value) in &mut moves {
                 // Just below the best, so that a tie is known for one.

@@ -4,7 +4,6 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::cache::{self, Values};
@@ -12,7 +11,7 @@ use super::exact::{self, Optimum, Request, Solved};
 use super::graph::too_large;
 use super::meter::Meter;
 use crate::base::error::Result;
-use crate::base::machine;
+use crate::base::{machine, parallel};
 use crate::env::capability::{ByAfterstate, Graded, ILLEGAL};
 use crate::env::rules::Move;
 use crate::policy::action_values::Cloned;
@@ -47,8 +46,7 @@ pub(crate) fn best_return<R: Graded>(rules: &R, request: Request<'_>) -> Result<
             request.deadline.check_room_for(LEAST_TIME_PER_STATE.mul_f64(extent.states)).map_err(
                 |error| error.and("once `icelab solve` has solved it, the answer is kept"),
             )?;
-            let pool = machine::thread_pool(machine::cores())?;
-            let (optimum, values) = pool.install(|| solve(rules, extent.states, &request))?;
+            let (optimum, values) = solve(rules, extent.states, &request)?;
             if let Some(stem) = request.cache.filter(|_| optimum.states >= MIN_CACHED_STATES) {
                 cache::store(&stem, &optimum, &values);
             }
@@ -61,25 +59,26 @@ pub(crate) fn best_return<R: Graded>(rules: &R, request: Request<'_>) -> Result<
 }
 
 fn distinct(mut codes: Vec<u64>) -> Vec<u64> {
-    codes.par_sort_unstable();
+    parallel::sort(machine::cores(), &mut codes);
     codes.dedup();
     codes.shrink_to_fit();
     codes
 }
 
-/// All that `expand` gives for each of `codes`.
+/// What `expand` gives for each of `codes`, in chunks.
 fn expanded<T: Send>(codes: &[u64], expand: &(dyn Fn(u64, &mut Vec<T>) + Sync)) -> Vec<Vec<T>> {
-    let chunk = |codes: &[u64]| {
+    let chunks: Vec<&[u64]> = codes.chunks(1024).collect();
+    parallel::map(machine::cores(), chunks.len(), &|index| {
         let mut found = Vec::new();
-        codes.iter().for_each(|&code| expand(code, &mut found));
+        for &code in chunks[index] {
+            expand(code, &mut found);
+        }
         found
-    };
-    codes.par_chunks(1024).map(chunk).collect()
+    })
 }
 
-/// The closure hides its types, so that rayon is compiled once for all rules.
 fn valued(codes: &[u64], value: &(dyn Fn(u64) -> f64 + Sync)) -> Vec<f64> {
-    codes.par_iter().map(|&code| value(code)).collect()
+    expanded(codes, &|code, values| values.push(value(code))).concat()
 }
 
 /// By grade, the codes of the states and of the afterstates that play can reach.

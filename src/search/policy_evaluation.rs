@@ -29,10 +29,13 @@ pub(crate) fn evaluate<R: Listable>(
     step_limit: u64,
     deadline: Deadline,
 ) -> Result<PolicyValue> {
-    let (mut states, mut here) = (Numbering::new(), Vec::new());
+    let mut states = Numbering::new();
+    let mut here = Vec::new();
     rules.each_start(|probability, start| here.push((states.number(start), probability)));
-    let (mut rater, mut values) = (policy.rater(), vec![ILLEGAL; rules.action_count()]);
-    let (mut rewards, mut onward) = (Vec::new(), Lists::new());
+    let mut rater = policy.rater();
+    let mut values = vec![ILLEGAL; rules.action_count()];
+    let mut rewards = Vec::new();
+    let mut onward = Lists::new();
     while let Some(state) = states.values.get(rewards.len()).cloned() {
         values.fill(ILLEGAL);
         rater.rate(rules, &state, step_limit, &mut values);
@@ -62,13 +65,27 @@ pub(crate) fn evaluate<R: Listable>(
         }
     }
 
+    flow(here, &rewards, &onward, step_limit, &deadline)
+}
+
+/// Lets the probability `here` flow `onward`. It knows no rules, and so is compiled once.
+#[inline(never)]
+fn flow(
+    mut here: Vec<(u32, f64)>,
+    rewards: &[f64],
+    onward: &Lists<(u32, f64)>,
+    step_limit: u64,
+    deadline: &Deadline,
+) -> Result<PolicyValue> {
     let mut value = PolicyValue {
         expected_return: 0.0,
         expected_steps: 0.0,
         truncation_chance: 1.0,
         states: rewards.len(),
     };
-    let (mut arriving, mut reached, mut flows) = (vec![0.0; rewards.len()], Vec::new(), 0);
+    let mut arriving = vec![0.0; rewards.len()];
+    let mut reached = Vec::new();
+    let mut flows = 0;
     for _ in 0..step_limit {
         for (state, mass) in here.drain(..) {
             value.expected_return += mass * rewards[state as usize];

@@ -6,6 +6,7 @@ use super::transposition::TranspositionTable;
 use crate::base::cpu::at_full_speed;
 use crate::base::deadline::Deadline;
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::sort::Order;
 use crate::env::capability::{ILLEGAL, Rater, highest};
 use crate::env::rules::{Action, Rules};
 use crate::game::rules::{Game, Side, Turn, actions};
@@ -58,7 +59,7 @@ impl<G: Game> Prover<G> {
     pub fn solve(&mut self, game: &G, position: &G::Position, side: Side) -> Result<(i8, Action)> {
         self.allow(if game.is_small(position) { PATIENT } else { BRIEF });
         let mut moves = actions(game, position);
-        moves.sort_by_key(|&action| {
+        moves.order_by_key(|&action| {
             let after = game.play(position, action);
             (-immediate_result(game, &after, side), -game.urgency(position, action))
         });

@@ -1,10 +1,12 @@
 //! Multiple comparisons, of which some would look significant by chance alone.
 
+use crate::base::sort::Order;
+
 /// Holm's method (1979): the p-values adjusted for their number. The chance that any of those under
 /// 5% is a false positive, the family-wise error rate, is then at most 5%.
 pub(crate) fn holm(p_values: &[f64]) -> Vec<f64> {
     let mut order: Vec<usize> = (0..p_values.len()).collect();
-    order.sort_unstable_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
+    order.order_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
     let mut adjusted = vec![1.0; order.len()];
     let mut highest: f64 = 0.0;
     for (rank, &index) in order.iter().enumerate() {

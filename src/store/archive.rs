@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 use super::{FORMAT_VERSION, Versioned, check_version, damaged};
 use crate::base::error::{Error, Place, Result};
 use crate::base::files;
+use crate::base::sort::Order;
 use crate::policy::tensor::{Tensor, Tensors};
 
 /// The one metadata key. With several, their order and so the file's bytes would vary.
@@ -32,7 +33,7 @@ pub(super) fn write(path: &Path, header: &impl Serialize, tensors: &Tensors) -> 
     let json = signed(&json.map_err(|error| Error::writing(path, error))?[1..], tensors);
     // The widest elements go first, so that every array is aligned.
     let mut arrays: Vec<(&String, &Tensor)> = tensors.0.iter().collect();
-    arrays.sort_by_key(|(_, tensor)| std::cmp::Reverse(tensor.dtype.bitsize()));
+    arrays.order_by_key(|(_, tensor)| std::cmp::Reverse(tensor.dtype.bitsize()));
 
     // The crate's own writers either copy every array or do not sync, so it only lays out the index.
     let mut end = 0;

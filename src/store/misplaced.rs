@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use super::sweep::MANIFEST_FILE;
 use super::{CURVE_FILE, POLICY_FILE, RUNS_FOLDER, runs_in};
 use crate::base::error::Error;
+use crate::base::sort::Order;
 
 const ARCHIVE_EXTENSIONS: [&str; 8] = ["zip", "tar", "gz", "tgz", "xz", "bz2", "7z", "rar"];
 const MAX_LISTED_RUNS: usize = 12;
@@ -46,7 +47,7 @@ fn found_below(folder: &Path) -> Vec<PathBuf> {
         }
     }
     let mut found = if runs.is_empty() { archives } else { runs };
-    found.sort();
+    found.order();
     found
 }
 

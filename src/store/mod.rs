@@ -25,6 +25,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Place, Result};
 use crate::base::files::{self, PARTIAL_PREFIX};
+use crate::base::sort::Order;
 use crate::base::text::Text;
 use lock::{LOCK_FILE, Lock};
 
@@ -141,7 +142,7 @@ pub(crate) fn runs_in(folder: &Path) -> Vec<String> {
         .filter(|run| [CURVE_FILE, POLICY_FILE].iter().any(|file| run.join(file).is_file()))
         .map(|run| run.display().to_string())
         .collect();
-    runs.sort();
+    runs.order();
     runs
 }
 

@@ -68,7 +68,14 @@ fn lab() -> Lab {
     let entry = LearnerEntry::new("fixed", "", KEYS, |settings, task| {
         let ratings = settings.value("ratings", vec![1.0])?;
         let policy = Fixed { ratings, is_stochastic: settings.flag("stochastic", true)? };
-        Ok((Counter { drift: settings.number("alpha", 0.0, 0.0..=9.0)?, steps: 0, actions: task.action_count() }, policy))
+        Ok((
+            Counter {
+                drift: settings.number("alpha", 0.0, 0.0..=9.0)?,
+                steps: 0,
+                actions: task.action_count(),
+            },
+            policy,
+        ))
     });
     Lab::new().with_learner(entry.without(&["alpha", "gamma", "exploration"]))
 }
@@ -106,7 +113,8 @@ fn a_stochastic_policy_is_sampled_and_evaluated_exactly_with_or_without_its_code
 fn what_it_does_not_take_from_the_lab_is_neither_logged_nor_advised() {
     let runs = Runs::new();
     let config = format!(
-        "{STRIP}\nlearner = {{ kind = 'fixed', ratings = [1, 0], stochastic = false }}
+        "env = {{ kind = 'frozen-lake', layout = 'SG', slippery = false }}
+        learner = {{ kind = 'fixed', ratings = [1, 0], stochastic = false }}
         exploration.epsilon = 0.5\ntrain.episodes = 500"
     );
     let report = runs.train(&lab(), "run", &config).unwrap();

@@ -18,6 +18,7 @@ use super::info::EnvInfo;
 use super::objective::Objective;
 use crate::base::deadline::Deadline;
 use crate::base::error::Result;
+use crate::base::sort::Order;
 use crate::stats::interval::Verdict;
 use crate::stats::ranking::tie_groups;
 use pair::{Evidence, Pair, each_pair, is_over_seeds, judge, pair_index};
@@ -105,7 +106,7 @@ impl Comparison {
         let pairs = judge(&agents, evidence, env.objective);
         let count = agents.len();
         let mut order: Vec<usize> = (0..count).collect();
-        order.sort_by(|&a, &b| by_merit(&agents[a], &agents[b], env));
+        order.order_by(|&a, &b| by_merit(&agents[a], &agents[b], env));
         let beats = |a: usize, b: usize| {
             pairs[pair_index(count, a, b)].verdict
                 == if a < b { Verdict::Better } else { Verdict::Worse }

@@ -61,7 +61,7 @@ pub(super) fn stretch(log: &Log, column: &str, from: f64, to: f64) -> Result<Vec
 }
 
 pub(super) fn median(mut values: Vec<f64>) -> f64 {
-    values.sort_by(f64::total_cmp);
+    values.sort_unstable_by(f64::total_cmp);
     values[values.len() / 2]
 }
 

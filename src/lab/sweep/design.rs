@@ -9,6 +9,7 @@ use crate::base::error::{Error, Result};
 use crate::base::machine;
 use crate::base::seed::Stream;
 use crate::base::settings::{Change, Key, Layer, Settings};
+use crate::base::sort::Order;
 use crate::lab::config::Config;
 use crate::lab::keys::{SWEEP_KEYS, check_keys};
 
@@ -150,7 +151,7 @@ fn overridden(config: &Config, settings: &[Setting]) -> Vec<String> {
             }
         }
     }
-    notes.sort();
+    notes.order();
     notes.dedup();
     notes
 }
@@ -171,7 +172,7 @@ fn read_seeds(sweep: &mut Settings, first: u64) -> Result<Vec<u64>> {
     }
     let mut seeds: Vec<u64> =
         sweep.array("seeds", "a count, or a list of whole numbers")?.unwrap_or_default();
-    seeds.sort_unstable();
+    seeds.order();
     if seeds.is_empty() || !seeds.is_sorted_by(|a, b| a < b) {
         return Err(sweep.error("seeds", "must name at least one seed, and none twice"));
     }

@@ -7,11 +7,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::Duration;
 
-use rayon::prelude::*;
-
 use super::options::SweepOptions;
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::machine;
+use crate::base::parallel;
 use crate::lab::config::Config;
 use crate::lab::train::options::{TrainOptions, TrainProgress};
 use crate::lab::{Lab, train};
@@ -38,8 +36,11 @@ impl Lab {
         at_once: usize,
         options: &SweepOptions<'_>,
     ) -> Result<()> {
-        let mut waiting: Vec<&mut (usize, Trial)> =
-            trials.iter_mut().filter(|(_, trial)| trial.status == TrialStatus::Waiting).collect();
+        let mut waiting: Vec<Option<&mut (usize, Trial)>> = trials
+            .iter_mut()
+            .filter(|(_, trial)| trial.status == TrialStatus::Waiting)
+            .map(Some)
+            .collect();
         let to_do = waiting.len() as u64;
         let ended = AtomicU64::new(0);
         let is_stopped = AtomicBool::new(false);
@@ -75,13 +76,12 @@ impl Lab {
             ended.fetch_add(1, Relaxed);
             false
         };
-        let pool = machine::thread_pool(at_once)?;
         loop {
-            let taken = waiting
-                .into_iter()
-                .par_bridge()
-                .filter_map(|trial| is_taken(trial).then_some(trial));
-            waiting = pool.install(|| taken.collect());
+            parallel::for_chunks(at_once, &mut waiting, 1, &|_, one| {
+                one[0].take_if(|trial| !is_taken(trial));
+                Ok(())
+            })?;
+            waiting.retain(Option::is_some);
             if waiting.is_empty() {
                 return Ok(());
             }

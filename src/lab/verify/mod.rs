@@ -11,6 +11,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use super::Lab;
+use super::config::Config;
 use super::train::options::TrainProgress;
 use crate::base::deadline::Deadline;
 use crate::base::error::{ErrorKind, Result};
@@ -20,6 +21,7 @@ use crate::report::verification::{Sameness, Verification, Verified};
 use crate::store::hand_in::fault::{Checked, Fault};
 use crate::store::hand_in::folder::Folder;
 use crate::store::hand_in::listed::{ListedRun, list_runs};
+use crate::store::policy::SavedPolicy;
 use claim::Claim;
 use retrain::Retraining;
 
@@ -71,6 +73,14 @@ impl Lab {
         Ok(Verification { runs: rows })
     }
 
+    /// A learner that is not here. The policy must name it too, or an edited config would pass.
+    fn foreign_learner(&self, run: &Path) -> Option<String> {
+        let kind = Config::read(run).ok()?.section("learner").ok()?.text("kind").ok()??;
+        let is_foreign =
+            self.registry.learner(&kind).is_none() && SavedPolicy::read(run).ok()?.kind == kind;
+        is_foreign.then_some(kind)
+    }
+
     fn verify_one(
         &self,
         listed: &ListedRun,
@@ -78,6 +88,12 @@ impl Lab {
     ) -> Checked<(Sameness, String)> {
         listed.check_standing()?;
         let mut folder = Folder::read(&listed.run)?;
+        if let Some(kind) = self.foreign_learner(&listed.run) {
+            let reason = format!(
+                "this program does not have its learner, `{kind}`, and checked nothing more"
+            );
+            return Ok((Sameness::Unverifiable, reason));
+        }
         let claim = Claim::read(self, &listed.run)?;
         trials::check_config(listed, &claim)?;
         folder.cross_check(&claim)?;

@@ -11,6 +11,7 @@ use rustc_hash::FxHashSet;
 
 use super::network::sparse;
 use crate::base::error::{Error, Result};
+use crate::base::sort::Order;
 use crate::env::capability::Tuples;
 use crate::policy::tensor::Tensors;
 
@@ -210,7 +211,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Imported> {
         Some(0 | b'w') => return Err(ensemble()),
         Some(_) => return Err(foreign()),
     }
-    tables.sort_by_key(|table| table.stage);
+    tables.order_by_key(|table| table.stage);
     let stages: Vec<&[TupleWeights<'_>]> = tables.chunk_by(|a, b| a.stage == b.stage).collect();
     let tuples_of =
         |stage: &[TupleWeights<'_>]| -> Tuples { stage.iter().map(|t| t.tuple.clone()).collect() };

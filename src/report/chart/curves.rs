@@ -8,6 +8,7 @@ use super::sheet::{
     Area, Backend, Chart, Drawn, GRID, INK, PALETTE, Page, Pen, Pixel, SOFT_INK, shortened,
 };
 use crate::base::number;
+use crate::base::sort::Order;
 
 /// Once the colours run out they repeat with these dashes.
 const CURVE_DASHES: [&[f64]; 3] = [&[], &[8.0, 5.0], &[0.5, 4.5]];
@@ -225,7 +226,7 @@ impl Panel {
         ends: impl Fn(f64) -> [Pixel; 2],
     ) -> Drawn {
         let mut baselines: Vec<&BaselineLevel> = self.baselines.iter().collect();
-        baselines.sort_by(|a, b| b.value.total_cmp(&a.value).then(b.style.cmp(&a.style)));
+        baselines.order_by(|a, b| b.value.total_cmp(&a.value).then(b.style.cmp(&a.style)));
         let spacing = pen.px(15.0);
         let floor = ends(f64::MIN)[1].1;
         let mut free_from = i32::MIN;
@@ -263,7 +264,7 @@ fn thinned(points: &[Pixel], width: i32) -> Vec<Pixel> {
         let height = |index: &usize| column[*index].1;
         let mut extremes =
             [(0..column.len()).min_by_key(height), (0..column.len()).max_by_key(height)];
-        extremes.sort();
+        extremes.order();
         kept.extend(extremes.into_iter().flatten().map(|index| column[index]));
     }
     kept

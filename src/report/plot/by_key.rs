@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::curves::{mean_over_seeds, with_band};
 use crate::base::error::{Error, Result};
 use crate::base::names;
+use crate::base::sort::Order;
 use crate::report::chart::bars::Bar;
 use crate::report::chart::curves::Curve;
 use crate::stats::moments::range_of;
@@ -64,7 +65,7 @@ impl Study {
             }
         }
         let curve = |(name, mut members): (String, Vec<usize>)| {
-            members.sort_by(|&a, &b| xs[a].total_cmp(&xs[b]));
+            members.order_by(|&a, &b| xs[a].total_cmp(&xs[b]));
             (
                 name,
                 with_band(members.into_iter().map(|index| (xs[index], self.scores[index].clone()))),

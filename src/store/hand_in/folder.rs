@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use super::fault::{Checked, ensure};
 use super::logs::GivenLog;
 use crate::base::error::{Error, Result};
+use crate::base::sort::Order;
 use crate::learn::schedule::Counts;
 use crate::policy::tensor::Tensors;
 use crate::store::checkpoint::Checkpoint;
@@ -171,7 +172,7 @@ pub(crate) fn other_files(folder: &Path, known: &[impl AsRef<str>]) -> Vec<Strin
             names.push(if entry.path().is_dir() { name + "/" } else { name });
         }
     }
-    names.sort();
+    names.order();
     names
 }
 

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result};
 use crate::base::number;
+use crate::base::sort::Order;
 use crate::report::table::Table;
 use crate::store::{read_json, write_json};
 use crate::tui::theme::Theme;
@@ -141,7 +142,7 @@ pub(super) fn slots() -> Vec<String> {
         .flatten()
         .filter_map(slot)
         .collect();
-    slots.sort();
+    slots.order();
     slots.into_iter().map(|(_, name)| name).collect()
 }
 

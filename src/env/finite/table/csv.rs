@@ -5,6 +5,7 @@ use super::rows::{Position, Rows};
 use crate::base::error::{Error, Result};
 use crate::base::notes::Notes;
 use crate::base::sheet::{COMMENTED_ROW, DecimalMark, Record, Sheet};
+use crate::base::sort::Order;
 
 pub(super) fn read(sheet: &Sheet<'_>, rows: &mut Rows<'_>, notes: &mut Notes) -> Result<()> {
     let columns = Columns::new(sheet.headers.clone()).map_err(|e| e.at(sheet.header_place()))?;
@@ -36,7 +37,7 @@ pub(super) fn read(sheet: &Sheet<'_>, rows: &mut Rows<'_>, notes: &mut Notes) ->
             notes.add(place, COMMENTED_ROW);
         }
     }
-    rows.all.sort_by_key(|row| row.position);
+    rows.all.order_by_key(|row| row.position);
     Ok(())
 }
 
