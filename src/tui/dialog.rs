@@ -1,12 +1,9 @@
 //! Small boxes over the screen: a question, a list to choose from, or some text.
 
-use ratatui::layout::{Margin, Rect};
-use ratatui::style::Stylize;
-use ratatui::text::Line;
-use ratatui::widgets::{Block, Clear, Padding, Paragraph, Widget};
-
+use super::buffer::Look;
 use super::input::Input;
-use super::screen::{IDLE, Screen};
+use super::rect::Rect;
+use super::screen::{IDLE, Page, Screen};
 use crate::base::canvas::window;
 use crate::base::error::Result;
 use crate::base::text::{printable, wrapped};
@@ -14,6 +11,22 @@ use crate::env::grid::{DOWN, UP};
 
 const WIDTH: u16 = 66;
 const MAX_ANSWER: usize = 500;
+
+type Line = Vec<(String, Look)>;
+
+/// Blanks `area`, and draws a border around its edge.
+fn draw_box(page: &mut Page, area: Rect, title: &str, keys: &str) {
+    let accent = page.theme.accent();
+    let [rule, gap] = ["─", " "].map(|glyph| glyph.repeat(usize::from(area.width - 2)));
+    for y in area.y + 1..area.bottom() - 1 {
+        page.line(area.x, y, &format!("│{gap}│"), accent);
+    }
+    for (y, left, label, right) in [(area.y, '┌', title, '┐'), (area.bottom() - 1, '└', keys, '┘')]
+    {
+        page.line(area.x, y, &format!("{left}{rule}{right}"), accent);
+        page.buffer.write(area.x + 1, y, area.right() - 1, &format!(" {label} "), accent);
+    }
+}
 
 impl Screen {
     /// Draws lines, given their width, around the one at `focus`, and waits for input. A click on a
@@ -23,17 +36,14 @@ impl Screen {
         title: &str,
         keys: &str,
         focus: usize,
-        lines: impl Fn(usize) -> Vec<Line<'static>>,
+        lines: impl Fn(usize) -> Vec<Line>,
     ) -> Result<(Option<Input>, Option<usize>)> {
         let backdrop = self.backdrop.clone();
-        let mut inside = Rect::ZERO;
+        let mut inside = Rect::default();
         let mut first = 0;
         self.draw(|page| {
             // Without its last line, whose keys do nothing now.
-            let kept = Rect { height: page.area.height - 1, ..page.area };
-            for at in kept.intersection(backdrop.area).positions() {
-                page.buffer[at] = backdrop[at].clone();
-            }
+            page.buffer.paste(&backdrop, page.area.height - 1);
             let width = WIDTH.min(page.area.width);
             let lines = lines(usize::from(width - 4));
             let shown =
@@ -45,13 +55,15 @@ impl Screen {
                 width,
                 height,
             );
-            let border =
-                Block::bordered().border_style(page.theme.accent()).padding(Padding::horizontal(1));
-            (inside, first) = (area.inner(Margin::new(1, 1)), shown.start);
-            Clear.render(area, page.buffer);
-            let border =
-                border.title(format!(" {} ", printable(title))).title_bottom(format!(" {keys} "));
-            Paragraph::new(lines[shown].to_vec()).block(border).render(area, page.buffer);
+            draw_box(page, area, &printable(title), keys);
+            (inside, first) =
+                (Rect::new(area.x + 1, area.y + 1, width - 2, height - 2), shown.start);
+            for (y, line) in (inside.y..).zip(&lines[shown]) {
+                let mut x = inside.x + 1;
+                for (text, look) in line {
+                    x = page.buffer.write(x, y, inside.right() - 1, text, *look);
+                }
+            }
         })?;
         self.backdrop = backdrop;
         let input = self.input(IDLE)?;
@@ -72,11 +84,8 @@ impl Screen {
                     .chars()
                     .skip((answer.chars().count() + 1).saturating_sub(width))
                     .collect();
-                vec![Line::from(vec![
-                    end.into(),
-                    "_".into(),
-                    if answer.is_empty() { printable(usual).dim() } else { "".into() },
-                ])]
+                let hint = if answer.is_empty() { printable(usual) } else { String::new() };
+                vec![vec![(end + "_", Look::PLAIN), (hint, Look::DIM)]]
             };
             match self.dialog(question, "Enter accept  Esc cancel", 0, line)?.0 {
                 Some(Input::Letter(letter)) if answer.len() < MAX_ANSWER => answer.push(letter),
@@ -102,9 +111,9 @@ impl Screen {
         loop {
             let line = |(index, item): (usize, &str)| {
                 if index == chosen {
-                    Line::from(format!("> {}", printable(item))).bold()
+                    vec![(format!("> {}", printable(item)), Look::BOLD)]
                 } else {
-                    Line::from(format!("  {}", printable(item)))
+                    vec![(format!("  {}", printable(item)), Look::PLAIN)]
                 }
             };
             let lines = |_| items.iter().map(AsRef::as_ref).enumerate().map(line).collect();
@@ -127,7 +136,7 @@ impl Screen {
             let lines = |width| {
                 text.lines()
                     .flat_map(|line| wrapped(&printable(line), width))
-                    .map(Line::from)
+                    .map(|line| vec![(line, Look::PLAIN)])
                     .collect()
             };
             match self.dialog(title, "Enter close", focus, lines)?.0 {

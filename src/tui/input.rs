@@ -1,10 +1,8 @@
 //! Keys and the mouse, as the screens think of them.
 
-use ratatui::crossterm::event::{
-    Event, KeyCode, KeyEventKind, KeyModifiers, MouseButton, MouseEventKind,
-};
-use ratatui::layout::Position;
+use crossterm::event::{Event, KeyCode, KeyEventKind, KeyModifiers, MouseButton, MouseEventKind};
 
+use super::rect::Position;
 use crate::env::grid::{DOWN, LEFT, RIGHT, UP};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -45,10 +43,10 @@ impl Input {
             },
             Event::Mouse(mouse) => match mouse.kind {
                 MouseEventKind::Down(MouseButton::Left) => {
-                    Self::Click(Position::new(mouse.column, mouse.row))
+                    Self::Click(Position { x: mouse.column, y: mouse.row })
                 }
                 MouseEventKind::Drag(MouseButton::Left) => {
-                    Self::Drag(Position::new(mouse.column, mouse.row))
+                    Self::Drag(Position { x: mouse.column, y: mouse.row })
                 }
                 _ => return None,
             },

@@ -3,9 +3,8 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use ratatui::layout::Rect;
-
 use super::input::Input;
+use super::rect::Rect;
 use super::screen::{IDLE, Screen};
 use crate::base::canvas::{Style, window};
 use crate::base::error::Result;
@@ -82,7 +81,7 @@ pub(crate) fn show(mut world: World, mut file: String, notes: &[String]) -> Resu
     let mut speed = 3;
     let mut pen = true;
     let mut last_step = Instant::now();
-    let mut shown = Rect::ZERO;
+    let mut shown = Rect::default();
     loop {
         let period = Duration::from_secs(1) / SPEEDS[speed];
         if is_running && last_step.elapsed() >= period {

@@ -1,24 +1,19 @@
 //! The terminal, taken over for as long as a [`Screen`] lives, and given back however that ends.
 
-use std::io::{self, IsTerminal, Stdout, Write};
+use std::io::{self, IsTerminal, Write};
 use std::sync::Once;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::Duration;
 
-use ratatui::Terminal;
-use ratatui::backend::CrosstermBackend;
-use ratatui::buffer::Buffer;
-use ratatui::crossterm::{cursor, event, execute, terminal};
-use ratatui::layout::Rect;
-use ratatui::style::Stylize;
-use ratatui::text::{Line, Span};
-use ratatui::widgets::{Paragraph, Widget, Wrap};
+use crossterm::{cursor, event, execute, terminal};
 
+use super::buffer::{Buffer, Look};
 use super::input::Input;
+use super::rect::Rect;
 use super::theme::Theme;
 use crate::base::canvas::Canvas;
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::text::printable;
+use crate::base::text::{printable, wrapped};
 
 const LEAST_SIZE: (u16, u16) = (30, 10);
 /// How long to wait for a key before looking whether the terminal is still there.
@@ -41,6 +36,7 @@ pub(crate) fn restore() {
         let _ = execute!(
             io::stdout(),
             event::DisableMouseCapture,
+            terminal::EnableLineWrap,
             terminal::LeaveAlternateScreen,
             cursor::Show
         );
@@ -52,22 +48,9 @@ fn broken(error: io::Error) -> Error {
     Error::new(ErrorKind::System, format!("the terminal failed: {error}"))
 }
 
-/// Standard output, but silent once the terminal is given back: a panic's message must stay
-/// legible, and ratatui panics if it cannot show the cursor on a terminal that has closed.
-struct WhileTaken(Stdout);
-
-impl Write for WhileTaken {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if IS_TAKEN.load(SeqCst) { self.0.write(bytes) } else { Ok(bytes.len()) }
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        if IS_TAKEN.load(SeqCst) { self.0.flush() } else { Ok(()) }
-    }
-}
-
 pub(crate) struct Screen {
-    terminal: Terminal<CrosstermBackend<WhileTaken>>,
+    /// What the terminal shows.
+    shown: Buffer,
     pub(super) theme: Theme,
     /// What was drawn last, for a dialog to lie on.
     pub(super) backdrop: Buffer,
@@ -83,36 +66,42 @@ impl Screen {
                 usual(panic);
             }));
         });
-        let terminal =
-            Terminal::new(CrosstermBackend::new(WhileTaken(io::stdout()))).map_err(broken)?;
         let screen = Self {
-            terminal,
+            shown: Buffer::new(0, 0),
             theme: super::play::store::preferences().theme,
-            backdrop: Buffer::default(),
+            backdrop: Buffer::new(0, 0),
         };
         IS_TAKEN.store(true, SeqCst);
         terminal::enable_raw_mode().map_err(broken)?;
         execute!(
             io::stdout(),
             terminal::EnterAlternateScreen,
-            terminal::Clear(terminal::ClearType::All),
+            // A character may be wider than we think, or the window narrower by now.
+            terminal::DisableLineWrap,
+            cursor::Hide,
             event::EnableMouseCapture
         )
         .map_err(broken)?;
         Ok(screen)
     }
 
-    pub(super) fn draw(&mut self, draw: impl FnOnce(&mut Page<'_>)) -> Result<()> {
+    pub(super) fn draw(&mut self, draw: impl FnOnce(&mut Page)) -> Result<()> {
         let theme = if console::colors_enabled() { self.theme } else { Theme::Plain };
-        let drawn = self.terminal.draw(|frame| {
-            let area = frame.area();
-            if area.width < LEAST_SIZE.0 || area.height < LEAST_SIZE.1 {
-                let notice = format!("Make the window at least {}x{}", LEAST_SIZE.0, LEAST_SIZE.1);
-                return frame.render_widget(Paragraph::new(notice).wrap(Wrap { trim: true }), area);
-            }
-            draw(&mut Page { area, buffer: frame.buffer_mut(), theme });
-        });
-        self.backdrop = drawn.map_err(broken)?.buffer.clone();
+        let (width, height) = terminal::size().map_err(broken)?;
+        let area = Rect::new(0, 0, width, height);
+        let mut page = Page { area, buffer: Buffer::new(width, height), theme };
+        if width < LEAST_SIZE.0 || height < LEAST_SIZE.1 {
+            page.ask_for_room();
+        } else {
+            draw(&mut page);
+        }
+        let changes = page.buffer.changes_from(&self.shown).map_err(broken)?;
+        (self.backdrop, self.shown) = (page.buffer.clone(), page.buffer);
+        // Another thread may have given the terminal back, and its panic must stay legible.
+        let mut out = io::stdout().lock();
+        if IS_TAKEN.load(SeqCst) {
+            out.write_all(&changes).and_then(|()| out.flush()).map_err(broken)?;
+        }
         Ok(())
     }
 
@@ -139,18 +128,18 @@ impl Drop for Screen {
 }
 
 /// One drawing of the screen: a title, a body, a line of status, and the keys.
-pub(super) struct Page<'a> {
+pub(super) struct Page {
     pub area: Rect,
-    pub buffer: &'a mut Buffer,
+    pub buffer: Buffer,
     pub theme: Theme,
 }
 
-impl Page<'_> {
+impl Page {
     /// Gives the body. Keys that do not fit are dropped from before the last.
     pub fn frame(&mut self, title: &str, status: &str, keys: &[(&str, &str)]) -> Rect {
         let Rect { width, height, .. } = self.area;
-        self.line(0, 0, Line::styled(printable(title), self.theme.accent()));
-        self.line(0, height - 2, Line::from(printable(status)).bold());
+        self.line(0, 0, &printable(title), self.theme.accent());
+        self.line(0, height - 2, &printable(status), Look::BOLD);
         let mut keys = keys.to_vec();
         let length = |keys: &[(&str, &str)]| {
             keys.iter().map(|(key, what)| key.chars().count() + what.len() + 3).sum::<usize>()
@@ -158,22 +147,31 @@ impl Page<'_> {
         while keys.len() > 1 && length(&keys) > usize::from(width) + 2 {
             keys.remove(keys.len() - 2);
         }
-        let spans = keys.iter().flat_map(|&(key, what)| {
-            [Span::styled(key, self.theme.accent()), Span::raw(format!(" {what}  "))]
-        });
-        let line: Line<'_> = spans.collect();
-        self.line(0, height - 1, line);
+        let mut x = 0;
+        for (key, what) in keys {
+            x = self.line(x, height - 1, key, self.theme.accent());
+            x = self.line(x, height - 1, &format!(" {what}  "), Look::PLAIN);
+        }
         Rect::new(0, 1, width, height - 3)
     }
 
-    pub fn line<'t>(&mut self, x: u16, y: u16, line: impl Into<Line<'t>>) {
-        line.into().render(
-            Rect::new(x, y, self.area.width.saturating_sub(x), 1).intersection(self.area),
-            self.buffer,
-        );
+    /// Gives the column after the text.
+    pub fn line(&mut self, x: u16, y: u16, text: &str, look: Look) -> u16 {
+        self.buffer.write(x, y, self.area.width, text, look)
     }
 
     pub fn paint(&mut self, canvas: &Canvas, area: Rect) {
-        self.theme.paint(canvas, area, self.buffer);
+        self.theme.paint(canvas, area, &mut self.buffer);
+    }
+
+    fn ask_for_room(&mut self) {
+        let notice = format!("Make the window at least {}x{}", LEAST_SIZE.0, LEAST_SIZE.1);
+        let width = usize::from(self.area.width.max(1));
+        let lines = wrapped(&notice, width);
+        // The window may be narrower than a word.
+        let pieces = lines.iter().flat_map(|line| line.trim_end().as_bytes().chunks(width));
+        for (y, piece) in (0..).zip(pieces) {
+            self.line(0, y, &String::from_utf8_lossy(piece), Look::PLAIN);
+        }
     }
 }

@@ -1,11 +1,10 @@
 //! Colour themes, and copying a canvas to the screen in one.
 
-use ratatui::buffer::Buffer;
-use ratatui::layout::Rect;
-use ratatui::style::{Color, Modifier, Style};
 use serde::{Deserialize, Serialize};
 
-use crate::base::canvas::{self, Canvas, Cell, Rgb};
+use super::buffer::{Buffer, Look};
+use super::rect::Rect;
+use crate::base::canvas::{Canvas, Rgb, Style};
 use crate::report::ansi::palette_index;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -32,14 +31,14 @@ impl Theme {
         format!("{self:?}").to_lowercase()
     }
 
-    pub(super) fn accent(self) -> Style {
-        let colour = match self {
-            Self::Classic => Color::Indexed(32),
-            Self::Night => Color::Indexed(141),
-            Self::Contrast => Color::Indexed(208),
-            Self::Plain => Color::Reset,
+    pub(super) fn accent(self) -> Look {
+        let ink = match self {
+            Self::Classic => Some(32),
+            Self::Night => Some(141),
+            Self::Contrast => Some(208),
+            Self::Plain => None,
         };
-        Style::new().fg(colour).add_modifier(Modifier::BOLD)
+        Look { ink, ..Look::BOLD }
     }
 
     fn colours(self, ink: Rgb, paper: Rgb) -> [Rgb; 2] {
@@ -62,29 +61,30 @@ impl Theme {
         }
     }
 
-    fn style(self, cell: &Cell) -> Style {
-        let style =
-            if cell.style.bold { Style::new().add_modifier(Modifier::BOLD) } else { Style::new() };
-        let colours = cell.style.ink.zip(cell.style.paper).filter(|_| self != Self::Plain);
+    fn look(self, style: Style) -> Look {
+        let look = if style.bold { Look::BOLD } else { Look::PLAIN };
+        let colours = style.ink.zip(style.paper).filter(|_| self != Self::Plain);
         let Some([ink, paper]) = colours.map(|(ink, paper)| self.colours(ink, paper)) else {
-            return style;
+            return look;
         };
-        style.fg(Color::Indexed(palette_index(ink))).bg(Color::Indexed(palette_index(paper)))
+        Look { ink: Some(palette_index(ink)), paper: Some(palette_index(paper)), ..look }
     }
 
     /// What does not fit `area` is cut off.
     pub(super) fn paint(self, canvas: &Canvas, area: Rect, buffer: &mut Buffer) {
-        let mut last: Option<(canvas::Style, Style)> = None;
-        for at in area.intersection(buffer.area).positions() {
-            if let Some(cell) =
-                canvas.cells.get((usize::from(at.y - area.y), usize::from(at.x - area.x)))
-            {
+        let (mut style, mut look) = (Style::PLAIN, Look::PLAIN);
+        for (y, row) in (area.y..area.bottom()).zip(canvas.cells.rows()) {
+            let mut free = area.x;
+            for (x, cell) in (area.x..area.right()).zip(row) {
                 // Finding the nearest colour is slow, and neighbours are mostly alike.
-                let known = last
-                    .filter(|known| known.0 == cell.style)
-                    .unwrap_or_else(|| (cell.style, self.style(cell)));
-                buffer[at].set_char(cell.glyph).set_style(known.1);
-                last = Some(known);
+                if cell.style != style {
+                    (style, look) = (cell.style, self.look(cell.style));
+                }
+                // A wide character hides the next cell, so that the others keep their columns.
+                if x >= free {
+                    let mut bytes = [0; 4];
+                    free = buffer.write(x, y, u16::MAX, cell.glyph.encode_utf8(&mut bytes), look);
+                }
             }
         }
     }

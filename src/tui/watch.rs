@@ -2,11 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use ratatui::layout::Rect;
-use ratatui::symbols::Marker;
-use ratatui::widgets::{Axis, Chart, Dataset, GraphType, Widget};
-
+use super::buffer::Look;
+use super::chart;
 use super::input::Input;
+use super::rect::Rect;
 use super::screen::Screen;
 use crate::base::error::{ErrorKind, Result};
 use crate::base::number;
@@ -97,18 +96,18 @@ impl Watcher {
                 page.line(
                     left,
                     body.y + 1,
-                    format!(
+                    &format!(
                         "step {}  return {}",
                         number::count(frame.step),
                         number::short(frame.total_reward)
                     ),
+                    Look::PLAIN,
                 );
             }
             page.paint(&board, Rect { x: left, y: body.y + 2, height: body.height - 2, ..body });
-            chart(points, page.theme.accent()).render(
-                Rect::new(0, body.y + 1, left.saturating_sub(2), body.height - 1),
-                page.buffer,
-            );
+            let area = Rect::new(0, body.y + 1, left.saturating_sub(2), body.height - 1);
+            let look = Look { weight: None, ..page.theme.accent() };
+            chart::draw(&mut page.buffer, area, points, look);
         })?;
         self.next_drawing = started + PATIENCE * started.elapsed();
         Ok(())
@@ -134,21 +133,4 @@ impl Watcher {
         }
         measure
     }
-}
-
-fn chart(points: &[(f64, f64)], style: ratatui::style::Style) -> Chart<'_> {
-    let heights = || points.iter().map(|point| point.1);
-    let (low, high) = (heights().fold(0.0, f64::min), heights().fold(0.0, f64::max));
-    let axis = |low: f64, high: f64| {
-        let high = if high > low { high } else { low + 1.0 };
-        Axis::default().bounds([low, high]).labels([low, high].map(number::short))
-    };
-    let curve = Dataset::default()
-        .data(points)
-        .marker(Marker::Braille)
-        .graph_type(GraphType::Line)
-        .style(style);
-    Chart::new(vec![curve])
-        .x_axis(axis(0.0, points.last().map_or(0.0, |last| last.0)))
-        .y_axis(axis(low, high))
 }

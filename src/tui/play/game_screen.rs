@@ -4,9 +4,6 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use ratatui::layout::{Position, Rect};
-use ratatui::widgets::{Paragraph, Widget};
-
 use super::cursor::{Choice, Cursor};
 use super::picture::{self, Mark};
 use super::round::Round;
@@ -19,7 +16,9 @@ use crate::env::grid::{DOWN, UP};
 use crate::env::rules::Action;
 use crate::lab::Lab;
 use crate::registry::guide::Guide;
+use crate::tui::buffer::Look;
 use crate::tui::input::Input;
+use crate::tui::rect::{Position, Rect};
 use crate::tui::screen::{IDLE, Page, Screen};
 
 /// How long each picture of a move under way stays, and how often a thinking agent is looked at.
@@ -126,7 +125,7 @@ impl GameScreen {
             passing: VecDeque::new(),
             hint: None,
             remark: String::new(),
-            shown: (Canvas::new(0, 0), Rect::ZERO),
+            shown: (Canvas::new(0, 0), Rect::default()),
             since: Instant::now(),
             is_unsaved: false,
         };
@@ -210,7 +209,7 @@ impl GameScreen {
         format!("{}   {remark}", self.round.standing())
     }
 
-    fn draw(&mut self, page: &mut Page<'_>) {
+    fn draw(&mut self, page: &mut Page) {
         let body = page.frame(
             &self.round.title,
             &self.status(),
@@ -240,11 +239,12 @@ impl GameScreen {
         let top = u16::from(board.height() < body.height.into());
         let area = Rect::new(1, body.y + top, board.width() as u16, board.height() as u16);
         page.paint(&board, area);
-        let panel =
-            Rect::new(area.right() + 2, area.y, body.width, body.height - top).intersection(body);
+        let panel = body.onward(area.right() + 2, area.y);
         if panel.width >= PANEL_WIDTH - 2 {
-            Paragraph::new(picture::panel(&self.round, self.selected, panel.height.into()))
-                .render(panel, page.buffer);
+            let lines = picture::panel(&self.round, self.selected, panel.height.into());
+            for (y, line) in (panel.y..panel.bottom()).zip(lines) {
+                page.line(panel.x, y, &line, Look::PLAIN);
+            }
         }
         self.shown = (board, area);
     }

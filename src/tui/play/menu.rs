@@ -2,10 +2,6 @@
 
 use std::sync::Arc;
 
-use ratatui::layout::Rect;
-use ratatui::style::Stylize;
-use ratatui::text::Line;
-
 use super::round::{LEVELS, Round};
 use super::store::Player;
 use super::{game_screen, store};
@@ -16,6 +12,7 @@ use crate::base::text::printable;
 use crate::env::grid::{DOWN, LEFT, RIGHT, UP};
 use crate::lab::Lab;
 use crate::registry::entry::Entry;
+use crate::tui::buffer::Look;
 use crate::tui::input::Input;
 use crate::tui::screen::{IDLE, Page, Screen};
 
@@ -185,7 +182,7 @@ impl Menu {
         }
     }
 
-    fn draw(&mut self, page: &mut Page<'_>, theme: &str) {
+    fn draw(&mut self, page: &mut Page, theme: &str) {
         let body =
             page.frame("icelab", &format!("{}: {}", self.entry().name, self.entry().about), KEYS);
         let rows = self.rows();
@@ -196,17 +193,15 @@ impl Menu {
             let value = value.map(|value| {
                 console::truncate_str(&printable(&value), VALUE_WIDTH, "…").into_owned()
             });
-            let line = match (row == self.row, value) {
-                (true, Some(value)) => {
-                    Line::styled(format!("> {label:13}‹ {value} ›"), page.theme.accent())
-                }
-                (true, None) => Line::styled(format!("> {label}"), page.theme.accent()),
-                (false, Some(value)) => Line::from(format!("  {label:15}{value}")),
-                (false, None) => Line::from(format!("  {label}")).bold(),
+            let (line, look) = match (row == self.row, value) {
+                (true, Some(value)) => (format!("> {label:13}‹ {value} ›"), page.theme.accent()),
+                (true, None) => (format!("> {label}"), page.theme.accent()),
+                (false, Some(value)) => (format!("  {label:15}{value}"), Look::PLAIN),
+                (false, None) => (format!("  {label}"), Look::BOLD),
             };
-            page.line(0, y, line);
+            page.line(0, y, &line, look);
         }
-        let room = Rect::new(PREVIEW_LEFT, body.y + 1, body.width, body.height).intersection(body);
+        let room = body.onward(PREVIEW_LEFT, body.y + 1);
         if let Some(preview) = &self.preview {
             page.paint(&preview.cropped(room.width.into(), room.height.into()), room);
         }

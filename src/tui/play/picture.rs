@@ -1,7 +1,5 @@
 //! A board as its players see it: with their own symbols, and marks on its squares.
 
-use ratatui::text::Line;
-
 use super::round::Round;
 use crate::base::canvas::{Canvas, Rgb, Style};
 use crate::base::number;
@@ -80,7 +78,7 @@ pub(super) fn mark(board: &mut Canvas, name: &str, mark: Mark) {
 }
 
 /// What stands beside the board: the players and the latest moves, or the score and the actions.
-pub(super) fn panel(round: &Round, selected: usize, height: usize) -> Vec<Line<'static>> {
+pub(super) fn panel(round: &Round, selected: usize, height: usize) -> Vec<String> {
     let live = &*round.live;
     let mut lines = Vec::new();
     if round.is_game() {
@@ -115,5 +113,5 @@ pub(super) fn panel(round: &Round, selected: usize, height: usize) -> Vec<Line<'
         };
         lines.extend(shown.filter(|_| super::steering::needs_a_list(round)).map(line));
     }
-    lines.iter().map(|line| Line::from(printable(line))).collect()
+    lines.iter().map(|line| printable(line)).collect()
 }
