@@ -89,7 +89,10 @@ def _check_policy(folder: Path, env: str | None, extensions: Extensions) -> None
 def trained(told: tuple[str, str], origin: Origin, notes: set[str]) -> Run:
     report = result_of(told[0])
     report["notes"] += sorted(notes)
-    run = Run(Path(report["run"]).absolute(), report, with_notes(told[1], report))
+    text = with_notes(told[1], report)
+    if (origin.learners or origin.stepped) and "`icelab train" in text:
+        text += "\nnote: this run needs Python: give icelab.train or icelab.resume those `settings`"
+    run = Run(Path(report["run"]).absolute(), report, text)
     remember(run, origin)
     warn_of_training(run.notes)
     return run

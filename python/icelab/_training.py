@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,6 +22,9 @@ Config: TypeAlias = Pathlike | Mapping[str, Any]
 # A class with `act` and `learn`, or the name of one of the lab's.
 Learner: TypeAlias = type | str
 Recipe: TypeAlias = tuple[str | None, str, str | None, list[str]]
+
+# An environment's default suits a policy in Rust. In Python it would take far longer than training.
+CLASS_EVAL_EPISODES = 20
 
 
 @contextmanager
@@ -44,6 +48,8 @@ def configured(
         config = {"learner.kind": "q-learning"}
     if isinstance(config, Mapping):
         source, text = None, "\n".join(changes(_with_names(config, extensions)))
+        if extensions.learners and not re.search(r"(?im)^eval\.episodes=", text):
+            text += f"\neval.episodes={CLASS_EVAL_EPISODES}"
     else:
         source, text = name_of(config, "a config"), ""
         if folder := folder_in(source):

@@ -22,7 +22,7 @@ const DEFAULTS: &str = "
     learner = { alpha = { start = 0.5, end = 0.002, decay = 'exponential' }, gamma = 0.99 }
     exploration.epsilon = { start = 1.0, end = 0.05, over = 0.8 }
     train.episodes = 50000
-    eval.episodes = 1000";
+    eval.episodes = 100";
 /// Episodes may then be long, and a function approximator is slow.
 const REAL_VALUED_DEFAULTS: &str = "
     train.episodes = 1000

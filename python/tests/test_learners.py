@@ -402,3 +402,19 @@ def test_predict_follows_a_run_that_is_resumed(learner):
             assert info["action_mask"][action]
             # The network's symmetric moves tie.
             assert learner == "td-ntuple" or action == agent.act(env)
+
+
+def test_a_class_is_evaluated_on_few_episodes_unless_more_are_asked_for():
+    def episodes(config):
+        settings = {"train.episodes": 1}
+        return icelab.train(config, env="ice", learner=First, settings=settings).config["eval"]
+
+    assert episodes(None)["episodes"] == 20
+    assert episodes({"eval": {"episodes": 3}})["episodes"] == 3
+
+
+@pytest.mark.filterwarnings("ignore:.exploration. is not used")
+def test_a_class_takes_a_presets_place_and_a_runs_config_repeats_it():
+    run = icelab.train("cliff", learner=Tabular, settings=brief(20))
+    assert run.config["learner"]["kind"] == "Tabular"
+    assert_same_arrays(icelab.train(run), run)
