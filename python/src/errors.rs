@@ -10,7 +10,8 @@ use pyo3::exceptions::{
 const ARGUMENTS: [(&str, &str); 7] = [
     (
         "play it from the program that trained it",
-        "give its class again: icelab.load(run, learner=TheClass)",
+        "give its class again: icelab.load(run, learner=TheClass). Even then it cannot be an \
+         environment's `opponent`, or a search's `value`",
     ),
     (
         "train or resume it from the program that has that learner",
