@@ -54,7 +54,7 @@ pub(crate) trait Graded: Listable<After = <Self as Rules>::State> {
 
     fn grade(&self, state: &Self::State) -> usize;
 
-    /// Equal for two states only if they are worth the same.
+    /// Equal for two states only if they have the same value.
     fn encode(&self, state: &Self::State) -> u64;
 
     fn decode(&self, code: u64) -> Self::State;

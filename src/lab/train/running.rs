@@ -38,7 +38,7 @@ pub(super) struct Run<'a> {
     /// The mean return and mean steps of the best evaluation so far.
     pub best: Option<[f64; 2]>,
     pub last_evaluation: Option<Evaluation>,
-    /// In a game, the latest score against each rival.
+    /// In a game, the latest score against each opponent.
     pub scores: Vec<(String, f64)>,
     pub notes: Vec<String>,
     /// Whether an episode or an evaluation was cut off so as to stop in time.
