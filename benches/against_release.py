@@ -1,0 +1,65 @@
+"""Times the same commands on two builds of icelab, which take turns.
+
+    python benches/against_release.py OLD_BINARY NEW_BINARY [NAME ...]
+
+A ratio above 1 means that the new one is slower.
+"""
+
+import argparse
+import os
+import statistics
+import tempfile
+from pathlib import Path
+
+from peers import run
+
+COMMANDS = {
+    "ice": "train ice-penguin --set train.episodes=4e6",
+    "lake": "train frozen-lake --set env.map=8x8 --set train.episodes=5e5",
+    "road": "train road",
+    "taxi": "train taxi --set train.episodes=2e6 --set learner.kind=sarsa",
+    "tictactoe": "train tictactoe --set train.episodes=2e6",
+    "2048": "train 2048 --set train.episodes=3000",
+    "2048-threads": "train 2048 --set train.episodes=5000 --threads 2",
+    "2048-fast": "train 2048-fast --set train.steps=2e6",
+    "connect-four": "train connect-four --set train.episodes=10000",
+    "mcts-connect-four": "eval mcts:sims=10000 --env connect-four --episodes 40 --threads 1",
+    "mcts-breakthrough": "eval mcts:sims=10000 --env breakthrough --episodes 6 --threads 1",
+    "alphabeta": "eval alphabeta:depth=6 --env breakthrough --episodes 8 --threads 1",
+    "expectimax": "eval expectimax:depth=3 --env 2048 --episodes 2 --threads 1",
+    "eval": "eval random --env cliff:max_steps=1 --episodes 5000000",
+    "solve-2048": "solve 2048:size=2x4",
+    "solve-maze": "solve ice:map=random,size=2000x2000",
+    "solve-breakthrough": "solve breakthrough:size=3x7",
+    "perft": "perft connect-four --depth 10",
+    "first-run": "train ice-penguin",
+}
+
+
+def seconds(program: Path, command: str) -> float:
+    with tempfile.TemporaryDirectory() as cache:
+        os.environ["ICELAB_CACHE"] = cache
+        return run([str(program.resolve()), *command.split(), "--json"]).seconds
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("old", type=Path)
+    parser.add_argument("new", type=Path)
+    parser.add_argument("names", nargs="*", help=f"default: all of {', '.join(COMMANDS)}")
+    parser.add_argument("--rounds", type=int, default=5)
+    arguments = parser.parse_args()
+    for name in arguments.names or COMMANDS:
+        command = COMMANDS[name]
+        rounds = [
+            (seconds(arguments.old, command), seconds(arguments.new, command))
+            for _ in range(arguments.rounds)
+        ]
+        ratios = sorted(new / old for old, new in rounds)
+        old, new = (statistics.median(times) for times in zip(*rounds, strict=True))
+        spread = f"{ratios[0]:.2f} to {ratios[-1]:.2f}"
+        print(f"{name:20} {old:6.2f} s {new:6.2f} s  {statistics.median(ratios):.2f} ({spread})")
+
+
+if __name__ == "__main__":
+    main()
