@@ -96,10 +96,11 @@ pub(crate) struct Best {
 impl Best {
     #[inline(always)]
     pub fn of(values: &[f64]) -> Self {
-        // The commonest count of actions gets its loops unrolled.
-        match <&[f64; 4]>::try_from(values) {
-            Ok(four) => Self::among(four),
-            Err(_) => Self::among(values),
+        // The commonest counts of actions get their loops unrolled.
+        match values.len() {
+            3 => Self::among(&values[..3]),
+            4 => Self::among(&values[..4]),
+            _ => Self::among(values),
         }
     }
 

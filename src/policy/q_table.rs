@@ -88,10 +88,12 @@ impl QTable {
     /// max_a Q(s, a).
     #[inline(always)]
     pub fn max(&self, s: usize) -> f64 {
-        // The commonest count of actions gets its loop unrolled.
-        match <&[f64; 4]>::try_from(self.row(s)) {
-            Ok(four) => highest(four),
-            Err(_) => highest(self.row(s)),
+        // The commonest counts of actions get their loops unrolled.
+        let row = self.row(s);
+        match row.len() {
+            3 => highest(&row[..3]),
+            4 => highest(&row[..4]),
+            _ => highest(row),
         }
     }
 

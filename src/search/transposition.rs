@@ -19,7 +19,8 @@ impl<P: Copy + Eq + Hash, V: Copy> TranspositionTable<P, V> {
     pub fn new(megabytes: usize) -> Self {
         let most_slots =
             1 << ((megabytes << 20) / size_of::<Option<(P, V)>>()).max(FIRST_SIZE).ilog2();
-        Self { slots: vec![None; FIRST_SIZE], most_slots, writes: 0 }
+        // A constant length would have the compiler unroll this, which takes it seconds.
+        Self { slots: vec![None; std::hint::black_box(FIRST_SIZE)], most_slots, writes: 0 }
     }
 
     pub fn clear(&mut self) {

@@ -180,7 +180,7 @@ impl Rules for Road {
         self.first()
     }
 
-    #[inline]
+    #[inline(always)]
     fn act(&self, traffic: &Traffic, action: Action) -> Option<Move<Self>> {
         let lane = self.lane_after(traffic, action)?;
         let arriving = self.row(traffic, 0);
@@ -192,7 +192,7 @@ impl Rules for Road {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn chance(&self, after: &Traffic, rng: &mut Rng) -> Outcome<Traffic> {
         Outcome::running(self.with_far_row(after, self.chain.draw_after(self.far_row(after), rng)))
     }
