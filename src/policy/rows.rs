@@ -51,6 +51,7 @@ impl Rows {
         Some(row? as usize)
     }
 
+    #[inline]
     fn find_hashed(&self, key: &[u64]) -> Option<u32> {
         match self {
             Self::Direct(_) => None,

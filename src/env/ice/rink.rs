@@ -11,22 +11,27 @@ pub(super) struct Rink {
     pub map: Map,
     /// For each cell and direction, the row or column where a slide stops if exits are walls.
     stops: Vec<[u16; 4]>,
+    /// For each cell, a bit for each direction in which its neighbour is an exit.
+    exits: Vec<u8>,
 }
 
 impl Rink {
     pub fn new(map: Map) -> Self {
         let mut stops = vec![[0; 4]; map.tiles.len()];
+        let mut exits = vec![0; map.tiles.len()];
         // A slide stops where the next cell's slide does, so that cell is worked out first.
         let mut follow = |at: Spot, direction: Action| {
-            stops[map.index(at)][direction] = match map.neighbour(at, direction) {
-                Some(next) if map.tile(next) == Tile::Ice => stops[map.index(next)][direction],
+            let next = map.neighbour(at, direction).map(|next| (next, map.tile(next)));
+            exits[map.index(at)] |= u8::from(matches!(next, Some((_, Tile::Exit)))) << direction;
+            stops[map.index(at)][direction] = match next {
+                Some((next, Tile::Ice)) => stops[map.index(next)][direction],
                 _ if is_vertical(direction) => at.row,
                 _ => at.column,
             };
         };
         map.spots().for_each(|at| [UP, LEFT].into_iter().for_each(|way| follow(at, way)));
         map.spots().rev().for_each(|at| [DOWN, RIGHT].into_iter().for_each(|way| follow(at, way)));
-        Self { map, stops }
+        Self { map, stops, exits }
     }
 
     #[inline]
@@ -59,8 +64,8 @@ impl Rink {
     /// The exit that a skater who stopped here slides on into.
     #[inline]
     pub fn open_exit_ahead(&self, stopped: Skater, direction: Action) -> Option<Spot> {
-        let ahead = self.map.neighbour(stopped.at, direction)?;
-        (stopped.exit_open && self.map.tile(ahead) == Tile::Exit).then_some(ahead)
+        let is_ahead = self.exits[self.map.index(stopped.at)] >> direction & 1 == 1;
+        if is_ahead && stopped.exit_open { self.map.neighbour(stopped.at, direction) } else { None }
     }
 
     /// Visits every state that play can reach, nearest first, with the moves it takes.

@@ -38,6 +38,8 @@ pub struct Road {
     steering: Steering,
     /// The width of one row's number within [`Traffic::ahead`].
     row_bits: u32,
+    /// The lowest bit of the farthest row there. A product is quicker than a shift of 128 bits.
+    far_unit: u128,
 }
 
 /// The car's lane and the rows in view.
@@ -90,7 +92,7 @@ impl Road {
         let view = settings.count("view", 5, 1..=longest.into())? as u32;
         let steering = settings
             .choice("steer", &[("adjacent", Steering::Adjacent), ("any", Steering::Any)])?;
-        Ok(Self { chain, view, steering, row_bits })
+        Ok(Self { chain, view, steering, row_bits, far_unit: 1 << ((view - 1) * row_bits) })
     }
 
     /// Whether `lane` is closed in the row `distance` ahead, where 0 is the row that arrives next.
@@ -112,8 +114,8 @@ impl Road {
 
     #[inline]
     fn with_far_row(&self, traffic: &Traffic, row: usize) -> Traffic {
-        let change = ((row ^ self.far_row(traffic)) as u128) << ((self.view - 1) * self.row_bits);
-        Traffic { ahead: traffic.ahead ^ change, ..*traffic }
+        let nearer = traffic.ahead & (self.far_unit - 1);
+        Traffic { ahead: nearer + row as u128 * self.far_unit, ..*traffic }
     }
 
     #[inline]
