@@ -66,7 +66,7 @@ def _step_together(wrapped: Any, bare: Any) -> None:  # noqa: ANN401
         if key(theirs[0]) != key(ours[0]):
             raise _Differs("they change its observations")
         if theirs[1] != ours[1]:
-            raise _Differs(f"they pay {theirs[1]:g} for its {ours[1]:g}")
+            raise _Differs(f"they change its reward {ours[1]:g} to {theirs[1]:g}")
         if theirs[2] != ours[2]:
             raise _Differs("they change where it terminates")
         is_over = theirs[2] or theirs[3]

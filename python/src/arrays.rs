@@ -1,10 +1,19 @@
-//! The lab's named arrays as NumPy's, and back.
+//! The lab's masks and named arrays as NumPy's, and back.
 
-use icelab::Tensors;
-use numpy::{IntoPyArray, PyArrayMethods, PyReadonlyArrayDyn, PyUntypedArrayMethods};
+use icelab::{Action, Tensors};
+use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArrayDyn, PyUntypedArrayMethods};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
+
+/// 1 for each legal action.
+pub fn mask<'py>(py: Python<'py>, legal: &[Action], count: usize) -> Bound<'py, PyArray1<i8>> {
+    let mut mask = vec![0; count];
+    for &action in legal {
+        mask[action] = 1;
+    }
+    mask.into_pyarray(py)
+}
 
 pub fn to_tensors(arrays: &Bound<'_, PyDict>) -> PyResult<Tensors> {
     let mut tensors = Tensors::default();

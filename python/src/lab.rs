@@ -14,9 +14,9 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use serde::Serialize;
 
+use crate::arrays::mask;
 use crate::errors::raise;
 use crate::extensions::Extensions;
-use crate::stepping::mask;
 use crate::worker::{self, Grace, Job};
 
 type Told = (String, String);

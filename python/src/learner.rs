@@ -12,8 +12,7 @@ use numpy::{IntoPyArray, PyArray1};
 use pyo3::intern;
 use pyo3::prelude::*;
 
-use crate::arrays::{from_tensors, to_tensors};
-use crate::stepping::mask;
+use crate::arrays::{from_tensors, mask, to_tensors};
 use crate::worker::Job;
 
 /// The attributes of a `_learner.LearnerClass`.

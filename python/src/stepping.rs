@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use icelab::ndarray::{Array, Array2, Array3, IxDyn};
-use icelab::{Action, Canvas, Env, Outputs, Status};
+use icelab::{Canvas, Env, Outputs, Status};
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyArray3, PyArrayDyn, PyReadonlyArray1};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
@@ -22,15 +22,6 @@ fn observation<'py>(
         ([number], []) => number.into_bound_py_any(py),
         _ => Ok(shaped(py, values.to_vec(), shape).into_any()),
     }
-}
-
-/// 1 for each legal action.
-pub fn mask<'py>(py: Python<'py>, legal: &[Action], count: usize) -> Bound<'py, PyArray1<i8>> {
-    let mut mask = vec![0; count];
-    for &action in legal {
-        mask[action] = 1;
-    }
-    mask.into_pyarray(py)
 }
 
 fn shaped<'py>(py: Python<'py>, values: Vec<i32>, shape: &[usize]) -> Bound<'py, PyArrayDyn<i32>> {

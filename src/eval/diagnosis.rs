@@ -60,13 +60,25 @@ pub(crate) struct Advice {
     pub why: String,
     /// Whether the same run can go on.
     pub resumes: bool,
+    /// Whether its learner or its environment is one that the `icelab` command lacks.
+    pub needs_code: bool,
     /// Config keys and their new values.
     pub changes: Vec<(String, String)>,
 }
 
 impl Advice {
-    /// The command for the run in the folder `run`.
-    pub fn command(&self, run: &str) -> String {
+    /// What to try on the run in the folder `run`.
+    pub fn suggestion(&self, run: &str) -> String {
+        if !self.needs_code {
+            return format!("Try `{}`", self.command(run));
+        }
+        let changes = self.changes.iter().map(|(key, value)| format!(" with `{key}={value}`"));
+        let how = if self.resumes { "resuming it" } else { "training it again" };
+        let with = changes.collect::<Vec<_>>().join(" and");
+        format!("Try {how}{with}, in the program that trained it")
+    }
+
+    fn command(&self, run: &str) -> String {
         let mut command =
             format!("icelab train {}{run}", if self.resumes { "--resume " } else { "" });
         for (key, value) in &self.changes {
@@ -81,6 +93,6 @@ impl Advice {
 /// One text, in which `RUN` stands for the run's folder.
 impl Serialize for Advice {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&format!("{}. Try `{}`", self.why, self.command("RUN")))
+        serializer.serialize_str(&format!("{}. {}", self.why, self.suggestion("RUN")))
     }
 }

@@ -52,8 +52,12 @@ impl Lab {
 }
 
 impl Listing {
-    /// Only what goes by `name`: an environment and its preset may share one.
+    /// Only what goes by `name`: an environment and its preset may share one. A learner comes with the
+    /// tables that hold the keys of all learners.
     pub(crate) fn only(mut self, name: &str) -> Result<Self> {
+        let is_learner = self.learners.iter().any(|listed| names::same(listed.name, name));
+        let is_shared =
+            |listed: &Listed| is_learner && ["learner", "exploration"].contains(&listed.name);
         let groups = [
             &mut self.environments,
             &mut self.learners,
@@ -69,7 +73,7 @@ impl Listing {
             return Err(names::unknown("name", name, &known));
         }
         for group in groups {
-            group.retain(|listed| names::same(listed.name, name));
+            group.retain(|listed| names::same(listed.name, name) || is_shared(listed));
         }
         Ok(self)
     }

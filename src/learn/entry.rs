@@ -66,6 +66,7 @@ impl LearnerEntry {
     ) -> Self {
         let build = move |settings: &mut Settings, task: &Task| {
             let (learner, policy) = build(settings, task)?;
+            settings.check_reading(keys, hyperparameters::KEYS)?;
             Ok(Box::new(Paired { learner, policy }) as Box<dyn AnyLearner>)
         };
         Self {

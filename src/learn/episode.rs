@@ -26,7 +26,7 @@ pub(crate) struct Rates {
 /// the behaviour policy and the RNG for that episode.
 pub struct Episode<'a> {
     pub(super) env: &'a mut dyn AnyEnv,
-    /// The current state's.
+    /// The current state's; empty once that is terminal.
     key: &'a mut [u64],
     pub(super) rates: Rates,
     pub(super) rng: Rng,
@@ -88,13 +88,18 @@ impl<'a> Episode<'a> {
     /// Takes an action. It also fails when the run is to stop in mid-episode, so pass its error on.
     #[inline(always)]
     pub fn step(&mut self, action: Action) -> Result<Transition> {
-        let advance = self.env.advance(action, self.key)?;
+        let advance = self.env.advance(action, self.key);
+        let advance =
+            advance.map_err(|error| if self.cutoff.has_ended { is_over() } else { error })?;
         if self.cutoff.cuts_step() {
             return Err(interrupted());
         }
         let gamma = self.rates.gamma;
         let status = advance.step.status;
         self.cutoff.has_ended = status != Status::Running;
+        if status == Status::Terminated {
+            self.key = &mut [];
+        }
         Ok(Transition {
             reward: advance.step.reward,
             gamma: if advance.has_turn_passed { -gamma } else { gamma },
@@ -149,6 +154,12 @@ impl<'a> Episode<'a> {
     pub fn rng(&mut self) -> &mut Rng {
         &mut self.rng
     }
+}
+
+#[cold]
+fn is_over() -> Error {
+    Error::input("the episode is over")
+        .fix("return from `learn_episode` once a step is `terminated` or `truncated`")
 }
 
 #[cold]

@@ -119,6 +119,10 @@ impl QTable {
 
     #[inline(never)]
     fn add_row(&mut self, state: State<'_>) -> Result<usize> {
+        if state.key.is_empty() {
+            return Err(Error::input("`visit` was given a terminal state, which has no row")
+                .fix("its value is 0: where a step is `terminated`, the TD target is the reward"));
+        }
         if state.inner.hides_legal_actions() {
             let key = vec![UNKNOWN; self.key_format.words];
             let initial = vec![self.initial.lowest(); self.actions];
@@ -127,7 +131,7 @@ impl QTable {
         let mut values = vec![ILLEGAL; self.actions];
         self.write_initial(state, &mut values);
         if values.iter().all(|&value| value == ILLEGAL) {
-            return Err(no_legal_action().and("or `visit` was given a terminal state"));
+            return Err(no_legal_action());
         }
         self.push_row(state.key, &values)
     }

@@ -42,10 +42,12 @@ impl Rows {
         if let Self::Direct(rows) = self { rows.len() as u64 } else { u64::MAX }
     }
 
+    /// A terminal state, whose key is empty, has none.
     #[inline(always)]
     pub fn find(&self, key: &[u64]) -> Option<usize> {
+        let first = *key.first()?;
         let row = match self {
-            Self::Direct(rows) => rows.get(*key.first()? as usize)?.checked_sub(1),
+            Self::Direct(rows) => rows.get(first as usize)?.checked_sub(1),
             _ => self.find_hashed(key),
         };
         Some(row? as usize)

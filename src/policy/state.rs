@@ -19,7 +19,7 @@ impl<'a> State<'a> {
         Self { inner, key }
     }
 
-    /// Equal for equal states alone. It is empty where states are not discrete.
+    /// Equal for equal states alone. It is empty where states are not discrete, and in a terminal state.
     #[inline]
     pub fn key(&self) -> &'a [u64] {
         self.key

@@ -102,12 +102,22 @@ impl Tensors {
 
     /// The elements of the array called `name`, row by row. It fails if there is none of that type.
     pub fn get<T: Element>(&self, name: &str) -> Result<Vec<T>> {
-        let tensor = self
-            .0
-            .get(name)
-            .filter(|tensor| tensor.dtype == T::DTYPE)
-            .ok_or_else(|| misfit(name))?;
-        Ok(bytemuck::pod_collect_to_vec(tensor.bytes()))
+        Ok(bytemuck::pod_collect_to_vec(self.of_type(name, T::DTYPE)?.bytes()))
+    }
+
+    fn of_type(&self, name: &str, dtype: Dtype) -> Result<&Tensor> {
+        let fault = match self.0.get(name) {
+            Some(tensor) if tensor.dtype == dtype => return Ok(tensor),
+            Some(tensor) => format!("it was saved as {}, and is read as {dtype}", tensor.dtype),
+            None if self.0.is_empty() => "no array was saved".to_owned(),
+            None => {
+                let saved: Vec<&str> = self.0.keys().map(String::as_str).collect();
+                format!("the saved arrays are {}", saved.join(", "))
+            }
+        };
+        Err(Error::input(format!("the array `{name}` does not fit the learner: {fault}")).fix(
+            "train the run again, or in a learner of your own make `load` read what `save` writes",
+        ))
     }
 }
 

@@ -64,9 +64,9 @@ pub(super) fn diagnosis(
     paragraphs.extend(worst_case.map(|worst| worst.to_string()));
     for Finding { message, key, advice, .. } in findings {
         // The command gets a line of its own, to be copied.
-        let command = advice.command(as_argument(run));
+        let suggestion = advice.suggestion(as_argument(run));
         let why = &advice.why;
-        paragraphs.push(format!("finding: {message}\n  change `{key}`: {why}.\n  Try `{command}`"));
+        paragraphs.push(format!("finding: {message}\n  change `{key}`: {why}.\n  {suggestion}"));
     }
     paragraphs
 }
@@ -114,7 +114,8 @@ mod tests {
     #[test]
     fn advice_names_the_run_unless_that_needs_quotes() {
         let changes = vec![("learner.alpha".to_owned(), "{end=0}".to_owned())];
-        let advice = Advice { why: "lower it".to_owned(), resumes: false, changes };
+        let advice =
+            Advice { why: "lower it".to_owned(), resumes: false, needs_code: false, changes };
         let findings = [Finding { kind: "stuck", message: String::new(), key: "", advice }];
         let ending = |run| format!("Try `icelab train {run} --set \"learner.alpha={{end=0}}\"`");
         for (folder, shown) in [("runs/a-1", "runs/a-1"), ("my run", "RUN"), ("-a", "RUN")] {

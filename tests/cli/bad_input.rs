@@ -117,6 +117,7 @@ fn list_shows_one_entry_or_names_the_nearest() {
     let lab = Sandbox::new();
     let text = lab.ok("list Q_Learning");
     assert!(text.contains("lambda") && !text.contains("sarsa"), "{text}");
+    assert!(text.contains("alpha") && text.contains("epsilon"), "{text}");
     let cliff = lab.json("list cliff");
     let counts =
         ["environments", "presets", "learners"].map(|group| cliff[group].as_array().unwrap().len());

@@ -4,7 +4,7 @@ use icelab::learners::{DoubleQ, ExpectedSarsa, QLearning, Sarsa};
 use icelab::{
     Config, Env, Episode, Error, EvalOptions, Lab, Learner, LearnerEntry, QTable, Result,
 };
-use icelab::{Source, SweepOptions, Trained, Training, TrialStatus};
+use icelab::{Key, Source, SweepOptions, Tensors, Trained, Training, TrialStatus};
 
 use crate::learner::{MonteCarlo, lab};
 use crate::runs::{Runs, plain_icelab};
@@ -137,10 +137,53 @@ impl Learner for Faulty {
     }
 }
 
+fn visit_after_the_end(q: &mut QTable, episode: &mut Episode<'_>) -> Result<()> {
+    QLearning.learn_episode(q, episode)?;
+    q.visit(episode.state()).map(drop)
+}
+
+#[test]
+fn a_key_must_be_both_declared_and_read() {
+    const KEYS: &[Key] = &[Key::new("planning", "")];
+    let config =
+        "env.kind = 'cliff'\nlearner = { kind = 'mine', planning = 3 }\ntrain.episodes = 1";
+    let train_reading = |key: Option<&'static str>| {
+        let entry = LearnerEntry::tabular("mine", "", KEYS, move |settings| {
+            key.map(|key| settings.count(key, 5, 0..=9)).transpose()?;
+            Ok(QLearning)
+        });
+        Runs::new().train(&Lab::new().with_learner(entry), "run", config)
+    };
+    assert_eq!(train_reading(Some("planning")).unwrap().notes, [""; 0]);
+    let notes = train_reading(None).unwrap().notes;
+    assert!(notes[0].ends_with("`learner.planning` has no effect, since it is never read"));
+    let error = train_reading(Some("plans")).unwrap_err().to_string();
+    assert!(error.contains("`learner.plans` is read, but is not among the keys"), "{error}");
+}
+
+#[test]
+fn advice_gives_no_command_that_lacks_the_learner() {
+    let config = "env.kind = 'cliff'\nlearner.kind = 'my-monte-carlo'\ntrain.episodes = 3";
+    let text = Runs::new().train(&lab(), "run", config).unwrap().to_string();
+    assert!(text.contains("in the program that trained it"), "{text}");
+    assert!(!text.contains("`icelab train"), "{text}");
+}
+
+#[test]
+fn a_wrong_array_is_named_beside_those_that_were_saved() {
+    let tensors = Tensors::default().with_array("model", &[1], vec![1.0_f64]);
+    let misspelt = tensors.get::<f64>("modle").unwrap_err().to_string();
+    assert!(misspelt.contains("the saved arrays are model"), "{misspelt}");
+    let mistyped = tensors.get::<f32>("model").unwrap_err().to_string();
+    assert!(mistyped.contains("saved as F64, and is read as F32"), "{mistyped}");
+}
+
 #[test]
 fn a_learners_fault_is_named_and_its_run_is_kept() {
     type Fault = fn(&mut QTable, &mut Episode<'_>) -> Result<()>;
-    let faults: [(&str, Fault, &str); 6] = [
+    let faults: [(&str, Fault, &str); 8] = [
+        ("frozen-lake", visit_after_the_end, "`visit` was given a terminal state"),
+        ("tictactoe", visit_after_the_end, "`visit` was given a terminal state"),
         ("cliff", |_, _| Err(Error::input("my own words")), "my own words"),
         ("cliff", |_, episode| episode.sample(&[1.0]).map(drop), "1 probabilities for 4 actions"),
         ("cliff", |_, _| Ok(()), "returned before its episode had ended"),
@@ -150,7 +193,7 @@ fn a_learners_fault_is_named_and_its_run_is_kept() {
             |_, episode| loop {
                 episode.step(0)?;
             },
-            "the episode is over",
+            "return from `learn_episode`",
         ),
         (
             "tictactoe",

@@ -113,7 +113,7 @@ fn a_stochastic_policy_is_sampled_and_evaluated_exactly_with_or_without_its_code
 fn what_it_does_not_take_from_the_lab_is_neither_logged_nor_advised() {
     let runs = Runs::new();
     let config = "env = { kind = 'frozen-lake', layout = 'SG', slippery = false }
-        learner = { kind = 'fixed', ratings = [1, 0], stochastic = false }
+        learner = { kind = 'fixed', ratings = [1, 0, 0, 0], stochastic = false }
         exploration.epsilon = 0.5\ntrain.episodes = 500";
     let report = runs.train(&lab(), "run", config).unwrap();
     assert!(report.notes.iter().any(|note| note.contains("[exploration] is not used")));

@@ -177,9 +177,11 @@ impl Settings {
         for entry in self.entries.extract_if(.., is_outdated).collect::<Vec<_>>() {
             if entry.origin.layer > Layer::Default {
                 let key = self.full_name(&entry.key);
-                let cause = self.full_name(cause);
-                let place = entry.origin.place;
-                self.note(format!("{place}: `{key}` is not used, since `{cause}` is set anew"));
+                let why = match self.text(cause) {
+                    Ok(Some(kind)) if cause == "kind" => format!(" by `{kind}`"),
+                    _ => format!(", since `{}` is set anew", self.full_name(cause)),
+                };
+                self.note(format!("{}: `{key}` is not used{why}", entry.origin.place));
             }
         }
     }
@@ -218,7 +220,27 @@ impl Settings {
     }
 
     pub(crate) fn is_recorded(&self, key: &str) -> bool {
-        self.resolved.contains_key(key)
+        self.resolved.contains_key(&alias::canonical(&self.path, key))
+    }
+
+    /// Checks that a reader of `keys` has read each that the user gave, and recorded only `known` ones.
+    pub(crate) fn check_reading(&mut self, keys: &[Key], known: &[Key]) -> Result<()> {
+        let is_declared = |name: &str| {
+            let mut declared = keys.iter().chain(known);
+            declared.any(|key| names::same(&alias::canonical(&self.path, key.name), name))
+        };
+        if let Some(key) = self.resolved.keys().find(|name| !is_declared(name)) {
+            return Err(self
+                .error(key, "is read, but is not among the keys of its entry")
+                .fix("declare it with `Key::new`, or read it by the name that is declared"));
+        }
+        for Key { name, .. } in keys {
+            if self.layer(name) > Some(Layer::Default) && !self.is_recorded(name) {
+                let (place, key) = (self.place(name), self.full_name(name));
+                self.note(format!("{place}: `{key}` has no effect, since it is never read"));
+            }
+        }
+        Ok(())
     }
 
     /// Tells the user of something that was read but has no effect, or may not mean what they think.

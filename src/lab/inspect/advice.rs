@@ -167,6 +167,6 @@ impl Setup {
 
         let resumes =
             !any(|way| !matches!(way, Way::GoOn)) && (self.can_resume || self.has_budget_left);
-        Advice { why: String::new(), resumes, changes }
+        Advice { why: String::new(), resumes, needs_code: false, changes }
     }
 }

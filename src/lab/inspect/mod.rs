@@ -14,6 +14,7 @@ use crate::base::deadline::Deadline;
 use crate::base::error::{Error, Result};
 use crate::eval::baseline::Baseline;
 use crate::eval::diagnosis::{Exact, Finding, WorstCase};
+use crate::registry::Registry;
 use crate::report::inspection::Inspection;
 use crate::store::log::Log;
 use crate::store::policy::SavedPolicy;
@@ -116,6 +117,12 @@ impl Diagnosis {
             exact: found.exact.as_ref(),
         };
         found.findings = symptoms.findings(environment.entry.is_game)?;
+        let built_in = Registry::built_in();
+        let needs_code = built_in.learner(&symptoms.setup.learner).is_none()
+            || !built_in.environment_names().contains(&environment.entry.name);
+        for finding in &mut found.findings {
+            finding.advice.needs_code = needs_code;
+        }
         Ok(found)
     }
 

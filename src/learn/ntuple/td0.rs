@@ -6,6 +6,8 @@
 //! w ← w + α δ ∇V(X)
 //! ```
 //!
+//! X selects n weights, and V(X) is their sum. Each moves by α δ / n, so that V(X) moves by α δ.
+//!
 //! `td-ntuple` runs the tuned loop in mod.rs, which also has λ, coherence and restarts. The test below
 //! shows that without those it learns the same weights as this one, but for rounding.
 
@@ -28,18 +30,22 @@ fn learn_episode<R: Cells>(
     let Rates { alpha, gamma, exploration, .. } = rates;
     let valuation = Valuation { gamma, counts_steps: false };
     let mut moves = Lookahead::new(env.action_count(), v);
-    // Each move's reward plus V of its afterstate.
+    // `prepare` lists the moves from S, and `rate` gives each its R(S, a) + V(X(S, a)).
     moves.prepare(env.rules(), env.state(), v, valuation);
     moves.rate(v);
     loop {
         let a = exploration.sample(moves.values(), rng)?;
+        // The move, and the weights that its afterstate X selects.
         let (made, features) = moves.chosen(a, v);
         let x = features.to_vec();
         let v_x = moves.values()[a] - made.reward();
+        // Chance takes X to S′.
         let chance = env.complete(made);
+        // A move that ends the episode leaves no afterstate to learn of.
         if matches!(made, Move::End(..)) {
             return Ok(());
         }
+        // A terminal S′ has value 0. A truncated one is bootstrapped from.
         let mut next_value = 0.0;
         if chance.status != Status::Terminated {
             moves.prepare(env.rules(), env.state(), v, valuation);
