@@ -91,7 +91,7 @@ def doubled(env):
         (lambda: Coin(ends=False), "did not terminate"),
         (lambda: Bandit(heads=0.7), "on average"),
         (OldCoin, "3000 times in 3000"),
-        (lambda: doubled(gymnasium.make("icelab/Cliff-v0")), "pay -"),
+        (lambda: doubled(gymnasium.make("icelab/Cliff-v0")), "reward -1 to -2"),
         (lambda: wrappers.FlattenObservation(gymnasium.make("icelab/Taxi-v0")), "observations"),
         (lambda: icelab.Env("tictactoe", opponent="random"), "opponent, random"),
         (lambda: icelab.GameEnv("tictactoe", max_cycles=2), "max_cycles"),

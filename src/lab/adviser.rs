@@ -1,5 +1,6 @@
 //! Any agent, asked for its move in an episode that the caller steps.
 
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -15,8 +16,8 @@ use crate::eval::agent_thread::{AgentThread, Answer};
 /// An agent that chooses moves for a [`Session`]. It starts afresh with each episode.
 pub struct Adviser {
     name: String,
-    /// What an observation is a state of.
-    env: Box<dyn AnyEnv>,
+    /// What an observation is a state of. Each question sets it anew, so a panic leaves it usable.
+    env: AssertUnwindSafe<Box<dyn AnyEnv>>,
     predictions: u64,
     agent: AgentThread,
 }
@@ -27,7 +28,7 @@ impl Lab {
         let (strategy, _, environment) = self.place(agent, Some(env))?;
         Ok(Adviser {
             name: environment.to_string(),
-            env: environment.live(None)?,
+            env: AssertUnwindSafe(environment.live(None)?),
             predictions: 0,
             agent: AgentThread::spawn(move || Ok(Arc::clone(&strategy))),
         })
