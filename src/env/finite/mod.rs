@@ -108,10 +108,25 @@ impl Distributions {
         let passed = match self.thresholds[span.start..span.end - 1] {
             [] => 0,
             [first, second] => usize::from(first <= draw) + usize::from(second <= draw),
-            ref thresholds => thresholds.partition_point(|&threshold| threshold <= draw),
+            [only] => usize::from(only <= draw),
+            ref thresholds => count_up_to(thresholds, draw),
         };
         &self.transitions[span.start + passed]
     }
+}
+
+/// How many of the rising `thresholds` are at most `draw`. A long list is mostly a uniform start, for
+/// which a guess spares the search.
+#[inline]
+fn count_up_to(thresholds: &[u64], draw: u64) -> usize {
+    let guess = ((u128::from(draw) * (thresholds.len() as u128 + 1)) >> 64) as usize;
+    let (below, above) = thresholds.split_at(guess);
+    if below.last().is_none_or(|&last| last <= draw)
+        && above.first().is_none_or(|&next| next > draw)
+    {
+        return guess;
+    }
+    thresholds.partition_point(|&threshold| threshold <= draw)
 }
 
 /// The rules of any problem with numbered states: the lake, the cliff, the taxi or a table.
