@@ -127,7 +127,7 @@ impl<G: Game> Rules for Turns<G> {
         if self.mover(&state.position).is_some() { state } else { Seated { position, seat: mover } }
     }
 
-    #[inline]
+    #[inline(always)]
     fn act(&self, state: &Self::State, action: Action) -> Option<Move<Self>> {
         let (mover, mut is_legal) = (self.mover(&state.position)?, false);
         self.game.each_action(&state.position, |legal| is_legal |= legal == action);

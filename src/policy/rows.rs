@@ -48,16 +48,15 @@ impl Rows {
         let first = *key.first()?;
         let row = match self {
             Self::Direct(rows) => rows.get(first as usize)?.checked_sub(1),
-            _ => self.find_hashed(key),
+            Self::TwoWords(rows) => rows.get(&padded(key)).copied(),
+            _ => self.find_long(key),
         };
         Some(row? as usize)
     }
 
-    #[inline]
-    fn find_hashed(&self, key: &[u64]) -> Option<u32> {
+    fn find_long(&self, key: &[u64]) -> Option<u32> {
         match self {
-            Self::Direct(_) => None,
-            Self::TwoWords(rows) => rows.get(&padded(key)).copied(),
+            Self::Direct(_) | Self::TwoWords(_) => None,
             Self::FourWords(rows) => rows.get(&padded(key)).copied(),
             Self::Longer(rows) => rows.get(key).copied(),
         }
