@@ -2,7 +2,8 @@
 
     python benches/against_release.py OLD_BINARY NEW_BINARY [NAME ...]
 
-A ratio above 1 means that the new one is slower.
+It prints the fastest run of each, their ratio, and the median of the rounds' ratios. Above 1, the new
+one is slower.
 """
 
 import argparse
@@ -67,10 +68,9 @@ def main() -> None:
             (seconds(arguments.old, command), seconds(arguments.new, command))
             for _ in range(arguments.rounds)
         ]
-        ratios = sorted(new / old for old, new in rounds)
-        old, new = (statistics.median(times) for times in zip(*rounds, strict=True))
-        spread = f"{ratios[0]:.2f} to {ratios[-1]:.2f}"
-        print(f"{name:20} {old:6.2f} s {new:6.2f} s  {statistics.median(ratios):.2f} ({spread})")
+        median = statistics.median(new / old for old, new in rounds)
+        old, new = (min(times) for times in zip(*rounds, strict=True))
+        print(f"{name:20} {old:6.2f} s {new:6.2f} s  {new / old:.2f}  {median:.2f}")
 
 
 if __name__ == "__main__":
