@@ -4,6 +4,7 @@
 use std::hash::Hash;
 
 use super::rules::{Move, Outcome, Rules};
+use crate::base::seed::Rng;
 
 /// States can be rows of a table.
 pub trait Keyed: Rules {
@@ -88,13 +89,31 @@ pub trait Cells: Rules {
     fn symmetries(&self) -> Vec<Vec<usize>> {
         vec![(0..self.cell_ranges().len()).collect()]
     }
+
+    /// What `learner.curriculum` draws its starts with.
+    #[doc(hidden)]
+    fn curriculum(&self) -> Option<Curriculum<Self>> {
+        None
+    }
 }
+
+/// From the states of an episode, draws a harder one, and for how many steps to play on from it.
+pub type Curriculum<R> =
+    fn(&R, &[<R as Rules>::State], &mut Rng) -> Option<(<R as Rules>::State, u64)>;
 
 /// Gives each action a value, of which an agent takes the highest. Heuristics, learned policies,
 /// searches and exact solutions are all raters.
 pub trait Rater<R: Rules> {
     /// Writes the value of each legal action into `values`, which holds minus infinity on entry.
     fn rate(&mut self, rules: &R, state: &R::State, steps_left: u64, values: &mut [f64]);
+
+    /// Rates the leaves of a search, with a row of `values` for each.
+    #[doc(hidden)]
+    fn rate_many(&mut self, rules: &R, states: &[R::State], steps_left: u64, values: &mut [f64]) {
+        for (state, values) in states.iter().zip(values.chunks_exact_mut(rules.action_count())) {
+            self.rate(rules, state, steps_left, values);
+        }
+    }
 
     /// Forgets the last episode.
     fn reset(&mut self) {}

@@ -105,6 +105,15 @@ impl Tensors {
         Ok(bytemuck::pod_collect_to_vec(self.of_type(name, T::DTYPE)?.bytes()))
     }
 
+    /// As [`get`](Self::get), with no copy of what may be gigabytes.
+    pub(crate) fn elements<T: Element>(
+        &self,
+        name: &str,
+    ) -> Result<impl ExactSizeIterator<Item = T> + Clone + use<'_, T>> {
+        let bytes = self.of_type(name, T::DTYPE)?.bytes();
+        Ok(bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned))
+    }
+
     fn of_type(&self, name: &str, dtype: Dtype) -> Result<&Tensor> {
         let fault = match self.0.get(name) {
             Some(tensor) if tensor.dtype == dtype => return Ok(tensor),

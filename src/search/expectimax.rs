@@ -56,6 +56,7 @@ impl<R: Listable> ActionValues<R> for Expectimax<R> {
             known: FxHashMap::default(),
             cuts: 0,
             scratch: Vec::new(),
+            batch: Batch { outcomes: Vec::new(), states: Vec::new(), values: Vec::new() },
             steps_left: 0,
             nodes: 0,
             last_node: 0,
@@ -77,6 +78,7 @@ struct Search<'a, R: Listable> {
     cuts: u64,
     /// A row of action values for each level.
     scratch: Vec<f64>,
+    batch: Batch<R>,
     steps_left: u64,
     /// States visited for this move. Past `last_node` the search unwinds, and its values mean nothing.
     nodes: u64,
@@ -85,7 +87,27 @@ struct Search<'a, R: Listable> {
     deadline: &'a Deadline,
 }
 
+/// The outcomes of a last chance node, which are rated together.
+struct Batch<R: Listable> {
+    /// The probability and the reward of each, and whether it ends the episode.
+    outcomes: Vec<(f64, f64, bool)>,
+    /// The states of those that do not, and a row of action values for each.
+    states: Vec<R::State>,
+    values: Vec<f64>,
+}
+
 impl<R: Listable> Search<'_, R> {
+    fn count_nodes(&mut self, nodes: u64) {
+        let clock_reads = self.nodes / NODES_BETWEEN_CLOCK_READS;
+        self.nodes += nodes;
+        if self.nodes / NODES_BETWEEN_CLOCK_READS > clock_reads
+            && (self.deadline.is_stopped()
+                || self.stop_at.is_some_and(|stop| Instant::now() >= stop))
+        {
+            self.last_node = 0;
+        }
+    }
+
     /// Rates the moves from a state that is reached with probability `reach`, looking as many
     /// levels further as `below` has rows.
     fn search(
@@ -96,13 +118,7 @@ impl<R: Listable> Search<'_, R> {
         values: &mut [f64],
         below: &mut [f64],
     ) {
-        self.nodes += 1;
-        if self.nodes.is_multiple_of(NODES_BETWEEN_CLOCK_READS)
-            && (self.deadline.is_stopped()
-                || self.stop_at.is_some_and(|stop| Instant::now() >= stop))
-        {
-            self.last_node = 0;
-        }
+        self.count_nodes(1);
         values.fill(ILLEGAL);
         if below.is_empty() || reach < self.limits.prune || self.nodes > self.last_node {
             self.cuts += u64::from(!below.is_empty());
@@ -126,17 +142,47 @@ impl<R: Listable> Search<'_, R> {
         let cuts_before = self.cuts;
         let (values, below) = rows.split_at_mut(rules.action_count());
         let mut mean = 0.0;
-        rules.each_outcome(&key.0, |probability, outcome| {
-            mean += probability * self.valuation.of_chance(outcome.reward);
-            if !outcome.ended {
-                self.search(rules, &outcome.state, reach * probability, values, below);
-                mean += probability * self.valuation.gamma * highest(values);
-            }
-        });
+        if below.is_empty() {
+            mean = self.expect_leaves(rules, &key.0);
+        } else {
+            rules.each_outcome(&key.0, |probability, outcome| {
+                mean += probability * self.valuation.of_chance(outcome.reward);
+                if !outcome.ended {
+                    self.search(rules, &outcome.state, reach * probability, values, below);
+                    mean += probability * self.valuation.gamma * highest(values);
+                }
+            });
+        }
         if self.known.len() < MAX_REMEMBERED {
             self.known
                 .insert(key, (mean, if self.cuts == cuts_before { f64::INFINITY } else { reach }));
         }
+        mean
+    }
+
+    fn expect_leaves(&mut self, rules: &R, after: &R::After) -> f64 {
+        let Batch { outcomes, states, values } = &mut self.batch;
+        outcomes.clear();
+        states.clear();
+        rules.each_outcome(after, |probability, outcome| {
+            outcomes.push((probability, outcome.reward, outcome.ended));
+            if !outcome.ended {
+                states.push(outcome.state);
+            }
+        });
+        values.clear();
+        values.resize(states.len() * rules.action_count(), ILLEGAL);
+        self.leaves.rate_many(rules, states, self.steps_left, values);
+
+        let mut rows = values.chunks_exact(rules.action_count());
+        let mut mean = 0.0;
+        for &(probability, reward, ended) in &*outcomes {
+            mean += probability * self.valuation.of_chance(reward);
+            if !ended && let Some(row) = rows.next() {
+                mean += probability * self.valuation.gamma * highest(row);
+            }
+        }
+        self.count_nodes(self.batch.states.len() as u64);
         mean
     }
 }

@@ -11,6 +11,10 @@ pub(crate) const REGRET: &str = "regret";
 pub(crate) const EXACT_COLUMNS: [&str; 4] =
     [RMS_ERROR, START_SQUARED_ERROR, OPTIMAL_ACTIONS, REGRET];
 
+/// The ends of the 95% confidence interval of an evaluation's mean return. The first release's runs
+/// lack them.
+pub(crate) const INTERVAL: [&str; 2] = ["ci95_low", "ci95_high"];
+
 /// All reward so far. No file holds it, since it follows from `mean_return`.
 pub(crate) const TOTAL_RETURN: &str = "total_return";
 

@@ -48,6 +48,8 @@ pub(crate) struct Journal {
     events: Option<(Appender, Vec<String>)>,
     /// Those of its last row.
     last_episodes: Option<u64>,
+    /// Those of its header. A resumed log gains none that a later release added.
+    columns: usize,
 }
 
 impl Journal {
@@ -62,6 +64,7 @@ impl Journal {
             csv: Appender::after(folder.join(file), text.as_bytes())?,
             events: None,
             last_episodes: text.lines().last().and_then(|row| row.split(',').next()?.parse().ok()),
+            columns: text.lines().next().map_or(0, |header| header.split(',').count()),
         };
         if tensorboard {
             // TensorBoard follows only one file in a folder.
@@ -85,6 +88,7 @@ impl Journal {
         let mut values = Vec::new();
         tally.push_means(&mut values);
         values.extend(extra);
+        values.truncate(self.columns.saturating_sub(3));
         let mut line = format!("{},{},{seconds:.6}", done.episodes, done.steps);
         for value in values {
             // Seven digits are more than a mean is good for, and keep the file small.

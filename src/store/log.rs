@@ -100,6 +100,10 @@ impl Log {
         self.headers.iter().map(String::as_str)
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.column_names().any(|header| names::same(header, name))
+    }
+
     /// A column that holds nothing but numbers.
     pub fn column(&self, name: &str) -> Result<ArrayView1<'_, f64>> {
         let Some(index) = self.column_names().position(|header| names::same(header, name)) else {
@@ -119,7 +123,7 @@ impl Log {
 
     /// A column, or the total return, which follows from two others.
     pub fn measure(&self, name: &str) -> Result<Array1<f64>> {
-        if name != TOTAL_RETURN || self.column_names().any(|header| header == name) {
+        if name != TOTAL_RETURN || self.has(name) {
             return Ok(self.column(name)?.to_owned());
         }
         let mut totals = self.block_sizes()? * self.column("mean_return")?;

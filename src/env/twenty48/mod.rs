@@ -1,6 +1,7 @@
 //! 2048: slide the tiles, merge equal neighbours, and a new tile appears.
 
 mod any_size;
+mod curriculum;
 mod draw;
 mod geometry;
 mod line;
@@ -14,7 +15,7 @@ pub use any_size::AnySize;
 pub(crate) use geometry::Geometry;
 pub use packed::Packed;
 
-use super::capability::{Cells, Extent, Graded, Keyed, Listable, Tuples};
+use super::capability::{Cells, Curriculum, Extent, Graded, Keyed, Listable, Tuples};
 use super::grid::{DIRECTION_NAMES, LEFT, UP};
 use super::rules::{Action, Move, Outcome, Rules};
 use crate::base::canvas::Canvas;
@@ -287,6 +288,10 @@ impl<G: Geometry> Cells for Twenty48<G> {
 
     fn symmetries(&self) -> Vec<Vec<usize>> {
         tuples::symmetries(self.size())
+    }
+
+    fn curriculum(&self) -> Option<Curriculum<Self>> {
+        Some(curriculum::harder_start)
     }
 }
 

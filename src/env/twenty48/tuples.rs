@@ -2,12 +2,14 @@
 
 use crate::env::capability::Tuples;
 
-/// The networks of the 2048 literature, as hexadecimal cell numbers.
-const STANDARD: [(&str, &str); 4] = [
+/// As hexadecimal cell numbers: the networks of the 2048 literature, and a set for `hashed_tuples`,
+/// which has the largest corner at cell 0.
+const STANDARD: [(&str, &str); 5] = [
     ("4x6", "012345 456789 012456 45689a"),
     ("4x5", "01234 45678 01245 45689"),
     ("5x4", "0123 4567 0145 1256 569a"),
     ("8x6", "012456 456789 012345 234569 01259a 345678 134567 01489a"),
+    ("corner", "456789abcdef 1235679abdef 5679abdef 89abcdef 2367abef 456789ab 12569ade 01245689a"),
 ];
 
 pub(super) fn named(size: (usize, usize), ranks: usize) -> Vec<(&'static str, Tuples)> {

@@ -69,13 +69,15 @@ impl Run<'_> {
         }
         let labels = self.experiment.opponents.iter().map(|opponent| opponent.label.clone());
         self.scores = labels.zip(scores.clone()).collect();
-        self.writer.evaluations.row(self.standing.done, self.standing.seconds, &tally, &scores)?;
-        self.writer.evaluations.flush()?;
 
         let (environment, plan) = (&self.experiment.environment, &self.experiment.plan);
         let label = self.writer.folder.display().to_string();
         let mut evaluation = summary.evaluation(&label, plan.seed);
         evaluation.returns = returns.into();
+        let interval = evaluation.ci95.unwrap_or([evaluation.mean_return; 2]);
+        let extra = [&scores[..], &interval].concat();
+        self.writer.evaluations.row(self.standing.done, self.standing.seconds, &tally, &extra)?;
+        self.writer.evaluations.flush()?;
         let score = evaluation.score();
         self.last_evaluation = Some(evaluation);
         let is_best =

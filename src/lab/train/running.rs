@@ -17,6 +17,7 @@ use crate::policy::tensor::Tensor;
 use crate::report::train::{Progress, Stop, TrainReport};
 use crate::store::checkpoint;
 use crate::store::checkpoint::{Standing, Timetable};
+use crate::store::columns::INTERVAL;
 use crate::store::journal::Journal;
 use crate::store::policy::{Provenance, SavedPolicy};
 use crate::store::writer::RunWriter;
@@ -96,14 +97,12 @@ impl<'a> Run<'a> {
                     let done = Counts::default();
                     let block = Tally::new(metrics.len());
 
-                    let metrics = || metrics.iter().map(String::as_str);
-                    let logs =
-                        [
-                            Journal::header(experiment.curve_columns().iter().map(String::as_str)),
-                            Journal::header(metrics().chain(
-                                experiment.opponents.iter().map(|opponent| &*opponent.column),
-                            )),
-                        ];
+                    let opponents = experiment.opponents.iter().map(|opponent| &*opponent.column);
+                    let evaluated = metrics.iter().map(String::as_str).chain(opponents);
+                    let logs = [
+                        Journal::header(experiment.curve_columns().iter().map(String::as_str)),
+                        Journal::header(evaluated.chain(INTERVAL)),
+                    ];
                     (
                         Standing {
                             done,

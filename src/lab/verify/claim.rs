@@ -3,11 +3,13 @@
 use std::path::Path;
 
 use crate::base::error::Result;
+use crate::base::names;
 use crate::lab::config::Config;
 use crate::lab::experiment::Experiment;
 use crate::lab::{Lab, opponents};
 use crate::learn::aids::{BEHAVIOUR_KEY, TARGET_KEY};
 use crate::store::checkpoint::first_difference;
+use crate::store::columns::INTERVAL;
 use crate::store::config::to_toml;
 use crate::store::hand_in::fault::{Checked, Fault, ensure};
 use crate::store::policy::SavedPolicy;
@@ -88,6 +90,8 @@ impl<'lab> Claim<'lab> {
     /// The columns of eval.csv, beyond those of every log. `found` are those that it has.
     pub fn eval_columns(&self, found: &[&str]) -> Vec<String> {
         let mut columns = self.experiment.environment.problem.metric_names().to_vec();
+        let is_found = |name: &&str| found.iter().any(|header| names::same(header, name));
+        columns.extend(INTERVAL.into_iter().filter(is_found).map(str::to_owned));
         let Some((_, vs)) = &self.lost_vs else {
             columns
                 .extend(self.experiment.opponents.iter().map(|opponent| opponent.column.clone()));

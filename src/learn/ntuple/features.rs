@@ -93,11 +93,6 @@ impl Features {
         Self { list, cell_count: ranges.len(), symmetry_count: symmetries.len(), spare: base }
     }
 
-    #[inline]
-    pub fn padded_len(&self) -> usize {
-        self.list.len().next_multiple_of(LANES)
-    }
-
     /// The room for an afterstate's cells.
     #[inline]
     pub fn cell_room(&self) -> usize {
@@ -162,27 +157,24 @@ impl Board {
     }
 }
 
-/// Reads `tuples`: names joined by `+`, or lists of cells.
-pub(super) fn read_tuples(board: &Board, settings: &mut Settings) -> Result<Tuples> {
-    if settings.is_array("tuples") {
-        let tuples = read_listed(settings, board.ranges.len())?;
+/// Reads `key`: names joined by `+`, or lists of cells.
+pub(super) fn read_tuples(board: &Board, settings: &mut Settings, key: &str) -> Result<Tuples> {
+    if settings.is_array(key) {
+        let tuples = read_listed(settings, key, board.ranges.len())?;
         // One spelling for each set, so that equal networks have equal settings.
         if let Some((name, _)) = board.named_tuples.iter().find(|set| set.1 == tuples) {
-            settings.record("tuples", *name);
+            settings.record(key, *name);
         }
         return Ok(tuples);
     }
-    Ok(settings.choices("tuples", &board.named_tuples)?.concat())
+    Ok(settings.choices(key, &board.named_tuples)?.concat())
 }
 
-fn read_listed(settings: &mut Settings, cell_count: usize) -> Result<Tuples> {
-    let tuples: Vec<Vec<u32>> = settings
-        .array("tuples", "a list of cell lists, such as [[0, 1], [1, 2]]")?
-        .unwrap_or_default();
+fn read_listed(settings: &mut Settings, key: &str, cell_count: usize) -> Result<Tuples> {
+    let tuples: Vec<Vec<u32>> =
+        settings.array(key, "a list of cell lists, such as [[0, 1], [1, 2]]")?.unwrap_or_default();
     if tuples.is_empty() || tuples.iter().any(Vec::is_empty) {
-        return Err(settings
-            .error("tuples", "has an empty list")
-            .fix("name at least one cell in each"));
+        return Err(settings.error(key, "has an empty list").fix("name at least one cell in each"));
     }
     for tuple in &tuples {
         for (position, cell) in tuple.iter().enumerate() {
@@ -190,17 +182,17 @@ fn read_listed(settings: &mut Settings, cell_count: usize) -> Result<Tuples> {
                 let fix =
                     format!("this environment's cells are numbered from 0 to {}", cell_count - 1);
                 return Err(settings
-                    .error("tuples", format!("names cell {cell}, which does not exist"))
+                    .error(key, format!("names cell {cell}, which does not exist"))
                     .fix(fix));
             }
             if tuple[..position].contains(cell) {
                 return Err(settings
-                    .error("tuples", format!("names cell {cell} twice in {tuple:?}"))
+                    .error(key, format!("names cell {cell} twice in {tuple:?}"))
                     .fix("remove one"));
             }
         }
     }
-    settings.record("tuples", tuples.clone());
+    settings.record(key, tuples.clone());
     Ok(tuples
         .into_iter()
         .map(|tuple| tuple.into_iter().map(|cell| cell as usize).collect())

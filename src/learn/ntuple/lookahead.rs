@@ -28,8 +28,8 @@ struct Afterstates {
 impl<R: Cells> Lookahead<R> {
     pub fn new(actions: usize, network: &Network) -> Self {
         let afterstates = Afterstates {
-            selected: vec![0; actions * network.features.padded_len()],
-            cells: vec![0; actions * network.features.cell_room()],
+            selected: vec![0; actions * network.padded_len()],
+            cells: vec![0; actions * network.cell_room()],
             values: vec![ILLEGAL; actions],
             continuing: Vec::with_capacity(actions),
         };
@@ -45,7 +45,7 @@ impl<R: Cells> Lookahead<R> {
         network: &Network,
         valuation: Valuation,
     ) {
-        let room = network.features.cell_room();
+        let room = network.cell_room();
         let Afterstates { cells, values, continuing, .. } = &mut self.afterstates;
         let moves = &mut self.moves;
         at_full_speed(
@@ -87,7 +87,7 @@ impl<R: Cells> Lookahead<R> {
     #[inline]
     pub fn chosen(&self, action: Action, network: &Network) -> (&Move<R>, &[u32]) {
         let made = self.moves[action].as_ref().expect("only legal actions are chosen");
-        let len = network.features.padded_len();
+        let len = network.padded_len();
         (made, &self.afterstates.selected[action * len..][..len])
     }
 }
@@ -98,8 +98,8 @@ impl Afterstates {
         at_full_speed(
             #[inline(always)]
             || {
-                let len = network.features.padded_len();
-                let room = network.features.cell_room();
+                let len = network.padded_len();
+                let room = network.cell_room();
                 // Values from two stages are not comparable: the later is less trained, and a learner
                 // that compared them would learn to avoid it. So all moves go by the earliest.
                 let mut stage = usize::MAX;
@@ -123,7 +123,7 @@ impl Afterstates {
         at_full_speed(
             #[inline(always)]
             || {
-                let len = network.features.padded_len();
+                let len = network.padded_len();
                 let selected = |action: Action| &self.selected[action * len..][..len];
                 for (index, &action) in self.continuing.iter().enumerate() {
                     self.values[action] += network.value(selected(action));

@@ -4,6 +4,8 @@
 //! value is its own reward plus V of its afterstate. This is the tuned loop; td0.rs has the plain one.
 
 mod features;
+mod hashed;
+mod leaves;
 mod lookahead;
 mod network;
 mod phase;
@@ -36,6 +38,7 @@ use crate::policy::agent::{Agent, Strategy, greedy};
 use crate::policy::explore::Best;
 use crate::policy::tensor::Tensors;
 use features::Board;
+use leaves::Leaves;
 use lookahead::Lookahead;
 use network::Network;
 use phase::{Phase, Phases};
@@ -43,10 +46,14 @@ use window::{Visit, Window};
 
 const KEYS: &[Key] = &[
     Key::new("tuples", "named sets such as \"4x6\" or \"4x6+5x4\", or lists of cells"),
+    hashed::TUPLES,
+    hashed::WEIGHTS,
     phase::LAMBDA,
     phase::WINDOW,
     phase::COHERENCE,
+    phase::NORMALIZE,
     phase::RESTARTS,
+    phase::CURRICULUM,
     Key::new("reward", "given (the default), or steps: learn to last, at 1 for each step"),
     Key::new("output", "linear, or tanh (the default in games) for values between -1 and 1"),
     Key::new("downgrade", "close the gaps between cell values from this one up; 8 is tile 256"),
@@ -60,7 +67,17 @@ pub(crate) const NAME: &str = "td-ntuple";
 pub(crate) fn entry() -> LearnerEntry {
     let about = "TD(0) or TD(λ) on afterstates, over a network of n-tuples";
     let mut entry = LearnerEntry::of_family(Family::Ntuple, NAME, about, KEYS);
-    entry.meaning = &["tuples", "output", "reward", "downgrade", "stages", "promote", "init"];
+    entry.meaning = &[
+        "tuples",
+        hashed::TUPLES.name,
+        hashed::WEIGHTS.name,
+        "output",
+        "reward",
+        "downgrade",
+        "stages",
+        "promote",
+        "init",
+    ];
     entry
 }
 
@@ -78,7 +95,7 @@ struct AfterstateTd<R: Cells> {
     model: Arc<Model>,
     lookahead: Lookahead<R>,
     window: Window,
-    /// The states since the last start, if there will be a restart.
+    /// The states since the last start, if a restart or the curriculum needs them.
     history: Vec<R::State>,
 }
 
@@ -100,6 +117,11 @@ pub(crate) fn learner<R: Cells>(
     let counts_steps = settings.choice("reward", &[("given", false), ("steps", true)])?;
     let valuation = Valuation { gamma: hyperparameters.gamma, counts_steps, step_reward };
     let phases = Phases::read(settings, hyperparameters.horizon)?;
+    if phases.use_curriculum() && rules.curriculum().is_none() {
+        return Err(settings
+            .error(phase::CURRICULUM.name, "is only for 2048")
+            .fix("remove it; `restarts` works in any environment"));
+    }
     let network =
         Network::read(&Board::of(rules), settings, &hyperparameters, phases.use_coherence())?;
     Ok(AfterstateTd::<R>::sharing(
@@ -160,7 +182,7 @@ impl<R: Cells> AfterstateTd<R> {
             if env.status() == Status::Truncated {
                 break;
             }
-            if phase.restarts > 0 {
+            if phase.restarts > 0 || phase.curriculum > 0 {
                 history.push(env.state().clone());
             }
             let action = rates.exploration.choose(lookahead.values(), best, rng)?;
@@ -172,6 +194,9 @@ impl<R: Cells> AfterstateTd<R> {
             }
             let Move::Continue(reward, _) = made else { break };
             window.begin_visit(selected);
+            if phase.coherence {
+                network.prefetch_sums(selected);
+            }
             let move_reward = valuation.of_move(*reward);
             let action_value = lookahead.values()[action];
             let has_turn_passed = env.rules().is_opponents_turn(env.state()) != was_opponents_turn;
@@ -206,6 +231,13 @@ impl<R: Cells> AnyLearner for AfterstateTd<R> {
         let phase = self.model.phases.at(rates.done);
         self.play_out(env, &phase, rates, rng, cutoff)?;
         cutoff.has_ended = true;
+        // Drawn first, since each rollout replaces the history.
+        let mut harder_starts = Vec::new();
+        if let Some(draw) = env.rules().curriculum() {
+            for _ in 0..phase.curriculum {
+                harder_starts.extend(draw(env.rules(), &self.history, rng));
+            }
+        }
         let mut steps_before = 0;
         for _ in 0..phase.restarts {
             let halfway = self.history.len() / 2;
@@ -215,6 +247,13 @@ impl<R: Cells> AnyLearner for AfterstateTd<R> {
             steps_before += halfway as u64;
             let mut again = env.branch(self.history[halfway].clone(), steps_before, rng.next_u64());
             self.play_out(&mut again, &phase, rates, rng, cutoff)?;
+        }
+        for (start, steps) in harder_starts {
+            if cutoff.is_cut {
+                break;
+            }
+            let mut rollout = env.branch(start, 0, rng.next_u64()).with_step_limit(steps);
+            self.play_out(&mut rollout, &phase, rates, rng, cutoff)?;
         }
         Ok(())
     }
@@ -256,6 +295,8 @@ struct NetworkRater<'a, R: Cells> {
     model: &'a Model,
     /// Made at the first move, when the rules are at hand.
     lookahead: Option<Lookahead<R>>,
+    /// Made when a search first asks.
+    leaves: Option<Leaves>,
 }
 
 impl<R: Cells> Rater<R> for NetworkRater<'_, R> {
@@ -266,11 +307,17 @@ impl<R: Cells> Rater<R> for NetworkRater<'_, R> {
         lookahead.prepare(rules, state, network, *valuation);
         values.copy_from_slice(lookahead.rate(network));
     }
+
+    fn rate_many(&mut self, rules: &R, states: &[R::State], _: u64, values: &mut [f64]) {
+        let Model { network, valuation, .. } = self.model;
+        let leaves = self.leaves.get_or_insert_with(|| Leaves::new(network));
+        leaves.rate(rules, states, network, *valuation, values);
+    }
 }
 
 impl<R: Cells> ActionValues<R> for Arc<Model> {
     fn rater(&self) -> Box<dyn Rater<R> + '_> {
-        Box::new(NetworkRater { model: self, lookahead: None })
+        Box::new(NetworkRater { model: self, lookahead: None, leaves: None })
     }
 
     fn valuation(&self) -> Valuation {

@@ -1,25 +1,36 @@
-//! The weights of an n-tuple network: summing them, adjusting them, saving them.
+//! The weights of an n-tuple network: summing them and adjusting them.
+
+use std::ops::Range;
 
 use super::features::{self, Board, Features, LANES};
+use super::hashed::{self, Hashed};
 use super::raw::{self, Shared, Zeroed};
 use super::staging::Staging;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::settings::Settings;
 use crate::learn::hyperparameters::Hyperparameters;
 use crate::policy::initial::Initial;
-use crate::policy::tensor::{Tensor, Tensors, misfit};
+
+mod saving;
+pub(super) use saving::sparse;
 
 /// Weights are numbered in 32 bits, with room to spare for padding.
 const MAX_WEIGHTS: f64 = 4.2e9;
 /// Makes a weight's coherence 1 before its first error.
 const TINY: f32 = 1e-20;
+/// Added to each coherence in the normalizer, so that the step still shrinks once all have settled.
+const DAMPING: f32 = 0.2;
 
 pub(super) struct Network {
-    pub features: Features,
+    features: Features,
+    hashed: Option<Hashed>,
+    /// How many weights an afterstate selects.
+    selected_count: usize,
+    stage_count: usize,
     #[cfg(target_arch = "x86_64")]
     vector: Option<raw::Locator>,
     staging: Option<Staging>,
-    /// Stage by stage. They add to the lowest initial value, so that optimism takes no memory.
+    /// Stage by stage, and then the hashed ones. They add to the lowest initial value, so that optimism takes no memory.
     weights: Zeroed,
     /// Weights from this number up read as the stage before's until they are first adjusted.
     promoted_from: u32,
@@ -40,6 +51,31 @@ fn zeroed(count: usize) -> Result<Zeroed> {
     })
 }
 
+fn check_size(
+    settings: &Settings,
+    [direct, hashed]: [f64; 2],
+    bytes_each: f64,
+    hyperparameters: &Hyperparameters,
+) -> Result<()> {
+    let megabytes = |count: f64| (count * bytes_each / f64::from(1 << 20)).ceil();
+    let (key, smaller) = if hashed > direct {
+        (hashed::WEIGHTS.name, "use fewer hashed weights")
+    } else {
+        ("tuples", "use shorter or fewer tuples, or fewer stages")
+    };
+    if direct + hashed > MAX_WEIGHTS {
+        return Err(settings.error(key, "needs more than 16 GB of weights").fix(smaller));
+    }
+    let needed = megabytes(direct + hashed);
+    let limit = hyperparameters.max_memory_mb;
+    if needed > limit as f64 {
+        return Err(settings
+            .error(key, format!("needs {needed} MB, over the limit of {limit} MB"))
+            .fix(format!("raise `learner.max_memory_mb`, or {smaller}")));
+    }
+    Ok(())
+}
+
 impl Network {
     /// The size is checked before any memory is taken.
     pub fn read(
@@ -48,34 +84,37 @@ impl Network {
         hyperparameters: &Hyperparameters,
         has_coherence: bool,
     ) -> Result<Self> {
-        let tuples = features::read_tuples(board, settings)?;
+        let tuples = features::read_tuples(board, settings, "tuples")?;
+        let design = hashed::Design::read(board, settings)?;
         let ranges = &board.ranges;
         let staging = Staging::read(settings, ranges)?;
-        let promotes = settings.flag("promote", true)?;
-        let stages = staging.as_ref().map_or(1, Staging::stage_count);
-        let count = features::weight_count(&tuples, ranges) * stages as f64;
-        let megabytes =
-            (count * if has_coherence { 12.0 } else { 4.0 } / f64::from(1 << 20)).ceil();
-        let smaller = "use shorter or fewer tuples, or fewer stages";
-        if count > MAX_WEIGHTS {
-            return Err(settings.error("tuples", "needs more than 16 GB of weights").fix(smaller));
-        }
-        if megabytes > hyperparameters.max_memory_mb as f64 {
-            let limit = hyperparameters.max_memory_mb;
+        let stage_count = staging.as_ref().map_or(1, Staging::stage_count);
+        let promotes = settings.flag("promote", true)? && stage_count > 1;
+        if design.is_some() && stage_count > 1 {
             return Err(settings
-                .error("tuples", format!("needs {megabytes} MB, over the limit of {limit} MB"))
-                .fix(format!("raise `learner.max_memory_mb`, or {smaller}")));
+                .error("stages", "cannot be used with `hashed_tuples`")
+                .fix("remove one of them; long tuples tell the stages of a game apart already"));
         }
+        let hashed_count = design.as_ref().map_or(0, |design| design.weight_count);
+        let direct_count = features::weight_count(&tuples, ranges) * stage_count as f64;
+        let bytes_each = if has_coherence { 12.0 } else { 4.0 };
+        check_size(settings, [direct_count, hashed_count as f64], bytes_each, hyperparameters)?;
+
         let features = Features::new(&tuples, ranges, &board.symmetries);
-        let count = stages * features.stage_room();
+        let direct_room = stage_count * features.stage_room();
+        let hashed = design.map(|design| Hashed::new(&design, board, direct_room));
+        let count = direct_room + hashed_count;
         let network = Self {
             #[cfg(target_arch = "x86_64")]
             vector: raw::Locator::new(&features),
             staging,
+            stage_count,
             weights: zeroed(count)?,
             promoted_from: if promotes { features.stage_room() as u32 } else { u32::MAX },
             sums: has_coherence.then(|| zeroed(2 * count)).transpose()?,
+            selected_count: features.list.len() + hashed.as_ref().map_or(0, Hashed::tuple_count),
             features,
+            hashed,
             initial: hyperparameters.initial,
             is_squashed: crate::learn::hyperparameters::is_squashed(settings)?,
         };
@@ -98,7 +137,23 @@ impl Network {
     /// Each selected weight's part of a whole value.
     #[inline]
     fn share(&self) -> f64 {
-        1.0 / self.features.list.len() as f64
+        1.0 / self.selected_count as f64
+    }
+
+    /// The room for the weights that an afterstate selects.
+    #[inline]
+    pub fn padded_len(&self) -> usize {
+        self.selected_count.next_multiple_of(LANES)
+    }
+
+    /// The room for an afterstate's cells.
+    #[inline]
+    pub fn cell_room(&self) -> usize {
+        self.features.cell_room()
+    }
+
+    fn hashed_places(&self) -> Option<Range<usize>> {
+        self.hashed.as_ref().map(|hashed| hashed.places.clone())
     }
 
     /// Renumbers `cells` as the network sees them, and gives their stage.
@@ -107,9 +162,31 @@ impl Network {
         self.staging.as_ref().map_or(0, |staging| staging.apply(cells))
     }
 
+    /// The same for the afterstates of one state, end to end. They all go by the earliest stage.
+    #[inline(always)]
+    pub fn downgrade_and_stage_all(&self, cells: &mut [u8]) -> usize {
+        let Some(staging) = &self.staging else { return 0 };
+        let mut stage = usize::MAX;
+        for cells in cells.chunks_exact_mut(self.cell_room()) {
+            stage = stage.min(staging.apply(cells));
+        }
+        stage
+    }
+
     /// Writes the numbers of the weights that such `cells` select in a stage.
     #[inline(always)]
     pub fn locate(&self, cells: &[u8], stage: usize, selected: &mut [u32]) {
+        self.locate_direct(cells, stage, selected);
+        if let Some(hashed) = &self.hashed {
+            hashed.locate(cells, &mut selected[self.features.list.len()..]);
+            for place in &mut selected[self.selected_count..] {
+                *place = self.features.spare;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn locate_direct(&self, cells: &[u8], stage: usize, selected: &mut [u32]) {
         let offset = (stage * self.features.stage_room()) as u32;
         #[cfg(target_arch = "x86_64")]
         if let Some(vector) = &self.vector {
@@ -169,7 +246,7 @@ impl Network {
     #[inline(always)]
     fn adjustable<'s>(&self, selected: &'s [u32]) -> &'s [u32] {
         let weights = &*self.weights;
-        let selected = &selected[..self.features.list.len()];
+        let selected = &selected[..self.selected_count];
         if selected[0] >= self.promoted_from {
             selected.iter().for_each(|&at| weights[at as usize].set(self.promoted(weights, at)));
         }
@@ -199,89 +276,46 @@ impl Network {
             let weight = &weights[index as usize];
             let [errors, sizes] = &sums[index as usize];
             let (net, gross) = (errors.get(), sizes.get());
-            // Threads that meet here can leave the first sum above the second.
-            let coherence =
-                (net.abs() + TINY) / (if gross > net.abs() { gross } else { net.abs() } + TINY);
-            weight.set(weight.get() + coherence * step);
+            weight.set(weight.get() + coherence(net, gross) * step);
             errors.set(net + error);
             sizes.set(gross + error.abs());
         }
     }
 
-    #[inline]
-    fn each_weight(&self, visit: impl FnMut(u32, usize)) {
-        self.features.each_weight(self.weights.len() / self.features.stage_room(), visit);
-    }
-
-    /// The weights that differ from their first value, and their numbers.
-    pub fn save(&self) -> Tensors {
-        let all = &*self.weights;
-        let mut indices = Vec::new();
-        let mut weights = Vec::new();
-        self.each_weight(|number, place| {
-            let weight = all[place].get();
-            if weight.to_bits() != self.first_weight(number, place).to_bits() {
-                indices.push(number);
-                weights.push(weight);
-            }
-        });
-        sparse(indices, weights)
-    }
-
-    pub fn load(&self, tensors: &Tensors) -> Result<()> {
-        let all = &*self.weights;
-        self.scatter(tensors, ["indices", "weights"], |place, [weight]| all[place].set(weight))
-    }
-
-    /// The coherence sums of the weights that have any.
-    pub fn save_sums(&self) -> Tensors {
-        let all = self.sum_pairs();
-        let mut indices = Vec::new();
-        let mut sums = Vec::new();
-        if all.is_empty() {
-            return Tensors::default();
-        }
-        self.each_weight(|number, place| {
-            if all[place][1].get() != 0.0 {
-                indices.push([number]);
-                sums.push(all[place].each_ref().map(Shared::get));
-            }
-        });
-        Tensors::default()
-            .with("sum_indices", Tensor::of_rows(indices))
-            .with("sums", Tensor::of_rows(sums))
-    }
-
-    pub fn load_sums(&self, tensors: &Tensors) -> Result<()> {
-        let all = self.sum_pairs();
-        if all.is_empty() {
-            return Ok(());
-        }
-        self.scatter(tensors, ["sum_indices", "sums"], |place, sums: [f32; 2]| {
-            all[place].iter().zip(sums).for_each(|(sum, value)| sum.set(value));
-        })
-    }
-
-    /// Hands `put` each row of a sparse array, with its weight's place in memory.
-    fn scatter<const N: usize>(
+    /// As [`adjust_by_coherence`](Self::adjust_by_coherence), but the value moves by nearly `alpha`
+    /// times the error however many weights have settled: the others take their shares.
+    #[inline(always)]
+    pub fn adjust_by_normalized_coherence(
         &self,
-        tensors: &Tensors,
-        [numbers, rows]: [&str; 2],
-        put: impl Fn(usize, [f32; N]),
-    ) -> Result<()> {
-        let indices = tensors.get::<u32>(numbers)?;
-        let values = tensors.get::<f32>(rows)?;
-        if values.len() != N * indices.len() || !values.iter().all(|value| value.is_finite()) {
-            return Err(misfit(rows));
-        }
-        let mut loaded = 0;
-        self.each_weight(|number, place| {
-            if indices.get(loaded) == Some(&number) {
-                put(place, values.as_chunks().0[loaded]);
-                loaded += 1;
+        selected: &[u32],
+        error: f64,
+        alpha: f64,
+        coherences: &mut Vec<[f32; LANES]>,
+    ) {
+        let selected = self.adjustable(selected);
+        let sums = self.sum_pairs();
+        let error = error as f32;
+        coherences.clear();
+        for group in selected.chunks(LANES) {
+            // Padding gets a coherence of next to nothing.
+            let mut nets = [0.0; LANES];
+            let mut grosses = [1.0; LANES];
+            for ((&index, net), gross) in group.iter().zip(&mut nets).zip(&mut grosses) {
+                let [errors, sizes] = &sums[index as usize];
+                *net = errors.get();
+                *gross = sizes.get();
+                errors.set(*net + error);
+                sizes.set(*gross + error.abs());
             }
-        });
-        if loaded == indices.len() { Ok(()) } else { Err(misfit(numbers)) }
+            coherences.push(std::array::from_fn(|lane| coherence(nets[lane], grosses[lane])));
+        }
+        let total = sum(coherences.iter().copied(), |coherence| coherence);
+        let step = alpha as f32 * error / (total + DAMPING * selected.len() as f32);
+        let weights = &*self.weights;
+        for (&index, coherence) in selected.iter().zip(coherences.as_flattened()) {
+            let weight = &weights[index as usize];
+            weight.set(weight.get() + coherence * step);
+        }
     }
 
     pub fn bytes(&self) -> u64 {
@@ -296,12 +330,11 @@ fn squash(value: f64) -> f64 {
     (1.0 - LEAK) * libm::tanh(value) + LEAK * value / (1.0 + value.abs())
 }
 
-/// A network as it is saved.
-pub(super) fn sparse(indices: Vec<u32>, weights: Vec<f32>) -> Tensors {
-    let shape = [indices.len()];
-    Tensors::default()
-        .with("indices", Tensor::new(&shape, indices))
-        .with("weights", Tensor::new(&shape, weights))
+/// How far a weight's errors have agreed in sign, from their sum and the sum of their sizes.
+#[inline(always)]
+fn coherence(net: f32, gross: f32) -> f32 {
+    // Threads that meet at a weight can leave the first sum above the second.
+    (net.abs() + TINY) / (if gross > net.abs() { gross } else { net.abs() } + TINY)
 }
 
 #[inline(always)]

@@ -13,6 +13,10 @@ pub(super) const COHERENCE: Key =
     Key::new("coherence", "whether each weight finds its own learning rate; use it with alpha 1");
 pub(super) const RESTARTS: Key =
     Key::new("restarts", "how often to play an episode on again from halfway; default 0");
+pub(super) const NORMALIZE: Key =
+    Key::new("normalize", "with coherence: whether unsettled weights take the others' shares");
+pub(super) const CURRICULUM: Key =
+    Key::new("curriculum", "in 2048, short rollouts after each episode with the tiles doubled");
 
 const KEYS: &[Key] = &[
     Key::new("from", "where the phase begins: a share of the budget up to 1, or a count"),
@@ -21,7 +25,9 @@ const KEYS: &[Key] = &[
     LAMBDA,
     WINDOW,
     COHERENCE,
+    NORMALIZE,
     RESTARTS,
+    CURRICULUM,
 ];
 
 /// A longer window would outgrow the cache, and at lambda 0.9 its end would weigh under 4%.
@@ -35,7 +41,9 @@ pub(super) struct Phase {
     pub window: usize,
     is_window_given: bool,
     pub coherence: bool,
+    pub normalizes: bool,
     pub restarts: u64,
+    pub curriculum: u64,
 }
 
 impl Phase {
@@ -48,7 +56,18 @@ impl Phase {
         } else {
             self.window.max(1) as u64
         };
+        // The first release lacked these keys, so they are recorded only where they are given.
+        let normalizes = match settings.layer(NORMALIZE.name) {
+            Some(_) => settings.flag(NORMALIZE.name, false)?,
+            None => self.normalizes,
+        };
+        let curriculum = match settings.layer(CURRICULUM.name) {
+            Some(_) => settings.count(CURRICULUM.name, 0, 0..=1000)?,
+            None => self.curriculum,
+        };
         Ok(Self {
+            normalizes,
+            curriculum,
             alpha: self.alpha,
             lambda,
             is_window_given: self.is_window_given || settings.layer("window").is_some(),
@@ -93,6 +112,10 @@ impl Phases {
 
     pub fn at(&self, done: Counts) -> Phase {
         self.0.iter().rfind(|(unit, from, _)| unit.of(done) >= *from).unwrap_or(&self.0[0]).2
+    }
+
+    pub fn use_curriculum(&self) -> bool {
+        self.0.iter().any(|(_, _, phase)| phase.curriculum > 0)
     }
 
     pub fn use_coherence(&self) -> bool {

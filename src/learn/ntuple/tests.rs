@@ -19,7 +19,7 @@ fn network(list: &str) -> Result<Network> {
 }
 
 fn selected(network: &Network, cells: &[u8]) -> Vec<u32> {
-    let (mut board, mut selected) = ([0; 16], vec![0; network.features.padded_len()]);
+    let (mut board, mut selected) = ([0; 16], vec![0; network.padded_len()]);
     board[..cells.len()].copy_from_slice(cells);
     let stage = network.downgrade_and_stage(&mut board);
     network.locate(&board, stage, &mut selected);
@@ -61,7 +61,7 @@ proptest! {
         let tuples: crate::env::capability::Tuples = tuples.filter(|tuple| features::weight_count(&vec![tuple.clone()], &ranges) < 1e8).chain([vec![0]]).collect();
         let features = Features::new(&tuples, &ranges, &[(0..ranges.len()).collect()]);
         cells.resize(features.cell_room(), 0);
-        let [mut portable, mut vector] = [0, 1].map(|fill| vec![fill; features.padded_len()]);
+        let [mut portable, mut vector] = [0, 1].map(|fill| vec![fill; features.list.len().next_multiple_of(features::LANES)]);
         features.locate(&cells, offset, &mut portable);
         if is_x86_feature_detected!("avx2") {
             raw::Locator::new(&features).unwrap().locate(&cells, offset, &mut vector);

@@ -27,6 +27,8 @@ pub(super) struct Window {
     pub visits: Vec<Visit>,
     /// The weights of each visit's afterstate, end to end, and then of any that is under way.
     selected: Vec<[u32; LANES]>,
+    /// Room for one update.
+    coherences: Vec<[f32; LANES]>,
 }
 
 impl Window {
@@ -48,7 +50,7 @@ impl Window {
 
     #[inline(always)]
     fn learn_inline(&mut self, network: &Network, phase: &Phase, alpha: f64) -> Result<()> {
-        let len = network.features.padded_len() / LANES;
+        let len = network.padded_len() / LANES;
         let learned = self.visits.len() * len;
         let mut later_return = None;
         while let Some(visit) = self.visits.pop() {
@@ -61,13 +63,17 @@ impl Window {
             if !(td_error as f32).is_finite() {
                 return Err(diverged());
             }
-            if phase.coherence {
-                if let Some(earlier) = self.visits.len().checked_sub(1) {
-                    network.prefetch_sums(self.selected[earlier * len..][..len].as_flattened());
-                }
-                network.adjust_by_coherence(selected, td_error, alpha);
-            } else {
+            if !phase.coherence {
                 network.adjust(selected, td_error, alpha);
+            } else if phase.normalizes {
+                network.adjust_by_normalized_coherence(
+                    selected,
+                    td_error,
+                    alpha,
+                    &mut self.coherences,
+                );
+            } else {
+                network.adjust_by_coherence(selected, td_error, alpha);
             }
             later_return =
                 visit.was_greedy.then_some(visit.move_reward + value + phase.lambda * td_error);

@@ -10,6 +10,7 @@ use crate::report::chart::curves::Curve;
 use crate::stats::interval::{FEW_SAMPLES, margin_per_deviation, mean_interval};
 use crate::stats::moments::{Moments, range_of};
 use crate::stats::smooth::smooth;
+use crate::store::columns::INTERVAL;
 use crate::store::group::Group;
 use crate::store::log::Log;
 use crate::store::source::Source;
@@ -80,7 +81,7 @@ fn curve(log: &Log, x_column: &str, y_column: &str, window: u64) -> Result<Curve
     let ys = log.measure(y_column)?;
     if !smooths(window) {
         let points = xs.iter().copied().zip(ys.iter().copied()).collect();
-        return Ok(Curve { points, ..Curve::default() });
+        return Ok(Curve { points, band: logged_interval(log, y_column)?, raw: Vec::new() });
     }
     let episodes = log.running_total("episodes")?;
     let block_sizes = log.block_sizes()?;
@@ -100,6 +101,15 @@ fn curve(log: &Log, x_column: &str, y_column: &str, window: u64) -> Result<Curve
     // Early rows hold fewer episodes than late ones, and would look noisier for that alone.
     let largest_block = block_sizes.fold(0.0, |largest, &size| size.max(largest));
     Ok(Curve { points: smoothed(window as f64), raw: smoothed(largest_block), band: Vec::new() })
+}
+
+/// For each row, the confidence interval of a column. It is empty if the log gives none.
+fn logged_interval(log: &Log, column: &str) -> Result<Vec<[f64; 2]>> {
+    if column != "mean_return" || !INTERVAL.iter().all(|name| log.has(name)) {
+        return Ok(Vec::new());
+    }
+    let ends = log.column(INTERVAL[0])?.into_iter().zip(log.column(INTERVAL[1])?);
+    Ok(ends.map(|(&low, &high)| [low, high]).collect())
 }
 
 /// One value for each `stride` rows, from their values and their numbers.

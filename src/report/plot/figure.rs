@@ -172,7 +172,7 @@ impl<'a> Figure<'a> {
             }
         };
         BarChart {
-            page: self.page(0, 1),
+            page: self.page(0, 1, false),
             labels: self.relabelled(labels(self.groups)),
             panels: self.columns.iter().zip(scores).map(panel).collect(),
         }
@@ -218,8 +218,10 @@ impl<'a> Figure<'a> {
             }
             panels.push(panel);
         }
+        let mut curves = panels.iter().flat_map(|panel| &panel.curves);
+        let has_band = curves.any(|curve| curve.band.iter().any(|[low, high]| low < high));
         CurveChart {
-            page: self.page(window, panels.len()),
+            page: self.page(window, panels.len(), has_band),
             x_label: options.x_label.clone().unwrap_or(x_label),
             x_scale: if options.log_x { Scale::Logarithmic } else { x_scale },
             x_limits: options.x_limits,
@@ -235,7 +237,7 @@ impl<'a> Figure<'a> {
         labels
     }
 
-    fn page(&self, window: u64, panels: usize) -> Page {
+    fn page(&self, window: u64, panels: usize, has_band: bool) -> Page {
         let Self { options, env, groups, source, .. } = *self;
         let smoothing = format!("local linear smoothing over {} episodes", number::count(window));
         let (heading, method) = match (&options.by, source) {
@@ -262,10 +264,11 @@ impl<'a> Figure<'a> {
                 format!("{} seeds, 95% intervals", number::count(fewest as u64))
             }
         });
+        let intervals = seeds.or(has_band.then(|| "95% intervals over episodes".to_owned()));
         let subtitle: Vec<String> = env
             .map(|env| brief(&env.spec))
             .into_iter()
-            .chain(seeds)
+            .chain(intervals)
             .chain([method.to_owned()])
             .collect();
         let title = env.map_or_else(|| heading.clone(), |env| format!("{heading} on {}", env.kind));

@@ -6,6 +6,7 @@ use super::fault::{Checked, ensure};
 use crate::base::error::Result;
 use crate::base::names;
 use crate::base::text::Text;
+use crate::store::columns::INTERVAL;
 use crate::store::journal::COLUMNS;
 use crate::store::log::Log;
 
@@ -93,6 +94,9 @@ impl GivenLog {
     pub fn check_rows(&self, expected: &Log, with_times: bool, source: &str) -> Checked {
         let episodes = expected.column("episodes")?;
         for name in expected.column_names().filter(|&name| with_times || name != "seconds") {
+            if INTERVAL.contains(&name) && !self.log.has(name) {
+                continue;
+            }
             let pairs = self.log.column(name)?.into_iter().zip(expected.column(name)?);
             for ((&given, &expected), episode) in pairs.zip(episodes) {
                 ensure!(
