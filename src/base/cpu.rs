@@ -21,3 +21,17 @@ pub(crate) fn at_full_speed<T>(work: impl FnOnce() -> T) -> T {
     }
     work()
 }
+
+/// A byte of each in turn. The result is made in one register, so that a vector load of it need not
+/// wait for two stores.
+#[inline(always)]
+pub(crate) fn interleave(even: [u8; 8], odd: [u8; 8]) -> [u8; 16] {
+    #[cfg(target_arch = "x86_64")]
+    {
+        let [even, odd] = [even, odd].map(|bytes| bytemuck::cast([bytes, [0; 8]]));
+        // SAFETY: every x86-64 processor has SSE2.
+        bytemuck::cast(unsafe { std::arch::x86_64::_mm_unpacklo_epi8(even, odd) })
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    std::array::from_fn(|index| [even, odd][index % 2][index / 2])
+}

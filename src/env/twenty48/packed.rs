@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use super::Geometry;
 use super::any_size::{AnySize, Ranks};
 use super::line::{self, Merging};
+use crate::base::cpu::interleave;
 use crate::env::grid::{LEFT, RIGHT, UP};
 use crate::env::rules::Action;
 
@@ -217,14 +218,10 @@ impl<const SIDE: usize> Geometry for Packed<SIDE> {
 
     #[inline(always)]
     fn capped_ranks(&self, board: &Nibbles, _: u8, cells: &mut [u8]) {
-        let spread = |half: u32| {
-            let cells = u64::from(half);
-            let cells = (cells | cells << 16) & 0x0000_ffff_0000_ffff;
-            let cells = (cells | cells << 8) & 0x00ff_00ff_00ff_00ff;
-            u128::from((cells | cells << 4) & 0x0f0f_0f0f_0f0f_0f0f)
-        };
+        const LOW_NIBBLES: u64 = 0x0f0f_0f0f_0f0f_0f0f;
         let capped = board.low | (board.high * 15);
-        let ranks = (spread(capped as u32) | spread((capped >> 32) as u32) << 64).to_le_bytes();
+        let halves = [capped, capped >> 4].map(|cells| (cells & LOW_NIBBLES).to_le_bytes());
+        let ranks = interleave(halves[0], halves[1]);
         cells[..SIDE * SIDE].copy_from_slice(&ranks[..SIDE * SIDE]);
     }
 

@@ -19,6 +19,7 @@ pub(super) const WEIGHTS: Key =
 const DEFAULT_WEIGHTS: u64 = 16_000_000;
 /// A board is packed into one word, at this many bits to a cell.
 const CELL_BITS: usize = 4;
+const VALUES: usize = 1 << CELL_BITS;
 const MAX_SYMMETRIES: usize = 8;
 
 /// What a config asks for.
@@ -39,7 +40,7 @@ impl Design {
             return Ok(None);
         }
         let fits = board.ranges.len() <= BLOCK
-            && board.ranges.iter().all(|&range| range <= 1 << CELL_BITS)
+            && board.ranges.iter().all(|&range| range <= VALUES)
             && board.symmetries.len() <= MAX_SYMMETRIES;
         if !fits {
             return Err(settings
@@ -55,8 +56,8 @@ impl Design {
 }
 
 pub(super) struct Hashed {
-    /// For each cell, where each symmetry puts it in a packed board.
-    shifts: Vec<[u64; MAX_SYMMETRIES]>,
+    /// For each cell and its value, what that adds to the packed board under each symmetry.
+    digits: Vec<[[u64; MAX_SYMMETRIES]; VALUES]>,
     /// For each tuple, the bits of its cells.
     masks: Vec<u64>,
     /// Where the table lies among the network's weights.
@@ -70,15 +71,17 @@ fn shift_of(cell: usize) -> u64 {
 
 impl Hashed {
     pub fn new(design: &Design, board: &Board, first_place: usize) -> Self {
-        let mut shifts = vec![[0; MAX_SYMMETRIES]; board.ranges.len()];
+        let mut digits = vec![[[0; MAX_SYMMETRIES]; VALUES]; board.ranges.len()];
         for (image, symmetry) in board.symmetries.iter().cycle().take(MAX_SYMMETRIES).enumerate() {
             for (position, &cell) in symmetry.iter().enumerate() {
-                shifts[cell][image] = shift_of(position);
+                for value in 0..VALUES {
+                    digits[cell][value][image] = (value as u64) << shift_of(position);
+                }
             }
         }
         let mask = |tuple: &Vec<usize>| tuple.iter().map(|&cell| 15 << shift_of(cell)).sum();
         Self {
-            shifts,
+            digits,
             masks: design.tuples.iter().map(mask).collect(),
             places: first_place..first_place + design.weight_count,
         }
@@ -93,10 +96,9 @@ impl Hashed {
     #[inline(always)]
     fn canonical(&self, cells: &[u8]) -> u64 {
         let mut images = [0; MAX_SYMMETRIES];
-        for (&value, shifts) in cells.iter().zip(&self.shifts) {
-            for (image, shift) in images.iter_mut().zip(shifts) {
-                *image |= u64::from(value).wrapping_shl(*shift as u32);
-            }
+        for (&value, digits) in cells.iter().zip(&self.digits) {
+            let digits = &digits[usize::from(value) % VALUES];
+            images = std::array::from_fn(|image| images[image] | digits[image]);
         }
         images.into_iter().fold(0, u64::max)
     }

@@ -7,7 +7,7 @@ use crate::env::rules::{Action, Move};
 use crate::policy::action_values::Valuation;
 
 /// How many afterstates' weights are fetched ahead of their use. More would evict the first.
-const AHEAD: usize = 2;
+const AHEAD: usize = 4;
 
 pub(super) struct Lookahead<R: Cells> {
     /// By action. What stands at an illegal one is left over from before.

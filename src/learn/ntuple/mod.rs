@@ -169,9 +169,7 @@ impl<R: Cells> AfterstateTd<R> {
         loop {
             lookahead.prepare(env.rules(), env.state(), network, valuation);
             // Learning here fills the wait for the weights.
-            if window.visits.len() >= phase.window {
-                window.learn(network, phase, alpha)?;
-            }
+            window.advance(network, phase, alpha)?;
             let best = Best::of(lookahead.rate(network));
             if best.value == ILLEGAL {
                 return Err(no_legal_action());
@@ -194,9 +192,6 @@ impl<R: Cells> AfterstateTd<R> {
             }
             let Move::Continue(reward, _) = made else { break };
             window.begin_visit(selected);
-            if phase.coherence {
-                network.prefetch_sums(selected);
-            }
             let move_reward = valuation.of_move(*reward);
             let action_value = lookahead.values()[action];
             let has_turn_passed = env.rules().is_opponents_turn(env.state()) != was_opponents_turn;
@@ -213,7 +208,7 @@ impl<R: Cells> AfterstateTd<R> {
                 break;
             }
         }
-        window.learn(network, phase, alpha)
+        window.finish(network, phase, alpha)
     }
 }
 
