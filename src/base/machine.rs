@@ -23,13 +23,18 @@ pub(crate) fn no_threads(threads: usize, why: impl Display) -> Error {
         .fix("ask for fewer")
 }
 
-/// Half of the memory that this process may have: what the lab takes unless told otherwise.
-pub(crate) fn memory_share_mb() -> u64 {
+/// The memory that this process may have.
+pub(crate) fn memory_mb() -> u64 {
     static TOTAL_MB: LazyLock<u64> = LazyLock::new(|| {
         let granted = granted_bytes().unwrap_or(ASSUMED_MEMORY_MB << 20);
         granted.min(ulimit_bytes()) >> 20
     });
-    (*TOTAL_MB / 2).max(1)
+    *TOTAL_MB
+}
+
+/// What the lab takes unless told otherwise.
+pub(crate) fn memory_share_mb() -> u64 {
+    (memory_mb() / 2).max(1)
 }
 
 /// The machine's memory, or less under the control group of a container, a Slurm job or a service.

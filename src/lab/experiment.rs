@@ -230,6 +230,7 @@ impl Lab {
         let Sections { mut learner, exploration, mut train, mut eval } = sections;
         let mut hyperparameters = entry.read_hyperparameters(&mut learner, seed, plan.horizon)?;
         plan.gamma = hyperparameters.gamma;
+        hyperparameters.env_layer = config.section("env")?.latest_layer();
         if let Some((megabytes, trials)) = share.filter(|_| learner.layer(MEMORY_KEY).is_none()) {
             hyperparameters.max_memory_mb = megabytes;
             hyperparameters.max_growth_mb = (megabytes / trials as u64).max(1);

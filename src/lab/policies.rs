@@ -6,6 +6,7 @@ use super::environment::Environment;
 use crate::base::canvas::Canvas;
 use crate::base::deadline::Deadline;
 use crate::base::error::{Error, Place, Result};
+use crate::base::machine;
 use crate::base::settings::Settings;
 use crate::learn::entry::{Family, LearnerEntry};
 use crate::learn::hyperparameters::{Hyperparameters, UNLIMITED_MB};
@@ -70,8 +71,13 @@ impl Environment<'_> {
         let in_file = |error: Error| error.at(Place::whole(saved.path.display()));
         let mut settings = saved.learner.clone();
         if let Some(entry) = self.learner_to_restore_by(saved)? {
-            let hyperparameters =
+            let mut hyperparameters =
                 entry.read_hyperparameters(&mut settings, saved.seed, Horizon::NONE)?;
+            if saved.family == Family::Ntuple {
+                // Playing needs the weights alone, and they may take all of the machine.
+                settings.retain(entry.meaning);
+                hyperparameters.max_memory_mb = machine::memory_mb();
+            }
             let mut learner = self.learner(entry, &mut settings, saved.seed, hyperparameters)?;
             learner.load_policy(&saved.tensors).map_err(in_file)?;
             return Ok(learner.into_learned(hyperparameters.gamma));

@@ -45,6 +45,12 @@ pub(super) fn notes(given: &Settings, resolved: &Table) -> Vec<String> {
     if learner.resolved.get("stages").and_then(Value::as_array).is_some_and(Vec::is_empty) {
         unused(&learner, &["promote"], "without `learner.stages`");
     }
+    let phases = learner.resolved.get("phases").and_then(Value::as_array).into_iter().flatten();
+    let phases: Vec<&Table> = phases.filter_map(Value::as_table).collect();
+    let has_coherence = |table: &Table| table.get("coherence") == Some(&Value::Boolean(true));
+    if !has_coherence(learner.resolved) && !phases.iter().copied().any(has_coherence) {
+        unused(&learner, &["normalize"], "without `learner.coherence`");
+    }
     // The count of the budget that is in the unit of `table`, if a run cannot outlast it.
     let budget_for = |table: &Table| {
         let unit = table.get("per").and_then(Value::as_str).unwrap_or("episode");
@@ -56,8 +62,7 @@ pub(super) fn notes(given: &Settings, resolved: &Table) -> Vec<String> {
         unused(&eval, &["every"], "beyond the budget: the run is evaluated only at its end");
     }
 
-    let phases = learner.resolved.get("phases").and_then(Value::as_array).into_iter().flatten();
-    for (index, phase) in phases.filter_map(Value::as_table).enumerate() {
+    for (index, phase) in phases.into_iter().enumerate() {
         if let Some((from, budget)) = phase.get("from").and_then(number).zip(budget_for(phase))
             && from >= budget
         {

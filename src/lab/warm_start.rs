@@ -36,6 +36,11 @@ impl WarmStart {
                 .error(KEY, format!("names a run of `{theirs}`, whose values `{ours}` cannot use"))
                 .fix(format!("set learner.kind = \"{theirs}\"")));
         }
+        // A preset's tuples give way to those of a run that `--set` names.
+        let their_tuples = policy.resolved_learner.get("tuples").and_then(toml::Value::as_str);
+        if !learner.is_array("tuples") && learner.text("tuples")?.as_deref() != their_tuples {
+            learner.drop_outdated(KEY, |key| kind.family == Family::Ntuple && key == "tuples");
+        }
         let discount: &[&str] = if kind.takes("gamma") { &["gamma"] } else { &[] };
         policy.learner.retain(&[kind.meaning, discount].concat());
         learner.fill(&policy.learner);

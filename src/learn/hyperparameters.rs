@@ -3,7 +3,7 @@
 use super::schedule::Horizon;
 use crate::base::error::Result;
 use crate::base::machine;
-use crate::base::settings::{Key, Settings};
+use crate::base::settings::{Key, Layer, Settings};
 use crate::policy::initial::Initial;
 
 pub(crate) const KEYS: &[Key] = &[
@@ -36,6 +36,8 @@ pub(crate) struct Hyperparameters {
     /// The limit for a table that could grow without end. It is lower where trials share memory.
     pub max_growth_mb: u64,
     pub horizon: Horizon,
+    /// The latest layer that sets anything of the environment.
+    pub env_layer: Option<Layer>,
 }
 
 impl Hyperparameters {
@@ -59,7 +61,14 @@ impl Hyperparameters {
             if takes("gamma") { settings.number("gamma", USUAL_GAMMA, 0.0..=1.0)? } else { 1.0 };
         let initial =
             if takes("init") { Initial::read(settings, seed)? } else { Initial::constant(0.0) };
-        Ok(Self { gamma, initial, max_memory_mb, max_growth_mb: max_memory_mb, horizon })
+        Ok(Self {
+            gamma,
+            initial,
+            max_memory_mb,
+            max_growth_mb: max_memory_mb,
+            horizon,
+            env_layer: None,
+        })
     }
 }
 

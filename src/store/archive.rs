@@ -1,7 +1,8 @@
 //! A safetensors file with a JSON header, a format version and a checksum over all of it.
 
 use std::collections::HashMap;
-use std::fs;
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 
 use safetensors::tensor::{Metadata, TensorInfo};
@@ -9,13 +10,14 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{FORMAT_VERSION, Versioned, check_version, damaged};
-use crate::base::error::{Error, Place, Result};
-use crate::base::files;
+use crate::base::error::{Error, ErrorKind, Place, Result};
 use crate::base::sort::Order;
+use crate::base::{files, machine};
 use crate::policy::tensor::{Tensor, Tensors};
 
 /// The one metadata key. With several, their order and so the file's bytes would vary.
 const METADATA_KEY: &str = "icelab";
+const SURELY_FREE_MB: u64 = 64;
 
 /// Puts a checksum in front of `members`, which are those of a JSON object and its closing brace.
 fn signed(members: &str, tensors: &Tensors) -> String {
@@ -56,18 +58,38 @@ pub(super) fn write(path: &Path, header: &impl Serialize, tensors: &Tensors) -> 
 }
 
 pub(super) fn read<H: DeserializeOwned>(path: &Path) -> Result<(H, Tensors)> {
-    let bytes = fs::read(path).map_err(|error| Error::reading(path, &error))?;
-    decode(&bytes).map_err(|error| error.at(Place::whole(path.display())))
+    let unreadable = |error: io::Error| Error::reading(path, &error);
+    let file = File::open(path).map_err(unreadable)?;
+    let size = file.metadata().map_err(unreadable)?.len();
+    check_room(size)
+        .and_then(|()| decode(file, size))
+        .map_err(|error| error.at(Place::whole(path.display())))
 }
 
-fn decode<H: DeserializeOwned>(bytes: &[u8]) -> Result<(H, Tensors)> {
+/// The arrays are in memory twice for a moment: as read, and in the learner that they fill.
+fn check_room(file_bytes: u64) -> Result<()> {
+    let needed_mb = file_bytes >> 19;
+    // Asking the machine takes longer than reading a small file.
+    if needed_mb < SURELY_FREE_MB || needed_mb <= machine::memory_mb() {
+        return Ok(());
+    }
+    let allowed_mb = machine::memory_mb();
+    let cause = format!("opening it takes {needed_mb} MB, and this machine allows {allowed_mb} MB");
+    Err(Error::new(ErrorKind::System, cause).fix("open it on a machine with more memory"))
+}
+
+fn decode<H: DeserializeOwned>(mut file: impl Read, size: u64) -> Result<(H, Tensors)> {
+    let mut left = size;
+    let mut next = |count: u64| -> Result<Vec<u8>> {
+        left = left.checked_sub(count).ok_or_else(|| damaged("it ends too soon"))?;
+        let mut bytes = vec![0; count as usize];
+        file.read_exact(&mut bytes).map_err(damaged)?;
+        Ok(bytes)
+    };
     // The crate's own reader refuses an index of over 100 MB, which a checkpoint with a large table has.
-    let cut_short = || damaged("it ends too soon");
-    let (length, rest) = bytes.split_first_chunk().ok_or_else(cut_short)?;
-    let length = usize::try_from(u64::from_le_bytes(*length)).unwrap_or(usize::MAX);
-    let (index, data) = rest.split_at_checked(length).ok_or_else(cut_short)?;
-    let index: Metadata = serde_json::from_slice(index).map_err(damaged)?;
-    if index.data_len() != data.len() {
+    let length = u64::from_le(bytemuck::pod_read_unaligned(&next(8)?));
+    let index: Metadata = serde_json::from_slice(&next(length)?).map_err(damaged)?;
+    if index.data_len() as u64 != size - 8 - length {
         return Err(damaged("its length is wrong"));
     }
     let json = index.metadata().as_ref().and_then(|metadata| metadata.get(METADATA_KEY));
@@ -77,9 +99,12 @@ fn decode<H: DeserializeOwned>(bytes: &[u8]) -> Result<(H, Tensors)> {
     })?;
     check_version(json)?;
     let mut tensors = Tensors::default();
-    for (name, TensorInfo { dtype, shape, data_offsets: (start, end) }) in index.tensors() {
-        let array = data.get(*start..*end).ok_or_else(cut_short)?;
-        tensors = tensors.with(&name, Tensor::from_bytes(*dtype, shape, array.to_vec()));
+    // The crate has checked that the arrays lie end to end.
+    let mut arrays: Vec<(String, &TensorInfo)> = index.tensors().into_iter().collect();
+    arrays.order_by_key(|(_, info)| info.data_offsets);
+    for (name, TensorInfo { dtype, shape, data_offsets: (start, end) }) in arrays {
+        let array = next((end - start) as u64)?;
+        tensors = tensors.with(&name, Tensor::from_bytes(*dtype, shape, array));
     }
     if *json != signed(json.split_once(',').unwrap_or_default().1, &tensors) {
         return Err(damaged("its checksum is wrong"));
@@ -90,6 +115,8 @@ fn decode<H: DeserializeOwned>(bytes: &[u8]) -> Result<(H, Tensors)> {
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
 
     type Header = HashMap<String, u32>;
@@ -110,14 +137,14 @@ mod tests {
         let (index, data) = rest.split_at(u64::from_le_bytes(*length) as usize);
         let long = [index, &vec![b' '; 100_000_001]].concat();
         let bytes = [&(long.len() as u64).to_le_bytes()[..], &long, data].concat();
-        assert_eq!(decode::<Header>(&bytes).unwrap().0["steps"], 7);
+        assert_eq!(decode::<Header>(&*bytes, bytes.len() as u64).unwrap().0["steps"], 7);
     }
 
     #[test]
     fn no_changed_bit_and_no_cut_gives_other_contents() {
         let bytes = sample();
         let contents = |bytes: &[u8]| {
-            let (header, tensors) = decode::<Header>(bytes).ok()?;
+            let (header, tensors) = decode::<Header>(bytes, bytes.len() as u64).ok()?;
             Some((header["steps"], tensors.get::<u32>("a").ok(), tensors.get::<f64>("b").ok()))
         };
         let whole = contents(&bytes);

@@ -135,6 +135,10 @@ impl Settings {
         self.entry(key).map(|entry| entry.origin.layer)
     }
 
+    pub(crate) fn latest_layer(&self) -> Option<Layer> {
+        self.entries.iter().map(|entry| entry.origin.layer).max()
+    }
+
     pub(crate) fn is_table(&self, key: &str) -> bool {
         matches!(self.entry(key), Some(Entry { item: Item::Table(_), .. }))
     }

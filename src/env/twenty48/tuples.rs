@@ -2,15 +2,16 @@
 
 use crate::env::capability::Tuples;
 
-/// As hexadecimal cell numbers: the networks of the 2048 literature, and a set for `hashed_tuples`,
-/// which has the largest corner at cell 0.
-const STANDARD: [(&str, &str); 5] = [
+/// The networks of the 2048 literature, as hexadecimal cell numbers.
+const STANDARD: [(&str, &str); 4] = [
     ("4x6", "012345 456789 012456 45689a"),
     ("4x5", "01234 45678 01245 45689"),
     ("5x4", "0123 4567 0145 1256 569a"),
     ("8x6", "012456 456789 012345 234569 01259a 345678 134567 01489a"),
-    ("corner", "456789abcdef 1235679abdef 5679abdef 89abcdef 2367abef 456789ab 12569ade 01245689a"),
 ];
+/// For `hashed_tuples`, which see the largest corner at cell 0: most cover the cells that are still in play.
+const CORNER: (&str, &str) =
+    ("corner", "456789abcdef 1235679abdef 5679abdef 89abcdef 2367abef 456789ab 12569ade 01245689a");
 
 pub(super) fn named(size: (usize, usize), ranks: usize) -> Vec<(&'static str, Tuples)> {
     let cells = |tuple: &str| {
@@ -18,13 +19,14 @@ pub(super) fn named(size: (usize, usize), ranks: usize) -> Vec<(&'static str, Tu
     };
     // With more ranks a tuple of six cells takes 760 MB, so the default is the next set.
     let fits_six = ranks <= 16;
-    let standard = STANDARD.iter().cycle().skip(usize::from(!fits_six)).take(if size == (4, 4) {
-        STANDARD.len()
-    } else {
-        0
-    });
-    let mut sets: Vec<_> =
-        standard.map(|(name, tuples)| (*name, tuples.split(' ').map(cells).collect())).collect();
+    let mut standard = if size == (4, 4) { STANDARD.to_vec() } else { Vec::new() };
+    if size == (4, 4) && fits_six {
+        standard.push(CORNER);
+    } else if size == (4, 4) {
+        standard.rotate_left(1);
+    }
+    let read = |(name, tuples): (_, &str)| (name, tuples.split(' ').map(cells).collect());
+    let mut sets: Vec<(&str, Tuples)> = standard.into_iter().map(read).collect();
     // A tiny board fits one tuple. Otherwise small blocks learn early and large ones late, but
     // six-cell blocks take 64 MB each and a large board has too many of them.
     let shapes: &[(usize, usize)] = match size.0 * size.1 {

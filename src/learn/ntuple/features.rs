@@ -6,7 +6,8 @@
 //! layout: see [`Features::each_weight`].
 
 use crate::base::error::Result;
-use crate::base::settings::Settings;
+use crate::base::names;
+use crate::base::settings::{Layer, Settings};
 use crate::env::capability::{Cells, Tuples};
 
 /// Weights are found and summed in groups of this many, the width of a vector.
@@ -155,6 +156,28 @@ impl Board {
             named_tuples: rules.named_tuples(),
         }
     }
+}
+
+/// Drops `keys` if the first names tuples that this board lacks, and the environment was set after it.
+/// So a preset for one board serves another, with that board's default tuples.
+pub(super) fn drop_if_of_another_board(
+    board: &Board,
+    settings: &mut Settings,
+    keys: &[&str],
+    env_layer: Option<Layer>,
+) -> Result<()> {
+    let key = keys[0];
+    if settings.layer(key) >= env_layer || settings.is_array(key) {
+        return Ok(());
+    }
+    let Some(given) = settings.text(key)? else { return Ok(()) };
+    let is_known = |name: &str| board.named_tuples.iter().any(|set| names::same(set.0, name));
+    if !given.split('+').all(is_known) {
+        let place = settings.place(key);
+        settings.note(format!("{place}: `learner.{key}` is not used: this board has no `{given}`"));
+        keys.iter().for_each(|key| settings.remove(key));
+    }
+    Ok(())
 }
 
 /// Reads `key`: names joined by `+`, or lists of cells.

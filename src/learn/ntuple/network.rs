@@ -7,6 +7,7 @@ use super::hashed::{self, Hashed};
 use super::raw::{self, Shared, Zeroed};
 use super::staging::Staging;
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::machine;
 use crate::base::settings::Settings;
 use crate::learn::hyperparameters::Hyperparameters;
 use crate::policy::initial::Initial;
@@ -30,10 +31,11 @@ pub(super) struct Network {
     #[cfg(target_arch = "x86_64")]
     vector: Option<raw::Locator>,
     staging: Option<Staging>,
-    /// Stage by stage, and then the hashed ones. They add to the lowest initial value, so that optimism takes no memory.
+    /// Stage by stage, and then the hashed ones, which all stages share. They add to the lowest
+    /// initial value, so that optimism takes no memory.
     weights: Zeroed,
-    /// Weights from this number up read as the stage before's until they are first adjusted.
-    promoted_from: u32,
+    /// These weights read as the stage before's until they are first adjusted.
+    promoted: Range<u32>,
     /// For each weight, the sum of its TD errors and the sum of their sizes.
     sums: Option<Zeroed>,
     initial: Initial,
@@ -55,25 +57,29 @@ fn check_size(
     settings: &Settings,
     [direct, hashed]: [f64; 2],
     bytes_each: f64,
-    hyperparameters: &Hyperparameters,
+    limit_mb: u64,
 ) -> Result<()> {
-    let megabytes = |count: f64| (count * bytes_each / f64::from(1 << 20)).ceil();
     let (key, smaller) = if hashed > direct {
         (hashed::WEIGHTS.name, "use fewer hashed weights")
     } else {
-        ("tuples", "use shorter or fewer tuples, or fewer stages")
+        ("tuples", "use fewer tuples or stages, and give long tuples as `learner.hashed_tuples`")
     };
     if direct + hashed > MAX_WEIGHTS {
         return Err(settings.error(key, "needs more than 16 GB of weights").fix(smaller));
     }
-    let needed = megabytes(direct + hashed);
-    let limit = hyperparameters.max_memory_mb;
-    if needed > limit as f64 {
-        return Err(settings
-            .error(key, format!("needs {needed} MB, over the limit of {limit} MB"))
-            .fix(format!("raise `learner.max_memory_mb`, or {smaller}")));
+    let needed = ((direct + hashed) * bytes_each / f64::from(1 << 20)).ceil() as u64;
+    if needed <= limit_mb {
+        return Ok(());
     }
-    Ok(())
+    let machine_mb = machine::memory_mb();
+    if needed > machine_mb {
+        return Err(settings
+            .error(key, format!("needs {needed} MB, and this machine allows {machine_mb} MB"))
+            .fix(format!("use a machine with more memory; or to train, {smaller}")));
+    }
+    Err(settings
+        .error(key, format!("needs {needed} MB, over the limit of {limit_mb} MB"))
+        .fix(format!("raise `learner.max_memory_mb`, or {smaller}")))
 }
 
 impl Network {
@@ -84,21 +90,20 @@ impl Network {
         hyperparameters: &Hyperparameters,
         has_coherence: bool,
     ) -> Result<Self> {
+        for keys in [&["tuples"][..], &[hashed::TUPLES.name, hashed::WEIGHTS.name]] {
+            features::drop_if_of_another_board(board, settings, keys, hyperparameters.env_layer)?;
+        }
         let tuples = features::read_tuples(board, settings, "tuples")?;
         let design = hashed::Design::read(board, settings)?;
         let ranges = &board.ranges;
         let staging = Staging::read(settings, ranges)?;
         let stage_count = staging.as_ref().map_or(1, Staging::stage_count);
         let promotes = settings.flag("promote", true)? && stage_count > 1;
-        if design.is_some() && stage_count > 1 {
-            return Err(settings
-                .error("stages", "cannot be used with `hashed_tuples`")
-                .fix("remove one of them; long tuples tell the stages of a game apart already"));
-        }
         let hashed_count = design.as_ref().map_or(0, |design| design.weight_count);
         let direct_count = features::weight_count(&tuples, ranges) * stage_count as f64;
         let bytes_each = if has_coherence { 12.0 } else { 4.0 };
-        check_size(settings, [direct_count, hashed_count as f64], bytes_each, hyperparameters)?;
+        let counts = [direct_count, hashed_count as f64];
+        check_size(settings, counts, bytes_each, hyperparameters.max_memory_mb)?;
 
         let features = Features::new(&tuples, ranges, &board.symmetries);
         let direct_room = stage_count * features.stage_room();
@@ -110,7 +115,8 @@ impl Network {
             staging,
             stage_count,
             weights: zeroed(count)?,
-            promoted_from: if promotes { features.stage_room() as u32 } else { u32::MAX },
+            promoted: if promotes { features.stage_room() as u32 } else { u32::MAX }
+                ..direct_room as u32,
             sums: has_coherence.then(|| zeroed(2 * count)).transpose()?,
             selected_count: features.list.len() + hashed.as_ref().map_or(0, Hashed::tuple_count),
             features,
@@ -215,7 +221,7 @@ impl Network {
     #[inline(always)]
     pub fn value(&self, selected: &[u32]) -> f64 {
         let weights = &*self.weights;
-        let sum = if selected[0] < self.promoted_from {
+        let sum = if selected[0] < self.promoted.start {
             sum(raw::pick(weights, selected), Shared::get)
         } else {
             self.promoted_sum(selected)
@@ -235,10 +241,10 @@ impl Network {
     fn promoted(&self, weights: &[Shared], mut index: u32) -> f32 {
         loop {
             let weight = weights[index as usize].get();
-            if weight.to_bits() != 0 || index < self.promoted_from {
+            if weight.to_bits() != 0 || !self.promoted.contains(&index) {
                 return weight;
             }
-            index -= self.promoted_from;
+            index -= self.promoted.start;
         }
     }
 
@@ -247,7 +253,7 @@ impl Network {
     fn adjustable<'s>(&self, selected: &'s [u32]) -> &'s [u32] {
         let weights = &*self.weights;
         let selected = &selected[..self.selected_count];
-        if selected[0] >= self.promoted_from {
+        if selected[0] >= self.promoted.start {
             selected.iter().for_each(|&at| weights[at as usize].set(self.promoted(weights, at)));
         }
         selected

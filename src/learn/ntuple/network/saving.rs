@@ -33,7 +33,8 @@ impl Network {
 
     pub fn load(&self, tensors: &Tensors) -> Result<()> {
         let all = &*self.weights;
-        if let Some(places) = self.hashed_places() {
+        // A warm start may add hashed tuples to a network that had none.
+        if let Some(places) = self.hashed_places().filter(|_| tensors.0.contains_key(HASHED)) {
             load_whole(tensors, HASHED, &all[places])?;
         }
         self.scatter(tensors, ["indices", "weights"], |place, [weight]| all[place].set(weight))
