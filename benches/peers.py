@@ -25,6 +25,7 @@ SECONDS = 10
 GAMES = 20_000
 GOOD_SCORE = 100_000
 SIMULATIONS = 10_000
+SEARCHED_GAMES = 10
 
 
 @dataclass(frozen=True)
@@ -92,21 +93,34 @@ def vector_rates(name: str) -> tuple[Measure, Measure]:
     return ours, theirs
 
 
-def tdl_rate(program: str, threads: int) -> Measure:
-    """The whole command. It reports a time and a rate for each thousand games."""
-    parallel = ["-p", str(threads)] if threads > 1 else []
-    finished = run([program, "-n", "4x6patt", "-t", str(GAMES // 1000), *parallel])
+def tdl_rate(program: str, *arguments: str) -> Measure:
+    """The whole command. It reports a time and a rate for each block of games."""
+    finished = run([program, "-n", "4x6patt", *arguments])
     blocks = re.findall(r"^\d+/\d+ (\d+)ms ([\d.]+)ops", finished.output, re.MULTILINE)
-    if len(blocks) != GAMES // 1000:
+    if not blocks:
         sys.exit(f"{program} does not report as TDL2048+ does")
     moves = sum(int(millis) / 1000 * float(rate) for millis, rate in blocks)
     return Measure(moves / finished.seconds, finished.megabytes)
 
 
+def search_rates(program: str, peer: str, seed: int) -> tuple[Measure, Measure]:
+    """Whole commands, over one network that the peer has trained, and with nothing pruned."""
+    with tempfile.TemporaryDirectory() as folder:
+        weights, imported = f"{folder}/network.w", f"{folder}/run"
+        run([peer, "-n", "4x6patt", "-t", "5", "-s", str(seed), "-o", weights])
+        run([program, "import", weights, "--out", imported])
+        agent = f"expectimax:depth=3,prune=0,value={imported}"
+        games = ["--episodes", str(SEARCHED_GAMES), "--threads", "1", "--json"]
+        finished = run([program, "eval", agent, *games])
+        moves = json.loads(finished.output)["mean_steps"] * SEARCHED_GAMES
+        search = ["-i", weights, "-e", f"1x{SEARCHED_GAMES}", "-d", "3p", "-c", "64M"]
+        return Measure(moves / finished.seconds, finished.megabytes), tdl_rate(peer, *search)
+
+
 def icelab_time(program: str, seed: int) -> Measure:
     """Training time until an evaluation of 1,000 games first averages the good score."""
     with tempfile.TemporaryDirectory() as folder:
-        settings = ["eval.episodes=1000", "eval.every=4e6", "train.steps=4e7"]
+        settings = ["eval.episodes=1000", "eval.every=2e6", "train.steps=2e7"]
         finished = train(program, "2048-fast", settings, "--seed", str(seed), "--out", folder)
         rows = csv.DictReader(Path(folder, "eval.csv").read_text().splitlines())
         good = (float(row["seconds"]) for row in rows if float(row["mean_return"]) >= GOOD_SCORE)
@@ -162,10 +176,15 @@ def main() -> None:
     }
     if arguments.tdl:
         peer = str(arguments.tdl.resolve())
+        games = ["-t", str(GAMES // 1000)]
         benchmarks |= {
-            "2048": lambda _: (icelab_rate(ours, "2048", plain_td), tdl_rate(peer, 1)),
-            "2048-threads": lambda _: (icelab_rate(ours, "2048", plain_td, 2), tdl_rate(peer, 2)),
+            "2048": lambda _: (icelab_rate(ours, "2048", plain_td), tdl_rate(peer, *games)),
+            "2048-threads": lambda _: (
+                icelab_rate(ours, "2048", plain_td, 2),
+                tdl_rate(peer, *games, "-p", "2"),
+            ),
             "2048-time": lambda seed: (icelab_time(ours, seed), tdl_time(peer, seed)),
+            "2048-search": lambda seed: search_rates(ours, peer, seed),
         }
     for name in arguments.names or benchmarks:
         if name not in benchmarks:

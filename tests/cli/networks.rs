@@ -14,7 +14,7 @@ fn score(lab: &Sandbox, run: &str) -> f64 {
 fn the_fast_preset_learns_far_more_than_plain_td_from_the_same_steps() {
     let lab = Sandbox::new();
     for preset in ["2048", "2048-fast"] {
-        lab.ok(&format!("train {preset} --set train.steps=4e6 --set eval.episodes=0"));
+        lab.ok(&format!("train {preset} --set train.steps=2e6 --set eval.episodes=0"));
     }
     let (plain, fast) = (score(&lab, "runs/2048"), score(&lab, "runs/2048-fast"));
     assert!(fast > 2.0 * plain, "{fast} against {plain}");
@@ -34,12 +34,16 @@ fn every_option_at_once_learns_and_repeats_from_its_config() {
         init = 500
         lambda = 0.5
         restarts = 2
+        curriculum = 2
+        hashed_tuples = 'corner'
+        hashed_weights = 1e5
         downgrade = 8
         stages = [512, 1024]
         [[learner.phases]]
         from = 0.25
         alpha = 1.0
-        coherence = true",
+        coherence = true
+        normalize = true",
     );
     let report = lab.json("train all.toml --out first");
     assert!(number(&report["evaluation"]["mean_return"]) > 10_000.0, "{report}");
@@ -192,4 +196,40 @@ fn a_phase_widens_the_window_only_if_nobody_gave_one() {
     lab.ok(&format!("{train} --set learner.window=1 --out given"));
     assert!(lab.text("usual/config.toml").contains("lambda = 0.5, window = 32,"));
     assert!(lab.text("given/config.toml").contains("lambda = 0.5, window = 1,"));
+}
+
+#[test]
+fn a_preset_gives_up_its_tuples_for_another_board_or_a_warm_start() {
+    let lab = Sandbox::new();
+    let train = "train 2048-fast --set train.episodes=2 --set eval.episodes=1";
+    for (change, tuples) in [("size=5x5", "blocks"), ("merge=fibonacci", "4x5")] {
+        let notes = lab.json(&format!("{train} --set env.{change} --out {change}"))["notes"].take();
+        assert!(notes.to_string().contains("this board has no `corner`"), "{notes}");
+        let config = lab.text(&format!("{change}/config.toml"));
+        assert!(config.contains(&format!("tuples = \"{tuples}\"")) && !config.contains("hashed"));
+    }
+    let both = "--set env.size=5x5 --set learner.hashed_tuples=[[0]]";
+    lab.fails(&format!("{train} {both}"), 2, &["at most 16 cells"]);
+    lab.fails("train ice --set learner.kind=td-ntuple --set learner.curriculum=1", 2, &["2048"]);
+    let notes = lab.json(&format!("{train} --set learner.coherence=false"))["notes"].take();
+    assert!(notes.to_string().contains("`learner.normalize` has no effect"), "{notes}");
+
+    let like_fast = "--set learner.reward=steps --set learner.downgrade=8";
+    lab.ok(&format!("train {SMALL} {like_fast} --set train.episodes=50 --out short"));
+    lab.ok(&format!("{train} --set learner.warm_start=short --set learner.alpha=0 --out long"));
+    assert!(lab.text("long/config.toml").contains("hashed_tuples"));
+    assert_eq!(score(&lab, "long"), score(&lab, "short"));
+}
+
+#[test]
+fn each_evaluation_logs_its_interval_and_the_plot_draws_it() {
+    let lab = Sandbox::new();
+    let report = lab.json("train 2048 --set learner.tuples=5x4 --set train.episodes=40 --out run");
+    for (end, column) in ["ci95_low", "ci95_high"].into_iter().enumerate() {
+        let logged = lab.column("run/eval.csv", column).pop().unwrap();
+        assert!((logged - number(&report["evaluation"]["ci95"][end])).abs() < 0.01);
+    }
+    lab.ok("plot run --source eval -o eval.svg");
+    let picture = lab.text("eval.svg");
+    assert!(picture.contains("95% intervals over episodes") && picture.contains("<polygon"));
 }

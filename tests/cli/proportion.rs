@@ -150,6 +150,31 @@ fn a_limit_on_the_process_is_seen() {
     assert_eq!(serde_json::from_slice::<Value>(&output.stdout).unwrap()["memory_mb"], 500);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_policy_that_the_machine_cannot_hold_is_refused_and_one_that_it_can_is_played() {
+    let lab = Sandbox::new();
+    let train = "train 2048-fast --set train.episodes=1 --set eval.episodes=0";
+    lab.ok(&format!("{train} --set learner.hashed_weights=1e5 --set learner.tuples=8x6 --out run"));
+    let eval = |policy: &str, megabytes: u64| {
+        let (program, kilobytes) = (env!("CARGO_BIN_EXE_icelab"), megabytes * 1024);
+        let eval = format!("eval {policy} --episodes 1 --threads 1");
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-c", &format!("ulimit -v {kilobytes}; exec '{program}' {eval}")]);
+        let output = shell.current_dir(lab.path("")).output().unwrap();
+        (output.status.success(), String::from_utf8(output.stderr).unwrap())
+    };
+    let (is_played, error) = eval("run", 400);
+    assert!(!is_played && error.contains("needs 513 MB, and this machine allows 400"), "{error}");
+    // With the sums of its coherence it would take three times as much.
+    assert_eq!(eval("run", 1200), (true, String::new()));
+
+    let file = std::fs::File::options().write(true).open(lab.path("run/policy.safetensors"));
+    file.unwrap().set_len(700 << 20).unwrap();
+    let (is_played, error) = eval("run", 1200);
+    assert!(!is_played && error.contains("takes 1400 MB, and this machine allows 1200"), "{error}");
+}
+
 #[test]
 fn a_plot_of_very_many_settings_draws_the_best() {
     let lab = Sandbox::new();

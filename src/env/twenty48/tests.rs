@@ -223,3 +223,25 @@ fn fibonacci_tiles_merge_with_their_neighbours_in_the_sequence() {
         assert_eq!((&rules.tiles(&after)[..4], gained), (&tiles[..], score));
     }
 }
+
+#[test]
+fn a_harder_start_is_a_board_from_before_the_largest_tile_with_its_large_tiles_doubled() {
+    let rules = Twenty48::default();
+    let chain = [10, 9, 8, 7, 1, 2];
+    let mut episode = vec![board(&rules, &[3]); 50];
+    episode.extend([board(&rules, &chain); 200]);
+    episode.extend([board(&rules, &[11]); 300]);
+    let mut rng = Rng::seed_from_u64(1);
+    let mut starts = std::collections::BTreeSet::new();
+    for _ in 0..200 {
+        let (start, steps) = curriculum::harder_start(&rules, &episode, &mut rng).unwrap();
+        assert!((112..500).contains(&steps));
+        starts.insert(rules.ranks(&start).take(6).collect::<Vec<_>>());
+    }
+    assert_eq!(Vec::from_iter(starts), [[11, 10, 9, 8, 1, 2], [11, 10, 9, 8, 1, 3]]);
+
+    let too_short = &episode[248..];
+    assert!(curriculum::harder_start(&rules, too_short, &mut rng).is_none());
+    episode.push(board(&rules, &[15]));
+    assert!(curriculum::harder_start(&rules, &episode, &mut rng).is_none(), "tuples end at 32768");
+}

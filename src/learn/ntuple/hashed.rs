@@ -74,8 +74,8 @@ impl Hashed {
         let mut digits = vec![[[0; MAX_SYMMETRIES]; VALUES]; board.ranges.len()];
         for (image, symmetry) in board.symmetries.iter().cycle().take(MAX_SYMMETRIES).enumerate() {
             for (position, &cell) in symmetry.iter().enumerate() {
-                for value in 0..VALUES {
-                    digits[cell][value][image] = (value as u64) << shift_of(position);
+                for (value, images) in (0..).zip(&mut digits[cell]) {
+                    images[image] = value << shift_of(position);
                 }
             }
         }

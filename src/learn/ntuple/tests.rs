@@ -30,6 +30,23 @@ fn value(network: &Network, cells: &[u8]) -> f64 {
     network.value(&selected(network, cells))
 }
 
+/// As docs/formats.md tells it.
+fn documented_places(mut cells: [u8; 16], tuples: &[&[usize]], table: u64) -> Vec<usize> {
+    const K: u64 = 0x9e3779b97f4a7c15;
+    let mut largest = cells;
+    for _ in 0..4 {
+        cells = std::array::from_fn(|cell| cells[(3 - cell % 4) * 4 + cell / 4]);
+        largest = largest.max(cells).max(std::array::from_fn(|cell| cells[cell ^ 3]));
+    }
+    let place = |(tuple, number): (&&[usize], u64)| {
+        let digit = |cell| format!("{:x}", if tuple.contains(&cell) { largest[cell] } else { 0 });
+        let x = u64::from_str_radix(&(0..16).map(digit).collect::<String>(), 16).unwrap();
+        let y = (x ^ number.wrapping_mul(K)).wrapping_mul(K);
+        (((y ^ (y >> 32)).wrapping_mul(K) >> 32) * table / (1 << 32)) as usize
+    };
+    tuples.iter().zip(1..).map(place).collect()
+}
+
 #[test]
 fn every_filling_of_a_tuple_has_a_weight_of_its_own_and_its_number_in_a_file() {
     let ranges = [2, 7, 16, 21];
@@ -85,6 +102,17 @@ proptest! {
             let mut cells = cells.clone();
             prop_assert_eq!(&(apply(&staging, &mut cells), cells), &expected);
         }
+    }
+
+    #[test]
+    fn hashed_weights_lie_where_the_format_says(cells in prop::array::uniform16(prop_oneof![0u8..3, 0u8..16])) {
+        let network = network("tuples=[[0]],hashed_tuples=[[0,5,6],[15,1]],hashed_weights=1009").unwrap();
+        let mut expected = vec![0.0; 1009];
+        for place in documented_places(cells, &[&[0, 5, 6], &[15, 1]], 1009) {
+            expected[place] += 1.0;
+        }
+        network.adjust(&selected(&network, &cells), 10.0, 1.0);
+        prop_assert_eq!(network.save().get::<f32>("hashed").unwrap(), expected);
     }
 
     #[test]
@@ -159,6 +187,10 @@ fn bad_networks_are_refused_before_any_memory_is_taken() {
         ("stages=[8,4]", "must rise"),
         ("stages=[65536]", "no afterstate reaches"),
         ("downgrade=16", "no cell holds"),
+        ("tuples=corner", "give long tuples as `learner.hashed_tuples`"),
+        ("hashed_tuples=[[0,16]]", "cell 16"),
+        ("hashed_weights=100", "no tuples to serve"),
+        ("tuples=5x4,hashed_tuples=corner,max_memory_mb=50", "fewer hashed weights"),
     ] {
         let error = network(list).err().unwrap().to_string();
         assert!(error.contains(message), "{error}");
@@ -175,4 +207,79 @@ fn a_move_into_the_next_stage_is_valued_in_the_stage_of_its_rivals() {
     let mut lookahead = Lookahead::new(4, &network);
     lookahead.prepare(&rules, &board, &network, Valuation::UNDISCOUNTED);
     assert_eq!(lookahead.rate(&network), [ILLEGAL, 4.0 + 80.0, 80.0, 4.0 + 80.0]);
+}
+
+#[test]
+fn normalized_coherence_follows_the_worked_example() {
+    let network = network("tuples=5x4,coherence=true").unwrap();
+    let board = selected(&network, &std::array::from_fn::<_, 16, _>(|cell| cell as u8));
+    // The coherence g is 1, 1 and 72 / 168, and the value moves by g / (g + 0.2) of the error.
+    for (error, expected) in [(120.0, 100.0), (-48.0, 60.0), (44.0, 90.0)] {
+        network.adjust_by_normalized_coherence(&board, error, 1.0, &mut Vec::new());
+        assert!((network.value(&board) - expected).abs() < 1e-4, "{}", network.value(&board));
+    }
+}
+
+#[test]
+fn a_backward_pass_that_is_spread_over_later_moves_gives_the_same_lambda_returns() {
+    // Each of these boards selects five weights of its own, eight times. The alphas make up for that.
+    for (normalize, alpha) in [(false, 1.0 / 8.0), (true, 1.2 / 8.0)] {
+        let network = network("tuples=5x4,coherence=true").unwrap();
+        let list = format!("lambda=1,window=4,coherence=true,normalize={normalize}");
+        let phase = Phases::read(&mut settings(&list), Horizon::NONE).unwrap().at(<_>::default());
+        let mut window = Window::default();
+        for rank in 0..10 {
+            window.advance(&network, &phase, alpha).unwrap();
+            window.begin_visit(&selected(&network, &[rank; 16]));
+            window.visits.push(Visit {
+                move_reward: 0.0,
+                value: 0.0,
+                was_greedy: true,
+                chance_reward: 1.0,
+                discount: 1.0,
+                best_next: 0.0,
+            });
+        }
+        window.finish(&network, &phase, alpha).unwrap();
+        for (rank, expected) in (0..).zip([4.0, 3.0, 2.0, 1.0, 4.0, 3.0, 2.0, 1.0, 2.0, 1.0]) {
+            assert!((value(&network, &[rank; 16]) - expected).abs() < 1e-4, "{normalize} {rank}");
+        }
+    }
+}
+
+#[test]
+fn stages_share_the_hashed_weights() {
+    let network = network("tuples=[[5]],stages=[64],hashed_tuples=[[15],[14]]").unwrap();
+    let (early, late) = ([5], [6]);
+    // Eight hits on one direct weight count 64 times, and each hashed weight once.
+    network.adjust(&selected(&network, &early), 10.0, 1.0);
+    assert_eq!([early, late].map(|board| value(&network, &board)), [66.0, 66.0]);
+    network.adjust(&selected(&network, &late), 10.0, 1.0);
+    assert_eq!([early, late].map(|board| value(&network, &board)), [68.0, 132.0]);
+}
+
+#[test]
+fn leaves_in_a_batch_get_the_values_that_they_get_alone() {
+    use rand::{RngExt, SeedableRng};
+
+    let list = "tuples=5x4,stages=[256],downgrade=6,hashed_tuples=corner,hashed_weights=5000";
+    let (rules, network) = (Twenty48::default(), network(list).unwrap());
+    let mut rng = crate::Rng::seed_from_u64(1);
+    let mut states = Vec::new();
+    // More afterstates than the cache holds.
+    for _ in 0..6000 {
+        let code = rng.random::<u64>() & rng.random::<u64>() & 0xb777_3333_3333_1111;
+        states.push(crate::env::capability::Graded::decode(&rules, code));
+        let cells: [u8; 16] = std::array::from_fn(|cell| (code >> (4 * cell)) as u8 & 15);
+        network.adjust(&selected(&network, &cells), rng.random(), 1.0);
+    }
+    let (mut leaves, mut alone) = (Leaves::new(&network), Lookahead::new(4, &network));
+    for batch in states.windows(7).step_by(3) {
+        let mut values = [ILLEGAL; 7 * 4];
+        leaves.rate(&rules, batch, &network, Valuation::UNDISCOUNTED, &mut values);
+        for (state, values) in batch.iter().zip(values.chunks(4)) {
+            alone.prepare(&rules, state, &network, Valuation::UNDISCOUNTED);
+            assert_eq!(values, alone.rate(&network));
+        }
+    }
 }
