@@ -150,7 +150,11 @@ fn every_file_in_configs_is_a_preset_that_init_writes_and_train_accepts() {
             let is_solved = name.starts_with("book/3") || name.starts_with("book/4");
             assert_eq!(told.contains("icelab solve"), is_solved, "{told}");
         } else {
-            let line = format!("train {file} --set train.episodes=2 --set eval.episodes=2");
+            let mut line = format!("train {file} --set train.episodes=2 --set eval.episodes=2");
+            // A whole table would be gigabytes to save.
+            if lab.text(&file).contains("hashed_weights") {
+                line += " --set learner.hashed_weights=1e5";
+            }
             assert_eq!(lab.json(&line)["episodes"], 2);
         }
     }
