@@ -35,3 +35,20 @@ pub(crate) fn interleave(even: [u8; 8], odd: [u8; 8]) -> [u8; 16] {
     #[cfg(not(target_arch = "x86_64"))]
     std::array::from_fn(|index| [even, odd][index % 2][index / 2])
 }
+
+/// Keeps the compiler from moving the work on `number` into a vector. Weights lie far apart, and
+/// gathering them into lanes costs more than adding them one by one.
+#[inline(always)]
+pub(crate) fn scalar(number: f32) -> f32 {
+    #[cfg(target_arch = "x86_64")]
+    {
+        let mut number = number;
+        // SAFETY: it holds no instruction.
+        unsafe {
+            std::arch::asm!("/* {0} */", inout(xmm_reg) number, options(pure, nomem, nostack, preserves_flags));
+        }
+        number
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    number
+}

@@ -39,7 +39,7 @@ use crate::policy::explore::Best;
 use crate::policy::tensor::Tensors;
 use features::Board;
 use leaves::Leaves;
-use lookahead::Lookahead;
+use lookahead::{Learning, Lookahead};
 use network::Network;
 use phase::{Phase, Phases};
 use window::{Visit, Window};
@@ -167,10 +167,9 @@ impl<R: Cells> AfterstateTd<R> {
         let mut last: Option<Visit> = None;
         history.clear();
         loop {
-            lookahead.prepare(env.rules(), env.state(), network, valuation);
-            // Learning here fills the wait for the weights.
-            window.advance(network, phase, alpha)?;
-            let best = Best::of(lookahead.rate(network));
+            let learning = Some(Learning { window, phase, alpha });
+            let values = lookahead.rate(env.rules(), env.state(), network, valuation, learning)?;
+            let best = Best::of(values);
             if best.value == ILLEGAL {
                 return Err(no_legal_action());
             }
@@ -299,8 +298,7 @@ impl<R: Cells> Rater<R> for NetworkRater<'_, R> {
         let Model { network, valuation, .. } = self.model;
         let lookahead =
             self.lookahead.get_or_insert_with(|| Lookahead::new(rules.action_count(), network));
-        lookahead.prepare(rules, state, network, *valuation);
-        values.copy_from_slice(lookahead.rate(network));
+        values.copy_from_slice(lookahead.rate_frozen(rules, state, network, *valuation));
     }
 
     fn rate_many(&mut self, rules: &R, states: &[R::State], _: u64, values: &mut [f64]) {

@@ -6,6 +6,7 @@ use super::features::{self, Board, Features, LANES};
 use super::hashed::{self, Hashed};
 use super::raw::{self, Shared, Zeroed};
 use super::staging::Staging;
+use crate::base::cpu::scalar;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::machine;
 use crate::base::settings::Settings;
@@ -355,7 +356,7 @@ fn prefetch_all<T>(items: &[T], selected: &[u32]) {
 fn sum<T: Copy>(groups: impl Iterator<Item = [T; LANES]>, weight: impl Fn(T) -> f32) -> f32 {
     let mut total = 0.0;
     for group in groups {
-        let pair = |lane: usize| weight(group[lane]) + weight(group[lane + 1]);
+        let pair = |lane: usize| scalar(weight(group[lane]) + weight(group[lane + 1]));
         total += (pair(0) + pair(2)) + (pair(4) + pair(6));
     }
     total

@@ -31,8 +31,7 @@ fn learn_episode<R: Cells>(
     let valuation = Valuation { gamma, ..Valuation::UNDISCOUNTED };
     let mut moves = Lookahead::new(env.action_count(), v);
     // `prepare` lists the moves from S, and `rate` gives each its R(S, a) + V(X(S, a)).
-    moves.prepare(env.rules(), env.state(), v, valuation);
-    moves.rate(v);
+    moves.rate_frozen(env.rules(), env.state(), v, valuation);
     loop {
         let a = exploration.sample(moves.values(), rng)?;
         // The move, and the weights that its afterstate X selects.

@@ -205,8 +205,8 @@ fn a_move_into_the_next_stage_is_valued_in_the_stage_of_its_rivals() {
     // Two 2s side by side in the top row.
     let board = crate::env::capability::Graded::decode(&rules, 0x11);
     let mut lookahead = Lookahead::new(4, &network);
-    lookahead.prepare(&rules, &board, &network, Valuation::UNDISCOUNTED);
-    assert_eq!(lookahead.rate(&network), [ILLEGAL, 4.0 + 80.0, 80.0, 4.0 + 80.0]);
+    let values = lookahead.rate_frozen(&rules, &board, &network, Valuation::UNDISCOUNTED);
+    assert_eq!(values, [ILLEGAL, 4.0 + 80.0, 80.0, 4.0 + 80.0]);
 }
 
 #[test]
@@ -278,8 +278,7 @@ fn leaves_in_a_batch_get_the_values_that_they_get_alone() {
         let mut values = [ILLEGAL; 7 * 4];
         leaves.rate(&rules, batch, &network, Valuation::UNDISCOUNTED, &mut values);
         for (state, values) in batch.iter().zip(values.chunks(4)) {
-            alone.prepare(&rules, state, &network, Valuation::UNDISCOUNTED);
-            assert_eq!(values, alone.rate(&network));
+            assert_eq!(values, alone.rate_frozen(&rules, state, &network, Valuation::UNDISCOUNTED));
         }
     }
 }

@@ -1,11 +1,12 @@
 //! The latest afterstates, which await their TD targets: TD(lambda) by the truncated lambda-return
 //! (Sutton and Barto, section 12.3).
 
+use std::ops::Range;
+
 use super::features::LANES;
 use super::network::Network;
 use super::phase::Phase;
-use crate::base::cpu::at_full_speed;
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::policy::explore::diverged;
 
 /// A move that left an afterstate, and what followed it.
@@ -22,15 +23,18 @@ pub(super) struct Visit {
     pub best_next: f64,
 }
 
+/// Visits that have been learned from are dropped this many at a time, since that moves the rest.
+const DROPPED_AT_ONCE: usize = 16;
+
 #[derive(Default)]
 pub(super) struct Window {
     pub visits: Vec<Visit>,
     /// The weights of each visit's afterstate, end to end, and then of any that is under way.
     selected: Vec<[u32; LANES]>,
-    /// How many of the first visits the backward pass covers, and how many of those it has yet to reach.
-    covered: usize,
-    left: usize,
-    /// The lambda-return of the visit that it reached last, if that was greedy.
+    /// The visits that the backward pass has yet to reach, and the first that awaits the next pass.
+    pass: Range<usize>,
+    waiting: usize,
+    /// The lambda-return of the visit that the pass reached last, if that was greedy.
     later_return: Option<f64>,
     /// Room for one update.
     coherences: Vec<[f32; LANES]>,
@@ -48,43 +52,47 @@ impl Window {
     /// that follow, so that each has work to do while it waits for its weights.
     #[inline(always)]
     pub fn advance(&mut self, network: &Network, phase: &Phase, alpha: f64) -> Result<()> {
-        if self.visits.len() < phase.window {
-            return Ok(());
+        if self.pass.is_empty() && self.visits.len() - self.waiting >= phase.window {
+            self.begin_pass(network);
         }
-        self.learn(if phase.normalizes { 1 } else { usize::MAX }, network, phase, alpha)
+        while let Some(index) = self.pass.next_back() {
+            self.update(index, network, phase, alpha)?;
+            if phase.normalizes {
+                break;
+            }
+        }
+        Ok(())
     }
 
     /// Learns from all that is left at the end of an episode.
+    #[inline(never)]
     pub fn finish(&mut self, network: &Network, phase: &Phase, alpha: f64) -> Result<()> {
-        while !self.visits.is_empty() {
-            self.learn(usize::MAX, network, phase, alpha)?;
+        loop {
+            while let Some(index) = self.pass.next_back() {
+                self.update(index, network, phase, alpha)?;
+            }
+            if self.waiting == self.visits.len() {
+                return Ok(());
+            }
+            self.begin_pass(network);
         }
-        Ok(())
     }
 
-    /// Takes a backward pass up to `most` visits further. Once it ends, its visits are dropped.
+    #[inline(always)]
+    fn begin_pass(&mut self, network: &Network) {
+        if self.waiting >= DROPPED_AT_ONCE {
+            self.drop_learned(network);
+        }
+        self.pass = self.waiting..self.visits.len();
+        self.waiting = self.visits.len();
+        self.later_return = None;
+    }
+
     #[inline(never)]
-    fn learn(&mut self, most: usize, network: &Network, phase: &Phase, alpha: f64) -> Result<()> {
-        if self.left == 0 {
-            self.covered = self.visits.len();
-            self.left = self.covered;
-            self.later_return = None;
-        }
-        at_full_speed(
-            #[inline(always)]
-            || {
-                for _ in 0..most.min(self.left) {
-                    self.left -= 1;
-                    self.update(self.left, network, phase, alpha)?;
-                }
-                Ok::<(), Error>(())
-            },
-        )?;
-        if self.left == 0 {
-            self.visits.drain(..self.covered);
-            self.selected.drain(..self.covered * network.padded_len() / LANES);
-        }
-        Ok(())
+    fn drop_learned(&mut self, network: &Network) {
+        self.visits.drain(..self.waiting);
+        self.selected.drain(..self.waiting * network.padded_len() / LANES);
+        self.waiting = 0;
     }
 
     #[inline(always)]
@@ -107,7 +115,7 @@ impl Window {
         } else {
             network.adjust_by_coherence(selected, td_error, alpha);
         }
-        if phase.coherence && index > 0 {
+        if phase.coherence && !self.pass.is_empty() {
             network.prefetch_sums(self.selected[(index - 1) * len..][..len].as_flattened());
         }
         self.later_return =
