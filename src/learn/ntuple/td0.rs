@@ -47,8 +47,7 @@ fn learn_episode<R: Cells>(
         // A terminal S′ has value 0. A truncated one is bootstrapped from.
         let mut next_value = 0.0;
         if chance.status != Status::Terminated {
-            moves.prepare(env.rules(), env.state(), v, valuation);
-            next_value = highest(moves.rate(v));
+            next_value = highest(moves.rate_frozen(env.rules(), env.state(), v, valuation));
         }
         let td_error = chance.reward + gamma * next_value - v_x;
         v.adjust(&x, td_error, alpha);
