@@ -103,6 +103,15 @@ def tdl_rate(program: str, *arguments: str) -> Measure:
     return Measure(moves / finished.seconds, finished.megabytes)
 
 
+def plain_td_rates(program: str, peer: str, seed: int, threads: int) -> tuple[Measure, Measure]:
+    """Plain TD(0) over the same tuples, for the same number of games."""
+    # The peer does not evaluate as it trains.
+    settings = [f"train.episodes={GAMES}", "eval.episodes=0", f"seed={seed}"]
+    parallel = ["-p", str(threads)] if threads > 1 else []
+    ours = icelab_rate(program, "2048", settings, threads)
+    return ours, tdl_rate(peer, "-t", str(GAMES // 1000), "-s", str(seed), *parallel)
+
+
 def search_rates(program: str, peer: str, seed: int) -> tuple[Measure, Measure]:
     """Whole commands, over one network that the peer has trained, and with nothing pruned."""
     with tempfile.TemporaryDirectory() as folder:
@@ -163,8 +172,6 @@ def main() -> None:
     tabular = ["learner.alpha=0.1", "learner.gamma=0.99", "exploration.epsilon=0.1"]
     tabular.append("train.steps=6e8")
     lake = [*tabular, "env.map=8x8"]
-    # The peer does not evaluate as it trains.
-    plain_td = [f"train.episodes={GAMES}", "eval.episodes=0"]
 
     benchmarks: dict[str, Callable[[int], tuple[Measure, Measure]]] = {
         "ice": lambda _: (icelab_rate(ours, "ice-penguin", tabular), gymnasium_rate()),
@@ -176,13 +183,9 @@ def main() -> None:
     }
     if arguments.tdl:
         peer = str(arguments.tdl.resolve())
-        games = ["-t", str(GAMES // 1000)]
         benchmarks |= {
-            "2048": lambda _: (icelab_rate(ours, "2048", plain_td), tdl_rate(peer, *games)),
-            "2048-threads": lambda _: (
-                icelab_rate(ours, "2048", plain_td, 2),
-                tdl_rate(peer, *games, "-p", "2"),
-            ),
+            "2048": lambda seed: plain_td_rates(ours, peer, seed, 1),
+            "2048-threads": lambda seed: plain_td_rates(ours, peer, seed, 2),
             "2048-time": lambda seed: (icelab_time(ours, seed), tdl_time(peer, seed)),
             "2048-search": lambda seed: search_rates(ours, peer, seed),
         }
