@@ -36,8 +36,8 @@
 //! [`LearnerEntry`] gives it to the lab. `docs/writing-a-learner.md` shows both.
 //!
 //! To add an environment, implement [`Rules`] and the capabilities it has ([`Keyed`],
-//! [`Listable`], [`Observed`], [`Cells`]), and give the lab an [`Entry`] that builds its [`Problem`].
-//! `examples/windy.rs` does so in under 100 lines. A two-player game implements [`Game`] and
+//! [`Listable`], [`Observed`] or [`Continuous`], [`Cells`]), and give the lab an [`Entry`] that builds its
+//! [`Problem`]. `examples/windy.rs` does so in under 100 lines. A two-player game implements [`Game`] and
 //! [`Learnable`], and its entry builds a [`GameProblem`]. [`command_line`] runs the whole `icelab`
 //! command over such a lab.
 
@@ -90,6 +90,7 @@ pub use base::seed::Rng;
 pub use base::settings::{Key, Settings};
 pub use cli::command_line;
 pub use env::capability::{Cells, Keyed, Listable, Rater, Tuples};
+pub use env::continuous::Continuous;
 pub use env::grid_map::GridMap;
 pub use env::observed::{Observed, Space};
 pub use env::rules::{Action, Move, Outcome, Rules};

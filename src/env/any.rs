@@ -36,6 +36,9 @@ pub(crate) trait AnyState {
 
     /// The observation of the side to move.
     fn features(&self) -> Vec<f64>;
+
+    /// The same, without allocating.
+    fn write_features(&self, features: &mut [f64]);
 }
 
 /// What an episode has come to.

@@ -1,10 +1,12 @@
 //! Any [`Rules`] as the type-erased environment.
 
 use std::any::Any;
+use std::cell::Cell;
 use std::sync::Arc;
 
 use super::any::{Advance, AnyEnv, AnyState, KeyFormat, SoFar};
 use super::capability::Keyed;
+use super::continuous::Continuous;
 use super::observed::{Observed, Space, joined};
 use super::rules::{Action, Move, Rules};
 use super::simulator::{Env, Simulator, Status};
@@ -19,9 +21,14 @@ pub(crate) struct Encoding<R: Rules> {
     /// The flag asks, in a game, for what the opponent sees.
     pub observe: fn(&R, &R::State, bool, &mut [i32]),
     pub state_of: fn(&R, &[i32]) -> Option<R::State>,
+    /// Where observations are real numbers, these stand in for `observe` and `state_of`.
+    pub real: Option<RealEncoding<R>>,
     pub write_position: fn(&R, &R::State) -> String,
     pub read_position: ReadPosition<R>,
 }
+
+type RealEncoding<R> =
+    (fn(&R, &<R as Rules>::State, &mut [f64]), fn(&R, &[f64]) -> Option<<R as Rules>::State>);
 
 /// Gives the state and, for a game that is over, its result.
 type ReadPosition<R> = fn(&R, &str) -> Result<(<R as Rules>::State, f64)>;
@@ -33,6 +40,7 @@ impl<R: Rules> Encoding<R> {
         space: |_| Space::row(Vec::new()),
         observe: |_, _, _, _| {},
         state_of: |_, _| None,
+        real: None,
         write_position: |_, _| String::new(),
         read_position: |_, _| Err(Error::input("this environment has no notation for positions")),
     };
@@ -57,6 +65,20 @@ impl<R: Rules> Encoding<R> {
             space: R::space,
             observe: |rules, state, _, observation| rules.observe(state, observation),
             state_of: R::state_of,
+            real: None,
+            write_position: R::write_position,
+            read_position: |rules, text| Ok((rules.read_position(text)?, 0.0)),
+            ..self
+        }
+    }
+
+    pub fn continuous(self) -> Self
+    where
+        R: Continuous,
+    {
+        Self {
+            space: |rules| Space::real(rules.bounds()),
+            real: Some((R::observe, R::state_of)),
             write_position: R::write_position,
             read_position: |rules, text| Ok((rules.read_position(text)?, 0.0)),
             ..self
@@ -93,11 +115,34 @@ impl<R: Rules> AnyState for Encoded<'_, R> {
     }
 
     fn features(&self) -> Vec<f64> {
-        let mut observation = (self.encoding.space)(self.rules).highest;
-        let as_opponent = self.rules.is_opponents_turn(self.state);
-        (self.encoding.observe)(self.rules, self.state, as_opponent, &mut observation);
-        observation.into_iter().map(f64::from).collect()
+        let mut features = vec![0.0; (self.encoding.space)(self.rules).highest.len()];
+        self.write_features(&mut features);
+        features
     }
+
+    #[inline]
+    fn write_features(&self, features: &mut [f64]) {
+        let Self { rules, state, encoding } = *self;
+        match encoding.real {
+            Some((observe, _)) => observe(rules, state, features),
+            None => widen(features, &|whole| {
+                (encoding.observe)(rules, state, rules.is_opponents_turn(state), whole);
+            }),
+        }
+    }
+}
+
+/// Writes as real numbers the whole ones that `observe` writes.
+#[inline(never)]
+fn widen(features: &mut [f64], observe: &dyn Fn(&mut [i32])) {
+    thread_local!(static SCRATCH: Cell<Vec<i32>> = const { Cell::new(Vec::new()) });
+    let mut whole = SCRATCH.take();
+    whole.resize(features.len(), 0);
+    observe(&mut whole);
+    for (feature, &number) in features.iter_mut().zip(&whole) {
+        *feature = number.into();
+    }
+    SCRATCH.set(whole);
 }
 
 #[inline(never)]
@@ -148,6 +193,10 @@ impl<R: Rules> Simulated<R> {
     fn state(&self) -> &R::State {
         self.simulator.state()
     }
+
+    fn encoded(&self) -> Encoded<'_, R> {
+        Encoded { rules: self.rules(), state: self.state(), encoding: &self.encoding }
+    }
 }
 
 impl<R: Rules> AnyState for Simulated<R> {
@@ -167,7 +216,11 @@ impl<R: Rules> AnyState for Simulated<R> {
     }
 
     fn features(&self) -> Vec<f64> {
-        Encoded { rules: self.rules(), state: self.state(), encoding: &self.encoding }.features()
+        self.encoded().features()
+    }
+
+    fn write_features(&self, features: &mut [f64]) {
+        self.encoded().write_features(features);
     }
 }
 
@@ -235,9 +288,12 @@ impl<R: Rules> AnyEnv for Simulated<R> {
 
     /// The rules know the legal actions, and need no mask.
     fn set_features(&mut self, features: &[f64], _: Option<&[bool]>) -> Result<()> {
-        let observation = whole_numbers(features, &self.space());
-        let state =
-            observation.and_then(|numbers| (self.encoding.state_of)(self.rules(), &numbers));
+        let (rules, space) = (self.rules(), self.space());
+        let state = match self.encoding.real {
+            Some((_, state_of)) => space.admit(features).and_then(|real| state_of(rules, &real)),
+            None => whole_numbers(features, &space)
+                .and_then(|whole| (self.encoding.state_of)(rules, &whole)),
+        };
         self.simulator.jump_to(state.ok_or_else(|| no_such_state(features, self.is_game))?, 0.0);
         Ok(())
     }

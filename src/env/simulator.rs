@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rand::SeedableRng;
 
+use super::observed::Space;
 use super::rules::{Action, Move, Outcome, Rules};
 use crate::base::canvas::Canvas;
 use crate::base::error::{Error, Result};
@@ -60,6 +61,12 @@ pub trait Env {
     /// action is legal.
     fn legal_actions(&self) -> impl Iterator<Item = Action> {
         0..self.action_count()
+    }
+
+    /// The form of its states: networks and tile coding go by their bounds, and by whether they are real.
+    /// With `None`, the default, nothing bounds them, and they count as whole if the first state's are.
+    fn observation_space(&self) -> Option<Space> {
+        None
     }
 
     /// A picture of the current state; by default an empty one.

@@ -1,7 +1,7 @@
 //! Any plain [`Env`] as the type-erased environment. It has no model, and can only be stepped.
 
 use super::any::{Advance, AnyEnv, AnyState, KeyFormat, SoFar};
-use super::observed::{Space, joined};
+use super::observed::{Space, UNBOUNDED, joined};
 use super::rules::Action;
 use super::simulator::{Env, Status, Step, refusal};
 use crate::base::canvas::Canvas;
@@ -86,9 +86,7 @@ pub(crate) struct Stepped<E> {
     so_far: SoFar,
     /// The current state.
     numbers: Vec<f64>,
-    /// The first state decides for all how many numbers there are, and whether they make a key.
-    width: usize,
-    is_discrete: bool,
+    space: Space,
     /// The legal actions of a state that was set from outside.
     given_mask: Option<Vec<bool>>,
 }
@@ -97,13 +95,13 @@ impl<E: Env<State: Observation>> Stepped<E> {
     pub fn new(mut env: E) -> Self {
         let mut numbers = Vec::new();
         env.reset(0).push_to(&mut numbers);
+        let space = env.observation_space().unwrap_or_else(|| space_like(&numbers));
         Self {
             env,
             step_limit: u64::MAX,
             step_reward: 0.0,
             so_far: BEGUN,
-            width: numbers.len(),
-            is_discrete: numbers.iter().all(|&number| key_word(number).is_some()),
+            space,
             numbers,
             given_mask: None,
         }
@@ -119,7 +117,20 @@ impl<E: Env<State: Observation>> Stepped<E> {
     }
 
     fn check_state(&self, needs_key: bool) -> Result<()> {
-        check_state(&self.numbers, self.width, needs_key && self.is_discrete)
+        check_state(&self.numbers, self.width(), needs_key && !self.space.is_real())
+    }
+
+    fn width(&self) -> usize {
+        self.space.highest.len()
+    }
+}
+
+/// The first state decides for all how many numbers there are, and whether they are whole.
+fn space_like(first: &[f64]) -> Space {
+    if first.iter().all(|&number| key_word(number).is_some()) {
+        Space::row(vec![i32::MAX; first.len()])
+    } else {
+        Space::real(vec![UNBOUNDED; first.len()])
     }
 }
 
@@ -166,9 +177,16 @@ impl<E: Env<State: Observation>> AnyState for Stepped<E> {
     }
 
     fn features(&self) -> Vec<f64> {
-        let mut features = self.numbers.clone();
-        features.resize(self.width, 0.0);
+        let mut features = vec![0.0; self.width()];
+        self.write_features(&mut features);
         features
+    }
+
+    /// A terminal state may have too few numbers, or too many.
+    fn write_features(&self, features: &mut [f64]) {
+        for (index, feature) in features.iter_mut().enumerate() {
+            *feature = self.numbers.get(index).copied().unwrap_or_default();
+        }
     }
 }
 
@@ -230,11 +248,12 @@ impl<E: Env<State: Observation> + Clone + Send + Sync + 'static> AnyEnv for Step
     }
 
     fn key_format(&self) -> Option<KeyFormat> {
-        (self.is_discrete && self.width > 0).then_some(KeyFormat { words: self.width, bound: None })
+        let words = self.width();
+        (!self.space.is_real() && words > 0).then_some(KeyFormat { words, bound: None })
     }
 
     fn space(&self) -> Space {
-        Space::row(vec![i32::MAX; self.width])
+        self.space.clone()
     }
 
     fn observe(&self, _: bool, observation: &mut [i32]) {
@@ -252,7 +271,7 @@ impl<E: Env<State: Observation> + Clone + Send + Sync + 'static> AnyEnv for Step
     }
 
     fn set_features(&mut self, features: &[f64], mask: Option<&[bool]>) -> Result<()> {
-        check_state(features, self.width, self.is_discrete).map_err(|error| {
+        check_state(features, self.width(), !self.space.is_real()).map_err(|error| {
             Error::input(error.cause()).fix("give an observation of this environment")
         })?;
         self.numbers = features.to_vec();

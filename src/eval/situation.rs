@@ -48,7 +48,7 @@ impl dyn AnyEnv {
         let over = self.status() != Status::Running;
         let is_opponents_turn = self.is_opponents_turn();
         let actions = self.legal_actions();
-        let Space { shape, highest: mut observation } = self.space();
+        let Space { shape, highest: mut observation, .. } = self.space();
         self.observe(is_opponents_turn, &mut observation);
         Situation {
             step: self.steps(),

@@ -213,7 +213,7 @@ impl<G: Learnable> Turns<G> {
 
     fn space(&self) -> Space {
         let (rows, columns, planes) = self.game.planes();
-        Space { shape: vec![rows, columns, planes.len()], highest: planes.repeat(rows * columns) }
+        Space::whole(vec![rows, columns, planes.len()], planes.repeat(rows * columns))
     }
 
     fn observe(&self, state: &Seated<G::Position>, as_opponent: bool, values: &mut [i32]) {

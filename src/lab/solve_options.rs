@@ -159,9 +159,23 @@ impl Lab {
                     .fix("give a spec its keys after a colon, as in gambler:heads=0.55"));
             }
         };
+        environment.check_states_are_discrete()?;
         options.gamma = options.gamma.or(environment.discount());
         environment.notes.extend(unused(given, &options).map(str::to_owned));
         Ok((environment, options))
+    }
+}
+
+impl Environment<'_> {
+    fn check_states_are_discrete(&self) -> Result<()> {
+        if self.is_listable() || !self.problem.env(self.step_limit).space().is_real() {
+            return Ok(());
+        }
+        let name = self.entry.name;
+        Err(Error::input(format!(
+            "the states of `{name}` are real numbers, so it cannot be solved"
+        ))
+        .fix(format!("train one of these on it: {}", self.learner_names().join(", "))))
     }
 }
 

@@ -46,6 +46,12 @@ impl AnyState for TableState {
     fn features(&self) -> Vec<f64> {
         self.features.clone()
     }
+
+    fn write_features(&self, features: &mut [f64]) {
+        for (written, &feature) in features.iter_mut().zip(&self.features) {
+            *written = feature;
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]

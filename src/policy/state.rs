@@ -31,6 +31,23 @@ impl<'a> State<'a> {
         self.inner.features()
     }
 
+    /// As [`features`](Self::features), without allocating. `features` is
+    /// [`Task::feature_count`](crate::Task::feature_count) long.
+    #[inline]
+    pub fn write_features(&self, features: &mut [f64]) {
+        self.inner.write_features(features);
+    }
+
+    /// Writes 0 for each legal action and minus infinity for the rest, without allocating.
+    #[inline]
+    pub fn write_mask(&self, mask: &mut [f64]) {
+        if self.inner.hides_legal_actions() {
+            return mask.fill(0.0);
+        }
+        mask.fill(ILLEGAL);
+        self.inner.mark_legal(mask);
+    }
+
     /// The legal actions, in order; none in a terminal state.
     pub fn legal_actions(&self) -> Vec<Action> {
         if self.inner.hides_legal_actions() {

@@ -7,9 +7,19 @@ use crate::env::finite::gridworld::{self, Gridworld};
 use crate::env::finite::{
     Finite, RuleOfThumb, bandit, blackjack, car_rental, gambler, maximization_bias, random_walk,
 };
+use crate::env::short_corridor::ShortCorridor;
 
 pub(super) fn all() -> Vec<Entry> {
-    vec![grid(), bandit(), blackjack(), random_walk(), gambler(), car_rental(), maximization_bias()]
+    vec![
+        grid(),
+        bandit(),
+        blackjack(),
+        random_walk(),
+        gambler(),
+        car_rental(),
+        maximization_bias(),
+        short_corridor(),
+    ]
 }
 
 /// What every problem with numbered states can do.
@@ -187,5 +197,26 @@ fn maximization_bias() -> Entry {
         Ok(finite(maximization_bias::from_settings(settings)?, DEFAULTS).into())
     })
     .policy_ignores(&["mean", "noise"])
+    .guided(GUIDE)
+}
+
+/// It has no keys, since they would show a learner the square that the observation hides.
+fn short_corridor() -> Entry {
+    const DEFAULTS: &str = "
+        learner.gamma = 1.0
+        train.episodes = 1000
+        eval.episodes = 1000";
+    const GUIDE: Guide = Guide::new(
+        "optimal",
+        &[],
+        "Walk to the goal G. Each step costs 1, and on the square ~ left and right are swapped. A \
+         learner cannot tell the squares apart.",
+    );
+    Entry::new(
+        "short-corridor",
+        "a corridor that only a stochastic policy gets through",
+        &[],
+        |_| Ok(Problem::new(ShortCorridor).listable().observed().with_defaults(DEFAULTS).into()),
+    )
     .guided(GUIDE)
 }

@@ -27,6 +27,7 @@ pub(super) fn all() -> Vec<Entry> {
         .zip(guides)
         .map(|(entry, guide)| entry.guided(guide))
         .chain(book::all())
+        .chain(super::control::all())
         .map(with_own_rewards)
         .chain(super::games::all())
         .collect()

@@ -5,6 +5,7 @@ pub(crate) mod any_problem;
 mod beginning;
 mod book;
 pub(crate) mod contest;
+mod control;
 pub(crate) mod entry;
 mod environments;
 pub(crate) mod game_problem;

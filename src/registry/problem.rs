@@ -9,6 +9,7 @@ use crate::base::deadline::Deadline;
 use crate::base::error::Result;
 use crate::base::settings::Settings;
 use crate::env::capability::{ByAfterstate, Cells, Graded, Keyed, Listable, Rater};
+use crate::env::continuous::Continuous;
 use crate::env::observed::Observed;
 use crate::env::rules::Rules;
 use crate::env::simulated::{Encoding, RuleChange};
@@ -56,6 +57,8 @@ pub struct Problem<R: Rules> {
     pub(super) encoding: Encoding<R>,
     /// The tabular learners' defaults, if they can train here.
     pub(super) tabular: Option<&'static str>,
+    /// Those of learners with a policy of their own, where they are not the tabular ones.
+    pub(super) own_policy: Option<&'static str>,
     pub(super) ntuple: Option<(&'static str, MakeNtuple<R>)>,
     pub(super) model: Option<Model<R>>,
     /// The expected reward of chance, for `greedy`; 0 where its outcomes cannot be listed.
@@ -80,6 +83,7 @@ impl<R: Rules> Problem<R> {
             objective: Objective::Return,
             encoding: Encoding::NONE,
             tabular: None,
+            own_policy: None,
             ntuple: None,
             model: None,
             chance_reward: |_, _| 0.0,
@@ -120,6 +124,20 @@ impl<R: Rules> Problem<R> {
         R: Observed,
     {
         Self { encoding: self.encoding.observed(), ..self }
+    }
+
+    /// As [`observed`](Self::observed), for observations that are real numbers.
+    #[must_use]
+    pub fn continuous(self) -> Self
+    where
+        R: Continuous,
+    {
+        Self { encoding: self.encoding.continuous(), ..self }
+    }
+
+    /// As for [`tabular`](Self::tabular), for learners with a policy of their own.
+    pub(super) fn with_defaults(self, defaults: &'static str) -> Self {
+        Self { own_policy: Some(defaults), ..self }
     }
 
     /// Gives it `solve`, the agent `optimal`, and `expectimax` over a learned value.

@@ -170,7 +170,9 @@ impl<R: Rules> Capabilities for Problem<R> {
         match family {
             Family::Tabular => self.tabular,
             Family::Ntuple => self.ntuple.map(|(defaults, _)| defaults),
-            Family::OwnPolicy => self.is_observed().then(|| self.tabular.unwrap_or_default()),
+            Family::OwnPolicy => {
+                self.is_observed().then(|| self.own_policy.or(self.tabular).unwrap_or_default())
+            }
         }
     }
 

@@ -26,7 +26,7 @@ pub(super) trait Scenery: Send + Sync {
 
     /// By default, programs see a state's own number.
     fn space(&self) -> Space {
-        Space { shape: Vec::new(), highest: vec![self.state_count() as i32 - 1] }
+        Space::whole(Vec::new(), vec![self.state_count() as i32 - 1])
     }
 
     fn observe(&self, state: usize, observation: &mut [i32]) {

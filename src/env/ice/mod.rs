@@ -215,10 +215,7 @@ impl Gridded for Ice {
 /// The row, the column, and whether the exit is open.
 impl Observed for Ice {
     fn space(&self) -> Space {
-        Space {
-            shape: vec![3],
-            highest: vec![self.rink.map.height() as i32 - 1, self.rink.map.width() as i32 - 1, 1],
-        }
+        Space::row(vec![self.rink.map.height() as i32 - 1, self.rink.map.width() as i32 - 1, 1])
     }
 
     fn observe(&self, skater: &Skater, values: &mut [i32]) {

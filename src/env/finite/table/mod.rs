@@ -360,7 +360,7 @@ impl Scenery for Labels {
     fn space(&self) -> Space {
         let highest =
             self.observations.iter().copied().max().unwrap_or(self.state_count() as i32 - 1);
-        Space { shape: Vec::new(), highest: vec![highest] }
+        Space::whole(Vec::new(), vec![highest])
     }
 
     fn observe(&self, state: usize, observation: &mut [i32]) {
