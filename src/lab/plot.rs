@@ -19,7 +19,7 @@ use crate::report::plot::curves::Logs;
 use crate::report::plot::figure::{Figure, labels};
 use crate::report::plot::{Plot, PlotOptions, numbers};
 use crate::store::PLOT_FILE;
-use crate::store::columns::{EXACT_COLUMNS, TOTAL_RETURN};
+use crate::store::columns::{self, EXACT_COLUMNS, TOTAL_RETURN};
 use crate::store::group::Group;
 use crate::store::misplaced::runs_near;
 use crate::store::source::Source;
@@ -67,10 +67,11 @@ impl Lab {
         self.draw(groups, environment.as_ref(), &options, notes, measure)
     }
 
-    /// Each column of a run's log, by name. A log without rows gives empty columns.
+    /// Each column of a run's log, by name, with NaN for an empty cell. A log without rows gives
+    /// empty columns.
     pub fn curves(&self, run: &Path, source: Source) -> Result<Vec<(String, Array1<f64>)>> {
         let log = source.read_even_if_empty(run)?;
-        log.column_names().map(|name| Ok((name.to_owned(), log.column(name)?.to_owned()))).collect()
+        log.column_names().map(|name| Ok((name.to_owned(), log.with_gaps(name)?.to_owned()))).collect()
     }
 
     fn best_of(&self, groups: Vec<Group>) -> Result<Vec<Group>> {
@@ -147,7 +148,9 @@ impl Lab {
             curves
         } else {
             let logs = groups.iter().map(|group| Logs::read(group, figure.source, &mut notes));
-            figure.learning_curves(&logs.collect::<Result<Vec<_>>>()?)?
+            let logs = logs.collect::<Result<Vec<_>>>()?;
+            check_values(&groups, &logs, &figure.columns, &mut notes)?;
+            figure.learning_curves(&logs)?
         };
         let has_levels = figure.columns.iter().any(|column| has_baselines(column));
         let baselines = if options.no_baselines || !has_levels {
@@ -226,6 +229,30 @@ impl Lab {
 
 fn has_baselines(column: &str) -> bool {
     column != TOTAL_RETURN && !EXACT_COLUMNS.contains(&column)
+}
+
+/// Names the runs in which a column has nothing but gaps, and refuses a plot with no value at all.
+fn check_values(
+    groups: &[Group],
+    logs: &[Logs],
+    columns: &[String],
+    notes: &mut Vec<String>,
+) -> Result<()> {
+    let mut has_any = false;
+    for column in columns {
+        for (label, logs) in labels(groups).iter().zip(logs) {
+            let have_values = logs.have_values(column)?;
+            has_any |= have_values.contains(&true);
+            let empty = have_values.iter().filter(|&&has| !has).count();
+            if empty == have_values.len() {
+                notes.push(format!("`{column}` is empty in {label}, which has no curve of it"));
+            } else if empty > 0 {
+                let seeds = number::counted(empty as u64, "seed");
+                notes.push(format!("the mean `{column}` of {label} leaves out {seeds} with none"));
+            }
+        }
+    }
+    if has_any { Ok(()) } else { Err(columns::empty(&columns[0], &labels(groups).join(", "))) }
 }
 
 /// For each run of each group, the mean over all its training, or its last evaluation.

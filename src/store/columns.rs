@@ -24,12 +24,19 @@ pub(crate) fn is_running(column: &str) -> bool {
 }
 
 pub(crate) fn is_better_low(column: &str) -> bool {
-    ["mean_steps", "truncated", REGRET, RMS_ERROR, START_SQUARED_ERROR].contains(&column)
+    ["mean_steps", "truncated", "loss", "value_loss", REGRET, RMS_ERROR, START_SQUARED_ERROR]
+        .contains(&column)
 }
 
 /// A column's name, however it was typed.
 pub(crate) fn named(given: &str) -> String {
     given.trim().to_lowercase().replace(['-', ' '], "_")
+}
+
+/// The error for a column that has nothing but gaps in `runs`.
+pub(crate) fn empty(name: &str, runs: &str) -> Error {
+    Error::input(format!("`{name}` is empty in every row of {runs}"))
+        .fix("a learner logs it only when it makes such an update: choose another column, or train for longer")
 }
 
 pub(crate) fn unknown(name: &str, known: &[&str]) -> Error {

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::columns;
 use super::log::Log;
 use super::outcome::{Outcome, is_finished};
 use super::source::Source;
@@ -70,16 +71,19 @@ impl Group {
         is_area: bool,
         notes: &mut Vec<String>,
     ) -> Result<Vec<f64>> {
-        if let Some(summary) = self.summary_of(source)? {
-            let scores = if is_area { &summary.area } else { &summary.last };
-            return Ok(summary.log(scores).column(column)?.to_vec());
-        }
         let mut scores = Vec::new();
+        if let Some(summary) = self.summary_of(source)? {
+            let array = if is_area { &summary.area } else { &summary.last };
+            scores = summary.log(array).with_gaps(column)?.to_vec();
+        }
         for run in &self.runs {
             let log = source.read(run)?;
             notes.extend_from_slice(log.notes());
-            let values = log.measure(column)?;
-            scores.push(if is_area { log.area(column)? } else { values[values.len() - 1] });
+            scores.push(if is_area { log.area(column)? } else { log.last(column)? });
+        }
+        if scores.iter().any(|score| score.is_nan()) {
+            let name = self.name.clone().unwrap_or_else(|| self.runs[0].display().to_string());
+            return Err(columns::empty(column, &format!("a run of {name}")));
         }
         Ok(scores)
     }

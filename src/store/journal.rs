@@ -81,6 +81,7 @@ impl Journal {
     }
 
     /// A run that ends where it has just evaluated gets no second row, as an unbroken one has none.
+    /// NaN is a gap: an empty cell, and no point for TensorBoard.
     pub fn row(&mut self, done: Counts, seconds: f64, tally: &Tally, extra: &[f64]) -> Result<()> {
         if self.last_episodes.replace(done.episodes) == Some(done.episodes) {
             return Ok(());
@@ -91,8 +92,11 @@ impl Journal {
         values.truncate(self.columns.saturating_sub(3));
         let mut line = format!("{},{},{seconds:.6}", done.episodes, done.steps);
         for value in values {
-            // Seven digits are more than a mean is good for, and keep the file small.
-            line += &format!(",{}", value as f32);
+            line.push(',');
+            if !value.is_nan() {
+                // Seven digits are more than a mean is good for, and keep the file small.
+                line += &(value as f32).to_string();
+            }
         }
         self.write_event(&line)?;
         self.csv.write((line + "\n").as_bytes())
@@ -132,5 +136,31 @@ impl Journal {
         let file = self.csv.path.file_name().unwrap_or_default().to_string_lossy();
         *self = Self::open(folder, &file, &String::from_utf8_lossy(&text), self.events.is_some())?;
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_gap_is_an_empty_cell_and_no_event_also_after_a_resume() {
+        let folders = [(); 2].map(|()| tempfile::tempdir().unwrap());
+        let header = Journal::header(["loss", "mean_q"].into_iter());
+        let mut journal = Journal::open(folders[0].path(), "curve.csv", &header, true).unwrap();
+        let mut tally = Tally::new(0);
+        tally.episodes = 1;
+        for (episodes, extra) in [(1, [f64::NAN; 2]), (2, [f64::NAN, 0.5])] {
+            journal.row(Counts { episodes, steps: episodes }, 1.0, &tally, &extra).unwrap();
+        }
+        journal.move_to(folders[1].path()).unwrap();
+        let text = String::from_utf8(journal.text().unwrap()).unwrap();
+        assert_eq!(text, header + "1,1,1.000000,0,0,0,,\n2,2,1.000000,0,0,0,,0.5\n");
+        for folder in folders {
+            let file = folder.path().join("tensorboard/curve/events.out.tfevents.icelab");
+            let events = String::from_utf8_lossy(&std::fs::read(file).unwrap()).into_owned();
+            let points = ["mean_return", "loss", "mean_q"].map(|tag| events.matches(tag).count());
+            assert_eq!(points, [2, 0, 1]);
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use ndarray::{Array1, Array2, ArrayView1};
+use ndarray::{Array1, Array2, ArrayView1, Axis};
 
 use super::columns::{self, TOTAL_RETURN};
 use super::journal::COLUMNS;
@@ -12,7 +12,12 @@ use crate::base::notes::Notes;
 use crate::base::sheet::{COMMENTED_ROW, Sheet};
 use crate::base::text::Text;
 
-/// A log's numbers, by row and column. A cell that holds no number is NaN.
+/// How tools write a cell that has no value.
+const GAPS: [&str; 5] = ["", "nan", "na", "n/a", "#n/a"];
+/// Stands for a cell that is neither a number nor a gap.
+const UNREADABLE: f64 = f64::INFINITY;
+
+/// A log's numbers, by row and column. A gap, such as the loss of a row with no update, is NaN.
 pub(crate) struct Log {
     headers: Vec<String>,
     header_place: Place,
@@ -20,6 +25,19 @@ pub(crate) struct Log {
     places: Vec<Place>,
     values: Array2<f64>,
     notes: Vec<String>,
+}
+
+/// The values that a column has, without its gaps.
+pub(crate) struct Series {
+    pub values: Array1<f64>,
+    rows: Vec<usize>,
+}
+
+impl Series {
+    /// Another column of the same log, in the same rows.
+    pub fn beside(&self, column: ArrayView1<'_, f64>) -> Array1<f64> {
+        column.select(Axis(0), &self.rows)
+    }
 }
 
 impl Log {
@@ -63,13 +81,16 @@ impl Log {
             }
             for twins in &columns {
                 let cell = record.agreed(twins, &sheet.headers).map_err(|e| e.at(place.clone()))?;
-                values.push(mark.numeral(cell).parse().unwrap_or(f64::NAN));
+                values.push(number_in(&mark.numeral(cell)));
             }
             if unnamed.iter().any(|&column| !record.cell(column).is_empty()) {
                 notes.add(place.clone(), "a cell under an empty heading is not used");
             }
             let mut latest = values.rchunks(columns.len());
-            if latest.next() == latest.next() {
+            let is_same = |(a, b): (&f64, &f64)| a == b || a.is_nan() && b.is_nan();
+            if let (Some(row), Some(above)) = (latest.next(), latest.next())
+                && row.iter().zip(above).all(is_same)
+            {
                 notes.add(place.clone(), "this row repeats the one above");
             }
             places.push(place);
@@ -78,7 +99,8 @@ impl Log {
         let values = Array2::from_shape_vec((places.len(), columns.len()), values)
             .expect("each row has a value for each column");
         for (name, column) in headers.iter().zip(values.columns()) {
-            if !column.is_empty() && column.iter().all(|value| value.is_nan()) {
+            let has_text = column.iter().any(|&value| value == UNREADABLE);
+            if has_text && !column.iter().any(|value| value.is_finite()) {
                 let note = format!("the column `{name}` holds no numbers, and is not used");
                 notes.add(sheet.header_place(), note);
             }
@@ -106,31 +128,46 @@ impl Log {
 
     /// A column that holds nothing but numbers.
     pub fn column(&self, name: &str) -> Result<ArrayView1<'_, f64>> {
+        self.checked(name, false)
+    }
+
+    /// A column with NaN for its gaps. Those that every run logs can have none.
+    pub fn with_gaps(&self, name: &str) -> Result<ArrayView1<'_, f64>> {
+        self.checked(name, !COLUMNS.iter().any(|whole| names::same(whole, name)))
+    }
+
+    fn checked(&self, name: &str, allows_gaps: bool) -> Result<ArrayView1<'_, f64>> {
         let Some(index) = self.column_names().position(|header| names::same(header, name)) else {
             let known: Vec<&str> = self.column_names().collect();
             return Err(columns::unknown(name, &known).at(self.header_place.clone()));
         };
         let column = self.values.column(index);
-        match column.iter().position(|value| !value.is_finite() || value.abs() > 1e100) {
-            None => Ok(column),
-            Some(row) => Err(self.fault(
-                row,
-                format!("`{name}` is not a number here"),
-                "write it with a decimal point and no other marks",
-            )),
-        }
+        let is_bad = |value: &f64| value.abs() > 1e100 || value.is_nan() && !allows_gaps;
+        let Some(row) = column.iter().position(is_bad) else { return Ok(column) };
+        let fix = if column[row].is_nan() {
+            "every row needs one: fill it in, or remove the row"
+        } else {
+            "write it with a decimal point and no other marks"
+        };
+        Err(self.fault(row, format!("`{name}` is not a number here"), fix))
     }
 
-    /// A column, or the total return, which follows from two others.
-    pub fn measure(&self, name: &str) -> Result<Array1<f64>> {
-        if name != TOTAL_RETURN || self.has(name) {
-            return Ok(self.column(name)?.to_owned());
-        }
-        let mut totals = self.block_sizes()? * self.column("mean_return")?;
-        for row in 1..totals.len() {
-            totals[row] += totals[row - 1];
-        }
-        Ok(totals)
+    /// Of a column, or of the total return, which follows from two others.
+    pub fn series(&self, name: &str) -> Result<Series> {
+        let column = if name != TOTAL_RETURN || self.has(name) {
+            self.with_gaps(name)?.to_owned()
+        } else {
+            let mut totals = self.block_sizes()? * self.column("mean_return")?;
+            totals.accumulate_axis_inplace(Axis(0), |before, total| *total += before);
+            totals
+        };
+        let rows: Vec<usize> = (0..column.len()).filter(|&row| !column[row].is_nan()).collect();
+        Ok(Series { values: column.select(Axis(0), &rows), rows })
+    }
+
+    /// The last value of a column; NaN if it has none.
+    pub fn last(&self, name: &str) -> Result<f64> {
+        Ok(self.series(name)?.values.last().copied().unwrap_or(f64::NAN))
     }
 
     /// How many episodes each row holds.
@@ -141,10 +178,11 @@ impl Log {
         }))
     }
 
-    /// The area under a curve, as its mean over all episodes.
+    /// The area under a curve, as its mean over the episodes that have a value; NaN if none has.
     pub fn area(&self, name: &str) -> Result<f64> {
-        let sizes = self.block_sizes()?;
-        Ok(self.measure(name)?.dot(&sizes) / sizes.sum().max(1.0))
+        let series = self.series(name)?;
+        let sizes = series.beside(self.block_sizes()?.view());
+        Ok(if sizes.is_empty() { f64::NAN } else { series.values.dot(&sizes) / sizes.sum().max(1.0) })
     }
 
     /// A column that never falls.
@@ -162,6 +200,14 @@ impl Log {
 
     fn fault(&self, row: usize, cause: String, fix: &str) -> Error {
         Error::input(cause).fix(fix).at(self.places.get(row).unwrap_or(&self.header_place).clone())
+    }
+}
+
+fn number_in(cell: &str) -> f64 {
+    match cell.parse() {
+        Ok(number) => number,
+        Err(_) if GAPS.iter().any(|gap| cell.eq_ignore_ascii_case(gap)) => f64::NAN,
+        Err(_) => UNREADABLE,
     }
 }
 
@@ -237,6 +283,22 @@ mod tests {
             ("episodes,steps,y\n1,5,\"0\n2,9,0\n", "refused: curve.csv:2: a quote mark"),
         ] {
             assert!(said(csv).starts_with(words), "{}", said(csv));
+        }
+    }
+
+    #[test]
+    fn gaps_are_left_out_but_for_the_columns_of_every_run() {
+        let csv = "episodes,steps,mean_return,loss,kl,value_loss\n\
+                   1,5,1,,x,\n2,9,,4,1,\n5,20,1,8,1,\n6,22,1,NA,1,\n";
+        let log = Log::parse(Text::new("curve.csv", csv)).unwrap();
+        let loss = log.series("loss").unwrap();
+        assert_eq!(loss.values.to_vec(), [4.0, 8.0]);
+        assert_eq!(loss.beside(log.column("steps").unwrap()).to_vec(), [9.0, 20.0]);
+        assert_eq!([log.area("loss").unwrap(), log.last("loss").unwrap()], [7.0, 8.0]);
+        assert!(log.area("value_loss").unwrap().is_nan() && log.notes().is_empty());
+        for (column, place) in [("kl", "curve.csv:2: "), ("mean_return", "curve.csv:3: ")] {
+            let error = log.with_gaps(column).unwrap_err();
+            assert!(error.to_string().starts_with(place), "{error}");
         }
     }
 

@@ -147,9 +147,11 @@ fn usual_window(group: &Group, source: Source) -> Result<u64> {
 
 /// The steps at the first row where the mean over the last `window` episodes or more is as good as `threshold`.
 fn crossing(log: &Log, column: &str, threshold: f64, window: u64) -> Result<Crossing> {
-    let values = log.measure(column)?;
-    let sizes = log.block_sizes()?;
-    let steps = log.running_total("steps")?;
+    let series = log.series(column)?;
+    let values = &series.values;
+    let sizes = series.beside(log.block_sizes()?.view());
+    let steps = series.beside(log.running_total("steps")?);
+    let all_steps = log.last("steps")?;
     let side = if is_better_low(column) { -1.0 } else { 1.0 };
     let window = window.max(1) as f64;
     let mut first = 0;
@@ -165,8 +167,8 @@ fn crossing(log: &Log, column: &str, threshold: f64, window: u64) -> Result<Cros
         }
         // Rounding must not keep a curve that lies on the threshold from reaching it.
         if episodes >= window && excess >= -1e-7 * episodes * threshold.abs().max(1e-3) {
-            return Ok((Some(steps[row]), steps[steps.len() - 1]));
+            return Ok((Some(steps[row]), all_steps));
         }
     }
-    Ok((None, steps[steps.len() - 1]))
+    Ok((None, all_steps))
 }

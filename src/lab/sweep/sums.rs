@@ -1,5 +1,7 @@
 //! Summing the logs of many trials into one setting's summary.
 
+use std::borrow::Cow;
+
 use ndarray::{Array2, ArrayView2};
 
 use crate::learn::schedule::Counts;
@@ -41,7 +43,13 @@ impl Sums {
             }
             episodes = row[EPISODES];
         }
-        self.area.extend(area.iter().map(|sum| sum / episodes));
+        area.iter_mut().for_each(|sum| *sum /= episodes);
+        let mut log = Cow::from(log);
+        for (column, area) in area.iter_mut().enumerate().filter(|(_, area)| area.is_nan()) {
+            *area = fill_gaps(log.to_mut(), width, column);
+        }
+        let log = &*log;
+        self.area.extend(area);
         self.last.extend(&log[log.len() - width..]);
 
         let resampled = (self.budget.episodes == u64::MAX).then(|| self.at_even_steps(log));
@@ -106,7 +114,9 @@ impl Sums {
             Array2::from_shape_vec(shape, numbers).expect("each row has every column")
         };
         let deviation = |(sum, square): (&f64, f64)| {
-            ((square - sum * sum / count).max(0.0) / (count - 1.0).max(1.0)).sqrt()
+            // Unlike `max`, this keeps a gap.
+            let squares = (square - sum * sum / count).clamp(0.0, f64::INFINITY);
+            (squares / (count - 1.0).max(1.0)).sqrt()
         };
         SettingSummary {
             mean: table(sums.iter().map(|sum| sum / count).collect()),
@@ -116,5 +126,45 @@ impl Sums {
             columns,
             seeds,
         }
+    }
+}
+
+/// Trials update in different rows, so each gap takes the value before it, and a mean is always of
+/// all trials. Gaps before the first value stay. Gives the mean over the episodes that had a value.
+fn fill_gaps(log: &mut [f64], width: usize, column: usize) -> f64 {
+    let mut latest = f64::NAN;
+    let mut episodes = 0.0;
+    let mut sum = 0.0;
+    let mut weight = 0.0;
+    for row in log.chunks_exact_mut(width) {
+        if !row[column].is_nan() {
+            latest = row[column];
+            sum += (row[EPISODES] - episodes) * latest;
+            weight += row[EPISODES] - episodes;
+        }
+        row[column] = latest;
+        episodes = row[EPISODES];
+    }
+    sum / weight
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::array;
+
+    use super::*;
+
+    #[test]
+    fn a_gap_takes_the_value_before_it_and_adds_no_area() {
+        const GAP: f64 = f64::NAN;
+        let columns = ["episodes", "steps", "loss"].map(str::to_owned).to_vec();
+        let mut sums = Sums::new(columns, Counts { episodes: 5, steps: u64::MAX });
+        sums.add(1, array![[1.0, 3.0, GAP], [2.0, 6.0, 4.0], [5.0, 9.0, 8.0]].view());
+        sums.add(2, array![[1.0, 3.0, 1.0], [2.0, 6.0, 2.0], [5.0, 9.0, GAP]].view());
+        let SettingSummary { mean, deviation, area, last, .. } = sums.into_summary();
+        assert!(mean[[0, 2]].is_nan() && deviation[[0, 2]].is_nan());
+        assert_eq!([mean[[1, 2]], mean[[2, 2]]], [3.0, 5.0]);
+        assert_eq!(area.column(2), array![7.0, 1.5]);
+        assert_eq!(last.column(2), array![8.0, 2.0]);
     }
 }

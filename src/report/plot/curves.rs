@@ -45,6 +45,15 @@ impl Logs {
         Ok(Self::Runs(logs))
     }
 
+    /// For each log, whether a column has any value.
+    pub fn have_values(&self, column: &str) -> Result<Vec<bool>> {
+        let logs = match self {
+            Self::Runs(logs) => &logs[..],
+            Self::Summary { mean, .. } => std::slice::from_ref(&**mean),
+        };
+        logs.iter().map(|log| Ok(!log.series(column)?.values.is_empty())).collect()
+    }
+
     /// Their mean curve, and its 95% confidence interval.
     pub(super) fn curve(&self, x_column: &str, y_column: &str, window: u64) -> Result<Curve> {
         let (mean, deviation, seeds) = match self {
@@ -52,9 +61,10 @@ impl Logs {
             Self::Summary { mean, deviation, seeds } => (mean, deviation, *seeds),
         };
         let mut curve = curve(mean, x_column, y_column, window)?;
-        let xs = mean.running_total(x_column)?;
-        let margins = deviation.measure(y_column)? * margin_per_deviation(seeds);
-        let margins: Vec<(f64, f64)> = xs.iter().copied().zip(margins).collect();
+        let deviations = deviation.series(y_column)?;
+        let xs = deviations.beside(mean.running_total(x_column)?);
+        let margins = deviations.values * margin_per_deviation(seeds);
+        let margins: Vec<(f64, f64)> = xs.into_iter().zip(margins).collect();
         let band = |&(x, y): &(f64, f64)| [y - height_at(&margins, x), y + height_at(&margins, x)];
         curve.band = curve.points.iter().map(band).collect();
         curve.raw.clear();
@@ -77,14 +87,15 @@ pub(super) fn default_window(logs: &[Logs], source: Source) -> Result<u64> {
 }
 
 fn curve(log: &Log, x_column: &str, y_column: &str, window: u64) -> Result<Curve> {
-    let xs = log.running_total(x_column)?;
-    let ys = log.measure(y_column)?;
-    if !smooths(window) {
+    let series = log.series(y_column)?;
+    let xs = series.beside(log.running_total(x_column)?);
+    let ys = &series.values;
+    if !smooths(window) || ys.is_empty() {
         let points = xs.iter().copied().zip(ys.iter().copied()).collect();
         return Ok(Curve { points, band: logged_interval(log, y_column)?, raw: Vec::new() });
     }
-    let episodes = log.running_total("episodes")?;
-    let block_sizes = log.block_sizes()?;
+    let episodes = series.beside(log.running_total("episodes")?);
+    let block_sizes = series.beside(log.block_sizes()?.view());
     let smoothed = |width: f64| {
         // Rows are pooled where a window holds many, so that the work grows with the rows alone.
         let rows_in_window = width / episodes[episodes.len() - 1].max(1.0) * episodes.len() as f64;
@@ -142,8 +153,9 @@ fn over_seeds(logs: &[Log], x_column: &str, y_column: &str, window: u64) -> Resu
         .iter()
         .map(|log| curve(log, x_column, y_column, window))
         .collect::<Result<Vec<_>>>()?;
-    if curves.len() == 1 {
-        return Ok(curves.remove(0));
+    curves.retain(|curve| !curve.points.is_empty());
+    if curves.len() <= 1 {
+        return Ok(curves.pop().unwrap_or_default());
     }
     let end = |curve: &&Curve| curve.points[curve.points.len() - 1].0;
     let shortest = curves.iter().min_by(|a, b| end(a).total_cmp(&end(b)));

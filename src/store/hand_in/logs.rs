@@ -6,6 +6,7 @@ use super::fault::{Checked, ensure};
 use crate::base::error::Result;
 use crate::base::names;
 use crate::base::text::Text;
+use crate::store::EVAL_FILE;
 use crate::store::columns::INTERVAL;
 use crate::store::journal::COLUMNS;
 use crate::store::log::Log;
@@ -21,6 +22,11 @@ pub(crate) fn agree(column: &str, given: f64, expected: f64) -> bool {
         return given == expected;
     }
     (given - expected).abs() <= TOLERANCE * expected.abs().max(1.0)
+        || given.is_nan() && expected.is_nan()
+}
+
+fn shown(value: f64) -> String {
+    if value.is_nan() { "empty".to_owned() } else { value.to_string() }
 }
 
 /// curve.csv or eval.csv, as it was handed in.
@@ -54,7 +60,8 @@ impl GivenLog {
             let index = others.iter().position(|other| names::same(other, name));
             ensure!(index.is_some(), "{} has no column {name}", self.file);
             others.remove(index.unwrap_or_default());
-            self.log.column(name)?;
+            // Only an update can be missing from a row, and an evaluation makes none.
+            if self.file == EVAL_FILE { self.log.column(name)? } else { self.log.with_gaps(name)? };
         }
         for name in ["episodes", "steps", "seconds"] {
             let column = self.log.column(name)?;
@@ -97,12 +104,14 @@ impl GivenLog {
             if INTERVAL.contains(&name) && !self.log.has(name) {
                 continue;
             }
-            let pairs = self.log.column(name)?.into_iter().zip(expected.column(name)?);
+            let pairs = self.log.with_gaps(name)?.into_iter().zip(expected.with_gaps(name)?);
             for ((&given, &expected), episode) in pairs.zip(episodes) {
                 ensure!(
                     agree(name, given, expected),
-                    "{} has {name} {given}, not {expected}, at episode {episode}, by {source}",
-                    self.file
+                    "{} has {name} {}, not {}, at episode {episode}, by {source}",
+                    self.file,
+                    shown(given),
+                    shown(expected)
                 );
             }
         }
