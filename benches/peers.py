@@ -1,9 +1,12 @@
 """Measures icelab beside its peers. The two take turns, since a shared machine's speed drifts.
 
     pip install -r benches/requirements.txt ./python
-    python benches/peers.py [--icelab PATH] [--tdl PATH] [NAME ...]
+    python benches/peers.py [--icelab PATH] [--tdl PATH] [--rejax PYTHON] [--sb3 PYTHON] [NAME ...]
 
-It needs Linux, for the peak memory.
+It needs Linux, for the peak memory. The peers of the networks each take an environment of their own:
+
+    python -m venv rejax && rejax/bin/pip install rejax==0.1.3 gymnax==0.0.9
+    python -m venv sb3 && sb3/bin/pip install stable-baselines3==2.9.2
 """
 
 import argparse
@@ -17,8 +20,11 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+import tomllib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 SECONDS = 10
@@ -26,6 +32,8 @@ GAMES = 20_000
 GOOD_SCORE = 100_000
 SIMULATIONS = 10_000
 SEARCHED_GAMES = 10
+# Its rate is steady, and the whole budget would take it minutes.
+SB3_STEPS = 51_200
 
 
 @dataclass(frozen=True)
@@ -66,10 +74,10 @@ def icelab_rate(program: str, preset: str, settings: list[str], threads: int = 1
     return Measure(json.loads(finished.output)["steps"] / finished.seconds, finished.megabytes)
 
 
-def script_rate(name: str, *arguments: object) -> Measure:
+def script_rate(name: str, *arguments: object, python: str = sys.executable) -> Measure:
     """What a script here measures of its own loop, without the interpreter's start-up."""
     script = Path(__file__).resolve().with_name(f"{name}.py")
-    finished = run([sys.executable, str(script), *map(str, arguments)])
+    finished = run([python, str(script), *map(str, arguments)])
     return Measure(float(finished.output), finished.megabytes)
 
 
@@ -91,6 +99,30 @@ def mcts_rates(program: str, game: str) -> tuple[Measure, Measure]:
 def vector_rates(name: str) -> tuple[Measure, Measure]:
     ours, theirs = (script_rate("vector_loop", who, name, 3) for who in ["icelab", "envpool"])
     return ours, theirs
+
+
+@contextmanager
+def on_one_core() -> Iterator[None]:
+    """Programs that start meanwhile inherit it."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
+def network_rates(
+    program: str, learner: str, peer: str, python: Path, seed: int
+) -> tuple[Measure, Measure]:
+    """Both read one config, and neither evaluates."""
+    config = Path(__file__).resolve().with_name(f"{learner}.toml")
+    steps = SB3_STEPS if peer == "sb3" else tomllib.loads(config.read_text())["train"]["steps"]
+    # Resolving the link would leave the virtual environment.
+    interpreter = str(python.absolute())
+    with on_one_core():
+        ours = icelab_rate(program, str(config), [f"seed={seed}"])
+        return ours, script_rate(f"{peer}_loop", config, steps, seed, python=interpreter)
 
 
 def tdl_rate(program: str, *arguments: str) -> Measure:
@@ -165,6 +197,8 @@ def main() -> None:
     parser.add_argument("names", nargs="*", help="which benchmarks; default: all that can run")
     parser.add_argument("--icelab", type=Path, default=Path("target/release/icelab"))
     parser.add_argument("--tdl", type=Path, help="a TDL2048+ that is already built")
+    parser.add_argument("--rejax", type=Path, help="a Python that has rejax")
+    parser.add_argument("--sb3", type=Path, help="a Python that has Stable-Baselines3")
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
     ours = str(arguments.icelab.resolve())
@@ -189,9 +223,14 @@ def main() -> None:
             "2048-time": lambda seed: (icelab_time(ours, seed), tdl_time(peer, seed)),
             "2048-search": lambda seed: search_rates(ours, peer, seed),
         }
+    for learner, library in [("ppo", "rejax"), ("dqn", "rejax"), ("ppo", "sb3")]:
+        if python := getattr(arguments, library):
+            rates = partial(network_rates, ours, learner, library, python)
+            benchmarks[f"{learner}-{library}"] = rates
     for name in arguments.names or benchmarks:
         if name not in benchmarks:
-            parser.error(f"cannot run {name}: choose from {', '.join(benchmarks)}, or give --tdl")
+            known = ", ".join(benchmarks)
+            parser.error(f"cannot run {name}: choose from {known}, or give --tdl, --rejax or --sb3")
         report(name, [benchmarks[name](seed + 1) for seed in range(arguments.rounds)])
 
 
