@@ -17,11 +17,12 @@ use crate::report::chart;
 use crate::report::chart::{Page, Picture};
 use crate::report::plot::curves::Logs;
 use crate::report::plot::figure::{Figure, labels};
-use crate::report::plot::{Plot, PlotOptions, numbers};
+use crate::report::plot::{Plot, PlotOptions, XAxis, numbers};
 use crate::store::PLOT_FILE;
 use crate::store::columns::{self, EXACT_COLUMNS, TOTAL_RETURN};
 use crate::store::group::Group;
 use crate::store::misplaced::runs_near;
+use crate::store::sb3::Sb3Files;
 use crate::store::source::Source;
 
 /// More curves than this cannot be told apart, and only the best are drawn: one in each style of line.
@@ -30,6 +31,8 @@ const BEST_CURVES: usize = 21;
 
 impl Lab {
     /// Draws the learning curves of some runs. A sweep gives each setting's mean, in a band.
+    ///
+    /// The monitor.csv or progress.csv of Stable-Baselines3, or their folder, may stand for a run.
     ///
     /// One run or sweep is drawn as its config's `[plot]` says, unless `options` say what to draw.
     pub fn plot(&self, runs: &[impl AsRef<Path>], options: &PlotOptions) -> Result<Plot> {
@@ -71,7 +74,9 @@ impl Lab {
     /// empty columns.
     pub fn curves(&self, run: &Path, source: Source) -> Result<Vec<(String, Array1<f64>)>> {
         let log = source.read_even_if_empty(run)?;
-        log.column_names().map(|name| Ok((name.to_owned(), log.with_gaps(name)?.to_owned()))).collect()
+        log.column_names()
+            .map(|name| Ok((name.to_owned(), log.with_gaps(name)?.to_owned())))
+            .collect()
     }
 
     fn best_of(&self, groups: Vec<Group>) -> Result<Vec<Group>> {
@@ -133,7 +138,8 @@ impl Lab {
             notes.extend(self.plot_values(&groups, options, picture.as_ref())?);
             return Ok(Plot { file, env, baselines: Vec::new(), notes });
         }
-        let figure = Figure::new(options, info.as_ref(), &groups)?;
+        let by_steps;
+        let mut figure = Figure::new(options, info.as_ref(), &groups)?;
         let curves = if let Some(by) = &options.by {
             let read = |column: &String| read_scores(&groups, column, figure.source, &mut notes);
             let scores = figure.columns.iter().map(read).collect::<Result<Vec<_>>>()?;
@@ -147,8 +153,17 @@ impl Lab {
             };
             curves
         } else {
-            let logs = groups.iter().map(|group| Logs::read(group, figure.source, &mut notes));
-            let logs = logs.collect::<Result<Vec<_>>>()?;
+            let read = |group| Logs::read(group, figure.source, &figure.columns, &mut notes);
+            let logs = groups.iter().map(read).collect::<Result<Vec<_>>>()?;
+            if let Some(index) = logs.iter().position(|logs| !logs.count_episodes()) {
+                let mut note = format!("{} counts no episodes", labels(&groups)[index]);
+                if options.x == XAxis::Episodes {
+                    note += ", so the x axis counts steps";
+                    by_steps = PlotOptions { x: XAxis::Steps, ..options.clone() };
+                    figure = Figure::new(&by_steps, info.as_ref(), &groups)?;
+                }
+                notes.push(note + ", and it is drawn as it was logged, with no more smoothing");
+            }
             check_values(&groups, &logs, &figure.columns, &mut notes)?;
             figure.learning_curves(&logs)?
         };
@@ -209,9 +224,12 @@ impl Lab {
         groups: &[Group],
         notes: &mut Vec<String>,
     ) -> Option<Environment<'_>> {
+        let is_foreign =
+            |group: &&Group| group.name.is_none() && Sb3Files::at(&group.runs[0]).is_some();
+        let (foreign, own): (Vec<&Group>, Vec<&Group>) = groups.iter().partition(is_foreign);
         let of = |group: &Group| self.environment_of_group(group);
-        let shared = of(&groups[0]).and_then(|first| {
-            for group in &groups[1..] {
+        let shared = of(own.first()?).and_then(|first| {
+            for group in &own[1..] {
                 if !of(group)?.same_as(&first) {
                     return Err(Error::input("the runs are on different environments"));
                 }
@@ -219,7 +237,15 @@ impl Lab {
             Ok(first)
         });
         let reason = match shared {
-            Ok(environment) => return Some(environment),
+            Ok(environment) => {
+                if !foreign.is_empty() {
+                    let name = environment.entry.name;
+                    notes.push(format!(
+                        "the logs of Stable-Baselines3 are taken to be of {name} too"
+                    ));
+                }
+                return Some(environment);
+            }
             Err(error) => error.cause().to_owned(),
         };
         notes.push(format!("the plot has no baselines: {reason}"));

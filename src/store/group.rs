@@ -77,7 +77,7 @@ impl Group {
             scores = summary.log(array).with_gaps(column)?.to_vec();
         }
         for run in &self.runs {
-            let log = source.read(run)?;
+            let log = source.read_for(run, &[column.to_owned()])?;
             notes.extend_from_slice(log.notes());
             scores.push(if is_area { log.area(column)? } else { log.last(column)? });
         }

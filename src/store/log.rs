@@ -10,7 +10,7 @@ use crate::base::error::{Error, Place, Result};
 use crate::base::names;
 use crate::base::notes::Notes;
 use crate::base::sheet::{COMMENTED_ROW, Sheet};
-use crate::base::text::Text;
+use crate::base::text::{Text, printable};
 
 /// How tools write a cell that has no value.
 const GAPS: [&str; 5] = ["", "nan", "na", "n/a", "#n/a"];
@@ -24,7 +24,31 @@ pub(crate) struct Log {
     /// Where each row is written, if it was read from text.
     places: Vec<Place>,
     values: Array2<f64>,
+    /// The columns that can have no gaps.
+    whole: &'static [&'static str],
     notes: Vec<String>,
+}
+
+/// A kind of log file.
+pub(super) struct Layout {
+    /// The columns by which its header is known.
+    pub telling: &'static [&'static str],
+    /// Those that any such file has, and that hold no flags.
+    pub usual: &'static [&'static str],
+}
+
+const OWN_LAYOUT: Layout = Layout { telling: &["episodes", "steps"], usual: &COLUMNS };
+
+impl Layout {
+    fn sheet<'t>(&self, text: &'t Text) -> Option<Sheet<'t>> {
+        Sheet::find(text, |cells| {
+            self.telling.iter().all(|name| cells.iter().any(|cell| names::same(cell, name)))
+        })
+    }
+
+    pub fn fits(&self, text: &Text) -> bool {
+        self.sheet(text).is_some()
+    }
 }
 
 /// The values that a column has, without its gaps.
@@ -47,19 +71,34 @@ impl Log {
     }
 
     pub fn of(headers: Vec<String>, values: Array2<f64>, place: Place) -> Self {
-        Self { headers, header_place: place, places: Vec::new(), values, notes: Vec::new() }
+        let places = Vec::new();
+        Self { headers, header_place: place, places, values, whole: &COLUMNS, notes: Vec::new() }
+    }
+
+    /// Of columns that are equally long, and may all have gaps. Of two with one name the first counts.
+    pub(super) fn of_columns(
+        all: &[(&str, Array1<f64>)],
+        place: Place,
+        notes: Vec<String>,
+    ) -> Self {
+        let headers = all.iter().map(|column| column.0.to_owned()).collect();
+        let shape = (all[0].1.len(), all.len());
+        let values = Array2::from_shape_fn(shape, |(row, column)| all[column].1[row]);
+        Self { whole: &[], notes, ..Self::of(headers, values, place) }
     }
 
     pub fn parse(text: Text) -> Result<Self> {
-        let is_header = |cells: &[&str]| {
-            COLUMNS[..2].iter().all(|name| cells.iter().any(|cell| names::same(cell, name)))
-        };
-        let sheet = Sheet::find(&text, is_header);
-        let sheet = sheet.ok_or_else(|| Sheet::no_header(&text, &COLUMNS))?;
+        Ok(Self { whole: &COLUMNS, ..Self::parse_as(text, &OWN_LAYOUT)? })
+    }
+
+    pub(super) fn parse_as(text: Text, layout: &Layout) -> Result<Self> {
+        let sheet = layout.sheet(&text).ok_or_else(|| Sheet::no_header(&text, layout.usual))?;
         let (headers, columns, unnamed) = columns_by_name(&sheet.headers);
         if headers.is_empty() {
-            return Err(Sheet::no_header(&text, &COLUMNS));
+            return Err(Sheet::no_header(&text, layout.usual));
         }
+        let is_usual = |name: &str| layout.usual.iter().any(|usual| names::same(usual, name));
+        let may_be_flags: Vec<bool> = headers.iter().map(|name| !is_usual(name)).collect();
         let mut notes = Notes::default();
         let mark = sheet.decimal_mark(&columns.concat(), &mut notes)?;
         // A run that is still going may be in the middle of a row.
@@ -79,9 +118,9 @@ impl Log {
                 notes.add(place, "the last row is cut short, and is left out");
                 return Ok(());
             }
-            for twins in &columns {
+            for (twins, &may_be_flag) in columns.iter().zip(&may_be_flags) {
                 let cell = record.agreed(twins, &sheet.headers).map_err(|e| e.at(place.clone()))?;
-                values.push(number_in(&mark.numeral(cell)));
+                values.push(number_in(&mark.numeral(cell), may_be_flag));
             }
             if unnamed.iter().any(|&column| !record.cell(column).is_empty()) {
                 notes.add(place.clone(), "a cell under an empty heading is not used");
@@ -106,12 +145,16 @@ impl Log {
             }
         }
         let notes = notes.into_lines();
-        Ok(Self { headers, header_place: sheet.header_place(), places, values, notes })
+        Ok(Self { headers, header_place: sheet.header_place(), places, values, whole: &[], notes })
     }
 
     /// What the file holds that is not used, or may be a slip.
     pub fn notes(&self) -> &[String] {
         &self.notes
+    }
+
+    pub(super) fn note(&mut self, row: usize, note: &str) {
+        self.notes.push(printable(&format!("{}: {note}", self.place(row))));
     }
 
     pub fn is_empty(&self) -> bool {
@@ -126,6 +169,11 @@ impl Log {
         self.column_names().any(|header| names::same(header, name))
     }
 
+    /// Whether it has a [`series`](Self::series) of this name.
+    pub fn gives(&self, name: &str) -> bool {
+        self.has(name) || name == TOTAL_RETURN
+    }
+
     /// A column that holds nothing but numbers.
     pub fn column(&self, name: &str) -> Result<ArrayView1<'_, f64>> {
         self.checked(name, false)
@@ -133,7 +181,7 @@ impl Log {
 
     /// A column with NaN for its gaps. Those that every run logs can have none.
     pub fn with_gaps(&self, name: &str) -> Result<ArrayView1<'_, f64>> {
-        self.checked(name, !COLUMNS.iter().any(|whole| names::same(whole, name)))
+        self.checked(name, !self.whole.iter().any(|whole| names::same(whole, name)))
     }
 
     fn checked(&self, name: &str, allows_gaps: bool) -> Result<ArrayView1<'_, f64>> {
@@ -182,7 +230,11 @@ impl Log {
     pub fn area(&self, name: &str) -> Result<f64> {
         let series = self.series(name)?;
         let sizes = series.beside(self.block_sizes()?.view());
-        Ok(if sizes.is_empty() { f64::NAN } else { series.values.dot(&sizes) / sizes.sum().max(1.0) })
+        Ok(if sizes.is_empty() {
+            f64::NAN
+        } else {
+            series.values.dot(&sizes) / sizes.sum().max(1.0)
+        })
     }
 
     /// A column that never falls.
@@ -199,14 +251,20 @@ impl Log {
     }
 
     fn fault(&self, row: usize, cause: String, fix: &str) -> Error {
-        Error::input(cause).fix(fix).at(self.places.get(row).unwrap_or(&self.header_place).clone())
+        Error::input(cause).fix(fix).at(self.place(row))
+    }
+
+    pub(super) fn place(&self, row: usize) -> Place {
+        self.places.get(row).unwrap_or(&self.header_place).clone()
     }
 }
 
-fn number_in(cell: &str) -> f64 {
+fn number_in(cell: &str, may_be_flag: bool) -> f64 {
     match cell.parse() {
         Ok(number) => number,
         Err(_) if GAPS.iter().any(|gap| cell.eq_ignore_ascii_case(gap)) => f64::NAN,
+        Err(_) if may_be_flag && cell.eq_ignore_ascii_case("true") => 1.0,
+        Err(_) if may_be_flag && cell.eq_ignore_ascii_case("false") => 0.0,
         Err(_) => UNREADABLE,
     }
 }

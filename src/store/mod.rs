@@ -14,6 +14,7 @@ pub(crate) mod misplaced;
 pub(crate) mod npy;
 pub(crate) mod outcome;
 pub(crate) mod policy;
+pub(crate) mod sb3;
 pub(crate) mod source;
 pub(crate) mod stamp;
 pub(crate) mod summary;

@@ -4,6 +4,7 @@ mod bad_input;
 mod classroom;
 mod drawings;
 mod file_form;
+mod foreign_logs;
 mod games;
 mod judging;
 mod learning;

@@ -34,15 +34,26 @@ pub(crate) enum Logs {
 }
 
 impl Logs {
-    pub fn read(group: &Group, source: Source, notes: &mut Vec<String>) -> Result<Self> {
+    pub fn read(
+        group: &Group,
+        source: Source,
+        columns: &[String],
+        notes: &mut Vec<String>,
+    ) -> Result<Self> {
         if let Some(summary) = group.summary_of(source)? {
             let [mean, deviation] =
                 [&summary.mean, &summary.deviation].map(|array| Box::new(summary.log(array)));
             return Ok(Self::Summary { mean, deviation, seeds: group.seeds() });
         }
-        let logs = group.runs.iter().map(|run| source.read(run)).collect::<Result<Vec<_>>>()?;
+        let logs = group.runs.iter().map(|run| source.read_for(run, columns));
+        let logs = logs.collect::<Result<Vec<_>>>()?;
         notes.extend(logs.iter().flat_map(Log::notes).cloned());
         Ok(Self::Runs(logs))
+    }
+
+    /// Not every log of another library does.
+    pub fn count_episodes(&self) -> bool {
+        !matches!(self, Self::Runs(logs) if !logs[0].has("episodes"))
     }
 
     /// For each log, whether a column has any value.
@@ -77,7 +88,7 @@ pub(super) fn default_window(logs: &[Logs], source: Source) -> Result<u64> {
     let mut longest: f64 = 0.0;
     for logs in logs {
         let Logs::Runs(logs) = logs else { continue };
-        for log in logs.iter().filter(|_| source == Source::Train) {
+        for log in logs.iter().filter(|log| source == Source::Train && log.has("episodes")) {
             longest = longest.max(log.running_total("episodes")?.last().copied().unwrap_or(0.0));
         }
     }
@@ -90,7 +101,7 @@ fn curve(log: &Log, x_column: &str, y_column: &str, window: u64) -> Result<Curve
     let series = log.series(y_column)?;
     let xs = series.beside(log.running_total(x_column)?);
     let ys = &series.values;
-    if !smooths(window) || ys.is_empty() {
+    if !smooths(window) || ys.is_empty() || !log.has("episodes") {
         let points = xs.iter().copied().zip(ys.iter().copied()).collect();
         return Ok(Curve { points, band: logged_interval(log, y_column)?, raw: Vec::new() });
     }

@@ -61,7 +61,11 @@ impl GivenLog {
             ensure!(index.is_some(), "{} has no column {name}", self.file);
             others.remove(index.unwrap_or_default());
             // Only an update can be missing from a row, and an evaluation makes none.
-            if self.file == EVAL_FILE { self.log.column(name)? } else { self.log.with_gaps(name)? };
+            if self.file == EVAL_FILE {
+                self.log.column(name)?
+            } else {
+                self.log.with_gaps(name)?
+            };
         }
         for name in ["episodes", "steps", "seconds"] {
             let column = self.log.column(name)?;
