@@ -20,6 +20,8 @@ pub(crate) enum Stream {
     Sweep = 7,
     /// The random moves with which a pair of games begins.
     Opening = 8,
+    /// The training episodes of all but the first of several parallel environments.
+    ParallelEpisode = 9,
 }
 
 impl Stream {

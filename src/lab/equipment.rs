@@ -12,8 +12,10 @@ use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::names;
 use crate::base::settings::{Layer, Settings};
 use crate::learn::aids::{Aids, BEHAVIOUR_KEY, EXPLORING_STARTS_KEY, SAMPLING_KEY, TARGET_KEY};
+use crate::learn::diagnostics::Diagnostics;
 use crate::learn::entry::{Family, LearnerEntry};
 use crate::learn::learner::AnyLearner;
+use crate::learn::parallel_envs::ParallelEnvs;
 use crate::learn::ucb::Ucb;
 use crate::policy::agent::Strategy;
 use crate::registry::agents::BuiltInAgent;
@@ -31,6 +33,7 @@ pub(super) struct Equipment {
     behaviour: Option<Arc<dyn Strategy>>,
     starts: Arc<[Vec<f64>]>,
     reference: Option<Arc<Reference>>,
+    logs: &'static [&'static str],
 }
 
 impl Equipment {
@@ -44,7 +47,7 @@ impl Equipment {
     ) -> Result<Self> {
         let gamma = plan.gamma;
         let opponent = super::opponents::read_opponent(train, environment, entry)?;
-        let mut equipment = Self { opponent, ..Self::default() };
+        let mut equipment = Self { opponent, logs: entry.logs, ..Self::default() };
         let lent = |key: &str| learner.recorded(key).filter(|_| entry.is_lent_aids);
         let agent = |key: &str| lent(key).and_then(toml::Value::as_str);
         for (key, strategy) in
@@ -84,6 +87,8 @@ impl Equipment {
             target: self.target.clone(),
             behaviour: self.behaviour.clone(),
             starts: Arc::clone(&self.starts),
+            parallel: ParallelEnvs::new(plan.seed),
+            diagnostics: Diagnostics::new(self.logs),
         };
         let measured = self.reference.clone().zip(learner.policy());
         let exact_curves = measured.map(|(reference, policy)| ExactCurves::new(reference, policy));

@@ -91,7 +91,7 @@ impl Experiment<'_> {
     pub fn curve_columns(&self) -> Vec<String> {
         let scheduled = self.scheduled(Counts::default()).into_iter().map(|(name, _)| name);
         let mut columns = self.environment.problem.metric_names();
-        columns.extend(scheduled.chain(self.trainer.exact_columns()).map(str::to_owned));
+        columns.extend(scheduled.chain(self.trainer.measured_columns()).map(str::to_owned));
         columns
     }
 

@@ -133,30 +133,39 @@ impl Trainer {
         let Worker { learner, aids, exact_curves, .. } = &self.workers[0];
         let mut tensors = learner.save_progress()?;
         tensors.0.extend(aids.ucb.iter().flat_map(|ucb| ucb.save().0));
+        tensors.0.extend(aids.parallel.save().0);
+        tensors.0.extend(aids.diagnostics.save().0);
         tensors.0.extend(exact_curves.iter().flat_map(|curves| curves.save().0));
         Ok(tensors)
     }
 
     pub fn load_checkpoint(&mut self, tensors: &Tensors) -> Result<()> {
-        let Worker { learner, aids, exact_curves, .. } = &mut self.workers[0];
+        let Worker { env, learner, aids, exact_curves, .. } = &mut self.workers[0];
         learner.load_policy(tensors)?;
         learner.load_progress(tensors)?;
+        aids.parallel.load(tensors, &**env)?;
+        aids.diagnostics.load(tensors)?;
         if let Some(ucb) = &mut aids.ucb {
             ucb.load(tensors)?;
         }
         exact_curves.as_mut().map_or(Ok(()), |curves| curves.load(tensors))
     }
 
-    pub fn exact_columns(&self) -> Vec<&'static str> {
-        self.workers[0].exact_curves.as_ref().map(ExactCurves::columns).unwrap_or_default()
+    /// The log's columns against exact values, and then the learner's own.
+    pub fn measured_columns(&self) -> Vec<&'static str> {
+        let Worker { aids, exact_curves, .. } = &self.workers[0];
+        let mut columns = exact_curves.as_ref().map(ExactCurves::columns).unwrap_or_default();
+        columns.extend(aids.diagnostics.names);
+        columns
     }
 
-    /// Adds the [`exact_columns`](Self::exact_columns) to a row of the log.
+    /// Adds the [`measured_columns`](Self::measured_columns) to a row of the log.
     pub fn end_row(&mut self, row: &mut Vec<f64>) {
-        let Worker { learner, exact_curves, .. } = &mut self.workers[0];
+        let Worker { learner, aids, exact_curves, .. } = &mut self.workers[0];
         if let Some((curves, policy)) = exact_curves.as_mut().zip(learner.policy()) {
             curves.end_row(policy, row);
         }
+        aids.diagnostics.end_row(row);
     }
 
     pub fn learner(&self) -> &dyn AnyLearner {

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use super::diagnostics::Diagnostics;
+use super::parallel_envs::ParallelEnvs;
 use super::ucb::Ucb;
 use crate::env::rules::Action;
 use crate::policy::agent::Strategy;
@@ -21,6 +23,8 @@ pub(crate) struct Aids {
     pub behaviour: Option<Arc<dyn Strategy>>,
     /// For exploring starts, the features of every state.
     pub starts: Arc<[Vec<f64>]>,
+    pub parallel: ParallelEnvs,
+    pub diagnostics: Diagnostics,
 }
 
 /// Is told of each step of training. No learner can ask it anything.

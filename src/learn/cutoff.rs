@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 pub(crate) struct Cutoff<'a> {
     stop: &'a AtomicBool,
     last_step: u64,
-    /// The steps so far, those of restarts included.
+    /// The steps so far, those of restarts and of parallel environments included.
     pub steps: u64,
     pub is_cut: bool,
     /// Whether the learner has played the episode to its end.
@@ -29,7 +29,7 @@ impl<'a> Cutoff<'a> {
     #[inline(always)]
     pub fn cuts_step(&mut self) -> bool {
         self.steps += 1;
-        if self.steps == self.last_step || self.stop.load(Relaxed) {
+        if self.steps >= self.last_step || self.stop.load(Relaxed) {
             std::hint::cold_path();
             self.is_cut = true;
             return true;

@@ -43,6 +43,8 @@ pub struct LearnerEntry {
     pub(crate) largest_alpha: f64,
     /// Whether its keys may ask the lab for [`Aids`](super::aids::Aids).
     pub(crate) is_lent_aids: bool,
+    /// Its own columns of curve.csv.
+    pub(crate) logs: &'static [&'static str],
     pub(super) unused: &'static [&'static str],
 }
 
@@ -107,6 +109,7 @@ impl LearnerEntry {
             can_average: false,
             largest_alpha: 1.0,
             is_lent_aids: false,
+            logs: &[],
             unused: &[],
         }
     }
@@ -123,6 +126,12 @@ impl LearnerEntry {
     #[must_use]
     pub fn defaults(self, defaults: &'static str) -> Self {
         Self { defaults, ..self }
+    }
+
+    /// Gives curve.csv these columns, for [`Episode::log`](crate::Episode::log).
+    #[must_use]
+    pub fn logs(self, logs: &'static [&'static str]) -> Self {
+        Self { logs, ..self }
     }
 
     /// Whether the lab reads one of its usual keys, or `[exploration]`, for this learner.

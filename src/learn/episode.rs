@@ -115,7 +115,7 @@ impl<'a> Episode<'a> {
 
     #[inline(never)]
     fn advance_attended(&mut self, action: Action) -> Result<Advance> {
-        if self.rule_change == Some(self.cutoff.steps) {
+        if self.rule_change.take_if(|steps| *steps <= self.cutoff.steps).is_some() {
             self.env.follow_training(self.rates.done.steps + self.cutoff.steps);
         }
         if let Some(observer) = &mut self.observer {
@@ -162,18 +162,61 @@ impl<'a> Episode<'a> {
         if self.cutoff.cuts_step() {
             return Err(interrupted());
         }
-        let gamma = self.rates.gamma;
         let status = advance.step.status;
         self.cutoff.has_ended = status != Status::Running;
         if status == Status::Terminated {
             self.key = &mut [];
         }
-        Ok(Transition {
+        Ok(self.transition(advance))
+    }
+
+    #[inline(always)]
+    fn transition(&self, advance: Advance) -> Transition {
+        let gamma = self.rates.gamma;
+        Transition {
             reward: advance.step.reward,
             gamma: if advance.has_turn_passed { -gamma } else { gamma },
-            terminated: status == Status::Terminated,
-            truncated: status == Status::Truncated,
-        })
+            terminated: advance.step.status == Status::Terminated,
+            truncated: advance.step.status == Status::Truncated,
+        }
+    }
+
+    /// Sees that `count` environments are running. Number 0 is the episode's own. The others begin a new
+    /// episode here if theirs has ended, and otherwise go on from where the last episode left them. Their
+    /// steps count toward the budget, and their returns are not logged.
+    pub fn run_parallel(&mut self, count: usize) {
+        let steps = self.rates.done.steps + self.cutoff.steps;
+        self.aids.as_mut().expect(LENT).parallel.run(count.saturating_sub(1), self.env, steps);
+    }
+
+    /// The current state of one of the environments of [`run_parallel`](Self::run_parallel).
+    ///
+    /// # Panics
+    /// If there is none of that number.
+    pub fn state_in(&self, env: usize) -> State<'_> {
+        match env.checked_sub(1) {
+            Some(index) => self.aids.as_ref().expect(LENT).parallel.state(index),
+            None => self.state(),
+        }
+    }
+
+    /// Takes an action in one of them. A run stops in mid-episode only at a step of number 0.
+    ///
+    /// # Panics
+    /// If there is none of that number.
+    pub fn step_in(&mut self, env: usize, action: Action) -> Result<Transition> {
+        let Some(index) = env.checked_sub(1) else { return self.step(action) };
+        let advance = self.aids.as_mut().expect(LENT).parallel.advance(index, action)?;
+        self.cutoff.steps += 1;
+        Ok(self.transition(advance))
+    }
+
+    /// Adds a value to a column that the learner's entry [logs](crate::LearnerEntry::logs). Each row of
+    /// curve.csv has the mean since the last.
+    pub fn log(&mut self, column: &str, value: f64) {
+        if let Some(aids) = &mut self.aids {
+            aids.diagnostics.add(column, value);
+        }
     }
 
     /// An action of the behaviour policy, which is ε-greedy, softmax or UCB as `[exploration]` says. An

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::episode::{Episode, Rates};
 use super::update_rule::UpdateRule;
+use super::{diagnostics, parallel_envs};
 use crate::base::error::{Error, Result};
 use crate::policy::agent::{Agent, Strategy};
 use crate::policy::learned::Policy;
@@ -133,6 +134,8 @@ const LEARNER_PREFIX: &str = "learner.";
 fn is_taken(name: &str) -> bool {
     name.starts_with(LEARNER_PREFIX)
         || name.starts_with(tabulated::PREFIX)
+        || name.starts_with(parallel_envs::PREFIX)
+        || name == diagnostics::ARRAY
         || name.ends_with(".csv")
 }
 

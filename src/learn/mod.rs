@@ -3,6 +3,7 @@
 
 pub(crate) mod aids;
 pub(crate) mod cutoff;
+pub(crate) mod diagnostics;
 pub(crate) mod double_q;
 pub(crate) mod dyna_q;
 pub(crate) mod entry;
@@ -15,7 +16,9 @@ pub(crate) mod hyperparameters;
 pub(crate) mod learner;
 pub(crate) mod monte_carlo;
 mod n_step_sarsa;
+pub(crate) mod neural;
 pub(crate) mod ntuple;
+pub(crate) mod parallel_envs;
 pub(crate) mod prediction;
 pub(crate) mod prioritized_sweeping;
 pub(crate) mod q_learning;

@@ -2,10 +2,12 @@
 
 use std::sync::atomic::AtomicBool;
 
+use super::aids::Aids;
 use super::cutoff::Cutoff;
 use super::episode::{Episode, Rates};
 use super::hyperparameters::{UNLIMITED_MB, USUAL_ALPHA, USUAL_GAMMA};
 use super::learner::Learner;
+use super::parallel_envs::ParallelEnvs;
 use super::schedule::Counts;
 use crate::base::error::{Error, Result};
 use crate::env::any::AnyEnv;
@@ -124,17 +126,18 @@ impl Training {
         let mut key = env.blank_key();
         let never = AtomicBool::new(false);
         let exploration = Exploration::EpsilonGreedy(self.epsilon);
+        let mut aids = Aids { parallel: ParallelEnvs::new(self.seed), ..Aids::default() };
         let mut done = Counts::default();
         while done.episodes < self.episodes {
             let rates = Rates { alpha: self.alpha, gamma: self.gamma, exploration, done };
             let cutoff = Cutoff::new(&never, None);
             let mut episode = Episode::begin(env, &mut key, self.seed, rates, cutoff);
+            episode.lend(&mut aids);
             let learned = learner.learn_episode(&mut trained.policy, &mut episode);
-            episode.end(learned)?;
+            done.steps += episode.end(learned)?.steps;
             trained.returns.push(env.total_reward());
             trained.steps.push(env.steps());
             done.episodes += 1;
-            done.steps += env.steps();
         }
         Ok(trained)
     }

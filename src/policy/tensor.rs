@@ -105,6 +105,12 @@ impl Tensors {
         Ok(bytemuck::pod_collect_to_vec(self.of_type(name, T::DTYPE)?.bytes()))
     }
 
+    /// The one element of an array.
+    pub(crate) fn scalar<T: Element>(&self, name: &str) -> Result<T> {
+        let [element] = self.get(name)?.try_into().map_err(|_| misfit(name))?;
+        Ok(element)
+    }
+
     /// As [`get`](Self::get), with no copy of what may be gigabytes.
     pub(crate) fn elements<T: Element>(
         &self,

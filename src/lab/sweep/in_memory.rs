@@ -35,7 +35,7 @@ impl Lab {
         let usual = ["episodes", "steps", TOTAL_RETURN, "mean_return", "mean_steps", "truncated"];
         let mut columns = usual.map(str::to_owned).to_vec();
         columns.extend(experiment.environment.problem.metric_names());
-        columns.extend(experiment.trainer.exact_columns().into_iter().map(str::to_owned));
+        columns.extend(experiment.trainer.measured_columns().into_iter().map(str::to_owned));
         Ok(InMemory { config, experiment, columns })
     }
 }
