@@ -155,7 +155,7 @@ pub use store::source::Source;
 /// # Ok::<(), icelab::Error>(())
 /// ```
 pub mod conformance {
-    pub use crate::env::conformance::observed::observations;
+    pub use crate::env::conformance::observed::{observations, real_observations};
     pub use crate::env::conformance::{cells, keys, listed_outcomes, rules};
     pub use crate::game::conformance::{game, learnable};
 }

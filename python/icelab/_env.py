@@ -34,8 +34,14 @@ class Env(Limited, gymnasium.Env[Observation, int]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
+        """With `options={"position": text}`, the episode begins there."""
         super().reset(seed=seed)
         self._session.reset(next_seed(self.np_random))
+        options = options or {}
+        if options.keys() & {"low", "high"} and self._session.step_time:
+            raise ValueError('starts have no `low` or `high` here; give options={"position": ...}')
+        if "position" in options:
+            self._session.set_position(str(options["position"]))
         self._show()
         return self._session.observe(), {"action_mask": self._session.mask()}
 

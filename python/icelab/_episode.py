@@ -15,9 +15,9 @@ from . import _native
 from ._foreign import Foreign, table_of
 from ._notes import warn
 from ._settings import Named, Pathlike, count, name_of, spec
-from ._spaces import of_highest
+from ._spaces import of_the_lab
 
-Observation: TypeAlias = int | NDArray[np.int32]
+Observation: TypeAlias = int | NDArray[np.int32] | NDArray[np.float32]
 Picture: TypeAlias = str | NDArray[np.uint8]
 
 RENDER_MODES = ["ansi", "rgb_array", "human"]
@@ -28,6 +28,7 @@ class Episode:
     """An environment of the lab's catalog."""
 
     render_mode: str | None
+    metadata: dict[str, Any]
 
     def _open(
         self,
@@ -51,6 +52,8 @@ class Episode:
             raise ValueError(f"{name} is for one player: use icelab.Env")
         warn(self._session.notes if notes is None else notes)
         self.action_names: list[str] = self._session.action_names
+        if step_time := self._session.step_time:
+            self.metadata = {**self.metadata, "render_fps": round(1 / step_time)}
         shortened = self._spec_within(limit_of("max_episode_steps", max_episode_steps))
         if shortened != self._spec:
             self._spec = shortened
@@ -67,7 +70,7 @@ class Episode:
 
     def _spaces(self) -> tuple[spaces.Space[Any], spaces.Discrete[Any]]:
         """Those of an observation and of an action."""
-        return of_highest(self._session.highest), spaces.Discrete(len(self.action_names))
+        return of_the_lab(self._session.form), spaces.Discrete(len(self.action_names))
 
     def _play(self, action: Any) -> tuple[float, bool, bool]:  # noqa: ANN401
         try:

@@ -13,13 +13,12 @@ from ._instance import Instance
 from ._interpreter import Interpreter
 from ._learner import LearnerClass
 from ._origins import Origin, config_in, folder_in, holds_a_table, is_renumbered, origin_of
+from ._spaces import Form
 from ._stepped import Identity, Pool, Stepped
 from ._views import Features, SpaceView, View
 
 # From an observation to its value.
 EvaluationFunction: TypeAlias = Callable[[Any], float]
-# The `highest` of every number in a stepped environment's observations.
-UNBOUNDED = 2**31 - 1
 
 
 class Extensions:
@@ -51,19 +50,19 @@ class Extensions:
         name: str,
         values_as_toml: str,
         seed: int,
-        shape: list[int],
-        highest: list[int],
+        form: Form,
         action_count: int,
     ) -> Instance:
         view: View
-        if self.pool and all(bound == UNBOUNDED for bound in highest):
+        shape, bounds, _ = form
+        if self.pool and (shape, bounds) == ([len(bounds)], self.pool.bounds):
             view = self.pool.view
         elif self.table and not shape:
             view = self.table
         else:
-            view = SpaceView.of_the_lab(np.array(highest, np.int32).reshape(shape), action_count)
+            view = SpaceView.of_the_lab(form, action_count)
         kind = next(each for each in self.learners if each.name == name)
-        most_states = math.prod(bound + 1 for bound in highest[:64])
+        most_states = math.prod(int(min(high - low, 2**31)) + 1 for low, high in bounds[:64])
         instance = Instance(kind, values_as_toml, seed, view, most_states, self.notes)
         if not kind.can_save:
             self._unsaved.append(instance)
@@ -154,7 +153,7 @@ class Extensions:
             raise ValueError(
                 f"the observations of {self.pool.name} are real-valued, and a Q-table needs "
                 "discrete states; put them into bins, as gymnasium.wrappers.DiscretizeObservation "
-                "does, or give a class with function approximation as learner="
+                "does, or train `linear-sarsa`, `dqn`, `ppo`, `reinforce` or a class of your own"
             ) from None
         if self.learners and "is not a legal move" in message:
             error.add_note("in a game, `act` must return an action whose entry in `mask` is 1")

@@ -90,7 +90,7 @@ def _contest(
             if table:
                 return table
             session = _native.Session(environment.spec or _first_run(entrants.names))
-            return SpaceView.of_the_lab(session.highest, len(session.action_names))
+            return SpaceView.of_the_lab(session.form, len(session.action_names))
 
         for name, function in entrants.evaluation_functions.items():
             extensions.add_evaluation_function(name, function, view)

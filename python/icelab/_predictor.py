@@ -39,7 +39,7 @@ class Predictor:
         else:
             session = _native.Session(name)
             self._is_game = session.players > 1
-            self._view = SpaceView.of_the_lab(session.highest, len(session.action_names))
+            self._view = SpaceView.of_the_lab(session.form, len(session.action_names))
 
     def predict(self, observation: object, mask: object) -> object:
         if self._is_game and isinstance(observation, Mapping):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from gymnasium import spaces
@@ -10,6 +10,12 @@ from gymnasium.spaces import Space
 from numpy.typing import NDArray
 
 _ARRAYS = (spaces.Box, spaces.MultiDiscrete, spaces.MultiBinary)
+_MOST_CATEGORIES = 2**31 - 1
+
+# The least and the most that each number can be.
+Bounds: TypeAlias = list[list[float]]
+# A space as the lab has it: its shape, its bounds, and whether its numbers are real.
+Form: TypeAlias = tuple[list[int], Bounds, bool]
 
 
 def describe(space: Space[Any]) -> list[Any]:
@@ -65,9 +71,34 @@ def _leaves(space: Space[Any]) -> Iterator[Space[Any]]:
         yield space
 
 
-def width(space: Space[Any]) -> int:
-    """How many numbers a member has."""
-    return sum(math.prod(leaf.shape or ()) for leaf in _leaves(space))
+def bounds(space: Space[Any]) -> Bounds:
+    """Those of the numbers that `flatten` gives. Where they are categories, the least is 0."""
+    pairs = _ranges(space)
+    return [[0.0, most] for _, most in pairs] if is_categorical(space) else pairs
+
+
+def _ranges(space: Space[Any]) -> Bounds:
+    pairs: Bounds = []
+    for leaf in _leaves(space):
+        if isinstance(leaf, spaces.Box):
+            # Many write the largest float where they mean no bound.
+            largest = np.finfo(np.float32).max
+            low, high = leaf.low.astype(np.float64), leaf.high.astype(np.float64)
+            low = np.where(leaf.bounded_below & (low > -largest), low, -np.inf)
+            high = np.where(leaf.bounded_above & (high < largest), high, np.inf)
+        elif isinstance(leaf, spaces.Discrete | spaces.MultiDiscrete):
+            low = np.asarray(leaf.start, np.float64)
+            high = low + (leaf.n if isinstance(leaf, spaces.Discrete) else leaf.nvec) - 1
+        else:
+            low, high = np.zeros(leaf.shape or ()), np.ones(leaf.shape or ())
+        pairs += np.column_stack([np.ravel(low), np.ravel(high)]).tolist()
+    return pairs
+
+
+def is_categorical(space: Space[Any]) -> bool:
+    """Whether each number names one of some things, counted from 0 or later."""
+    has_box = any(isinstance(leaf, spaces.Box) for leaf in _leaves(space))
+    return not has_box and all(low >= 0 and high < _MOST_CATEGORIES for low, high in _ranges(space))
 
 
 def is_discrete(space: Space[Any]) -> bool:
@@ -115,8 +146,13 @@ def _take(space: Any, numbers: NDArray[np.float64], start: int) -> tuple[object,
     return dict(zip(space.spaces, items, strict=True)) if is_dict else tuple(items), start
 
 
-def of_highest(highest: NDArray[np.int32]) -> Space[Any]:
+def of_the_lab(form: Form) -> Space[Any]:
     """The observation space of one of the lab's own environments."""
+    shape, pairs, is_real = form
+    low, high = np.array(pairs, np.float64).reshape(-1, 2).T
+    if is_real:
+        return spaces.Box(low.astype(np.float32), high.astype(np.float32))
+    highest = np.minimum(high, _MOST_CATEGORIES).astype(np.int32).reshape(shape)
     if highest.ndim == 0:
         return spaces.Discrete(int(highest) + 1)
     if highest.ndim == 1:

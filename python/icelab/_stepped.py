@@ -4,7 +4,7 @@ import json
 import random
 import sys
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any, TypeAlias
 
@@ -85,6 +85,22 @@ class Stepped:
             )
         return {key: text for key, text in identity.items() if text}
 
+    def _are_copies_independent(self) -> bool:
+        """Whether stepping one leaves another's episode as it was, as far as can be seen."""
+        copies = [_without_time_limit(self._make()) for _ in range(2)]
+        if copies[0].unwrapped is copies[1].unwrapped:
+            return False
+        try:
+            if "rollout" not in self._identity:
+                return True
+            one, other = (Loan(env, self._view, []) for env in copies)
+            with _wrapped.in_private():
+                in_turn = list(zip(_checksums(one, 0), _checksums(other, 1), strict=True))
+            return f"#{in_turn[-1][0]:08x}" == self._identity["rollout"]
+        finally:
+            for env in copies:
+                env.close()
+
     def _spec(self) -> str:
         return spec(KIND, {**self._identity, "max_steps": self._max_steps})
 
@@ -141,10 +157,15 @@ def _wrapper_names(env: AnyEnv) -> list[str]:
 
 def _rollout(loan: "Loan") -> int:
     """A checksum of seeded steps. It tells apart what has the same name, but other rules."""
-    rng = random.Random(0)
+    return list(_checksums(loan, 0))[-1]
+
+
+def _checksums(loan: "Loan", first_seed: int) -> Iterator[int]:
+    """One after each step, of all so far."""
+    rng = random.Random(first_seed)
     checksum = 0
     legal: list[int] = []
-    for seed in range(ROLLOUT_STEPS):
+    for seed in range(first_seed, first_seed + ROLLOUT_STEPS):
         if legal:
             action = legal[int(rng.random() * len(legal))]
             (numbers, legal), reward, terminated, truncated = loan.step(action)
@@ -155,13 +176,16 @@ def _rollout(loan: "Loan") -> int:
             numbers, legal = loan.reset(seed)
         # Rounded, since the last digits may differ between machines. Adding 0 turns -0 into 0.
         checksum = zlib.crc32((np.round(numbers, 3) + 0.0).tobytes(), checksum)
-    return checksum
+        yield checksum
 
 
 class Loan:
     """A copy that one episode at a time is played in. It becomes `idle` when the lab drops this."""
 
-    def __init__(self, env: AnyEnv, view: SpaceView, idle: list[AnyEnv]) -> None:
+    def __init__(
+        self, env: AnyEnv, view: SpaceView, idle: list[AnyEnv], pool: "Pool | None" = None
+    ) -> None:
+        self._pool = pool
         self._env = env
         self._view = view
         self._idle = idle
@@ -171,6 +195,8 @@ class Loan:
         self._idle.append(self._env)
 
     def reset(self, seed: int) -> Seen:
+        if self._pool:
+            self._pool.latest = id(self)
         # NumPy's older generators take no larger seed.
         result = self._env.reset(seed=seed % 2**32)
         if not isinstance(result, tuple) or len(result) != 2 or not isinstance(result[1], Mapping):
@@ -178,6 +204,8 @@ class Loan:
         return self._view.features(result[0]), self._legal(result[1], is_over=False)
 
     def step(self, number: int) -> tuple[Seen, float, bool, bool]:
+        if self._pool and self._pool.latest != id(self):
+            self._pool.take_turns()
         result = self._env.step(self._view.action(number))
         if not isinstance(result, tuple) or len(result) != 5:
             raise TypeError(
@@ -206,10 +234,14 @@ class Pool:
     def __init__(self, identity: Identity, source: Stepped | None) -> None:
         self._identity = identity
         self._source = source
+        # The id of the loan that was last reset.
+        self.latest = 0
+        self._is_checked = False
         self._idle: list[AnyEnv] = []
         self.view = source._view if source else _recorded_view(identity)
         self.name = identity.get("id", KIND)
-        self.width = _spaces.width(self.view.observation_space)
+        self.bounds = _spaces.bounds(self.view.observation_space)
+        self.is_categorical = _spaces.is_categorical(self.view.observation_space)
         self.is_discrete = _spaces.is_discrete(self.view.observation_space)
         self.action_count = int(self.view.action_space.n)
 
@@ -219,7 +251,16 @@ class Pool:
         except IndexError:
             self._source = self._source or self._made_again()
             env = _without_time_limit(self._source._make())
-        return Loan(env, self.view, self._idle)
+        return Loan(env, self.view, self._idle, self)
+
+    def take_turns(self) -> None:
+        """An episode goes on after another has begun, which is sound only in independent copies."""
+        if self._source and not self._is_checked and not self._source._are_copies_independent():
+            raise ValueError(
+                f"the copies of {self.name} share their state, so several episodes cannot be "
+                "played at once; set `learner.envs = 1`, or keep all that changes in `self`"
+            )
+        self._is_checked = True
 
     def close(self) -> None:
         while self._idle:

@@ -47,9 +47,9 @@ class SpaceView:
         self._actions = range(action_space.start, action_space.start + action_space.n)
 
     @classmethod
-    def of_the_lab(cls, highest: NDArray[np.int32], action_count: int) -> Self:
+    def of_the_lab(cls, form: _spaces.Form, action_count: int) -> Self:
         """As in `icelab.Env`."""
-        return cls(_spaces.of_highest(highest), Discrete(action_count))
+        return cls(_spaces.of_the_lab(form), Discrete(action_count))
 
     def observation(self, features: Features) -> object:
         return _spaces.unflatten(self.observation_space, features)

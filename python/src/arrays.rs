@@ -1,10 +1,17 @@
-//! The lab's masks and named arrays as NumPy's, and back.
+//! The lab's spaces, masks and named arrays as NumPy's, and back.
 
-use icelab::{Action, Tensors};
+use icelab::{Action, Space, Tensors};
 use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArrayDyn, PyUntypedArrayMethods};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
+
+/// A `_spaces.Form`: the shape, each number's bounds, and whether the numbers are real.
+pub type Form = (Vec<usize>, Vec<[f64; 2]>, bool);
+
+pub fn form(space: &Space) -> Form {
+    (space.shape.clone(), space.bounds(), space.is_real())
+}
 
 /// 1 for each legal action.
 pub fn mask<'py>(py: Python<'py>, legal: &[Action], count: usize) -> Bound<'py, PyArray1<i8>> {

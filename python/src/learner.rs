@@ -12,7 +12,7 @@ use numpy::{IntoPyArray, PyArray1};
 use pyo3::intern;
 use pyo3::prelude::*;
 
-use crate::arrays::{from_tensors, mask, to_tensors};
+use crate::arrays::{form, from_tensors, mask, to_tensors};
 use crate::worker::Job;
 
 /// The attributes of a `_learner.LearnerClass`.
@@ -38,9 +38,8 @@ impl LearnerClass {
                 }
             }
             let action_count = task.action_count();
-            let space = task.space().clone();
             let arguments =
-                (name, values.to_string(), task.seed(), space.shape, space.highest, action_count);
+                (name, values.to_string(), task.seed(), form(task.space()), action_count);
             let object = job.call_even_if_stopped(|py| build.call1(py, arguments))?;
             Ok((PythonLearner, Instance { object, action_count, job: job.clone() }))
         };

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use icelab::{Action, AnyProblem, Entry, Env, Error, Key, Result, Settings, Status, Step};
+use icelab::{Action, AnyProblem, Entry, Env, Error, Key, Result, Settings, Space, Status, Step};
 use pyo3::intern;
 use pyo3::prelude::*;
 
@@ -31,8 +31,9 @@ const REAL_VALUED_DEFAULTS: &str = "
 /// The attributes of a `_stepped.Pool`.
 #[derive(FromPyObject)]
 struct Pool {
-    width: usize,
+    bounds: Vec<[f64; 2]>,
     is_discrete: bool,
+    is_categorical: bool,
     action_count: usize,
     max_steps: u64,
     lend: Py<PyAny>,
@@ -66,10 +67,10 @@ struct Gymnasium {
 }
 
 impl Gymnasium {
-    /// The lab resets this once, and judges by that state whether all are discrete. The observation
-    /// space knows better, and so a run also opens where its environment is not at hand.
+    /// The lab's first reset of this does nothing, so that a run also opens where its environment is
+    /// not at hand.
     fn prototype(pool: Pool, job: Job) -> Self {
-        let numbers = vec![if pool.is_discrete { 0.0 } else { 0.5 }; pool.width];
+        let numbers = vec![0.0; pool.bounds.len()];
         let legal = (0..pool.action_count).collect();
         Self { pool: Arc::new(pool), job, loan: None, is_prototype: true, numbers, legal }
     }
@@ -136,5 +137,14 @@ impl Env for Gymnasium {
 
     fn legal_actions(&self) -> impl Iterator<Item = Action> {
         self.legal.iter().copied()
+    }
+
+    fn observation_space(&self) -> Option<Space> {
+        let Pool { bounds, is_discrete, is_categorical, .. } = &*self.pool;
+        Some(match (is_categorical, is_discrete) {
+            (true, _) => Space::row(bounds.iter().map(|&[_, most]| most as i32).collect()),
+            (false, true) => Space::quantities(bounds.clone()),
+            (false, false) => Space::real(bounds.clone()),
+        })
     }
 }

@@ -3,31 +3,20 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use icelab::ndarray::{Array, Array2, Array3, IxDyn};
-use icelab::{Canvas, Env, Outputs, Status};
-use numpy::{IntoPyArray, PyArray1, PyArray2, PyArray3, PyArrayDyn, PyReadonlyArray1};
+use icelab::{Canvas, Env, Outputs, Space, Status};
+use numpy::{Element, IntoPyArray, PyArray1, PyArray2, PyArray3, PyReadonlyArray1};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
+use crate::arrays::{Form, form};
+use crate::errors::raise;
 use crate::extensions::Extensions;
 use crate::worker::{self, Grace, Runner};
 
-/// An array, or a plain number if it has no dimensions.
-fn observation<'py>(
-    py: Python<'py>,
-    values: &[i32],
-    shape: &[usize],
-) -> PyResult<Bound<'py, PyAny>> {
-    match (values, shape) {
-        ([number], []) => number.into_bound_py_any(py),
-        _ => Ok(shaped(py, values.to_vec(), shape).into_any()),
-    }
-}
-
-fn shaped<'py>(py: Python<'py>, values: Vec<i32>, shape: &[usize]) -> Bound<'py, PyArrayDyn<i32>> {
-    Array::from_shape_vec(IxDyn(shape), values)
-        .expect("observations fit their space")
-        .into_pyarray(py)
+fn shaped<'py, N: Element>(py: Python<'py>, values: Vec<N>, shape: &[usize]) -> Bound<'py, PyAny> {
+    let array = Array::from_shape_vec(IxDyn(shape), values).expect("observations fit their space");
+    array.into_pyarray(py).into_any()
 }
 
 /// A picture as text and as pixels.
@@ -44,14 +33,15 @@ fn render<'py>(py: Python<'py>, canvas: &Canvas, as_pixels: bool) -> PyResult<Bo
     Ok(image.into_any())
 }
 
-/// All that makes a session again: the environment, the opponent, the seed and the actions since.
-type Recipe = (String, Option<String>, u64, Vec<i64>);
+/// All that makes a session again: the environment, the opponent, the seed, the actions since, and any
+/// position that those began in.
+type Recipe = (String, Option<String>, u64, Vec<i64>, Option<String>);
 
 #[pyclass(module = "icelab._native")]
 #[derive(Clone)]
 pub struct Session {
-    session: icelab::Session,
-    shape: Vec<usize>,
+    session: icelab::Session<f64>,
+    space: Arc<Space>,
     recipe: Recipe,
     runner: Runner,
 }
@@ -59,21 +49,25 @@ pub struct Session {
 #[pymethods]
 impl Session {
     #[new]
-    #[pyo3(signature = (env, opponent = None, seed = 0, actions = Vec::new()))]
+    #[pyo3(signature = (env, opponent = None, seed = 0, actions = Vec::new(), position = None))]
     fn new(
         py: Python<'_>,
         env: String,
         opponent: Option<String>,
         seed: u64,
         actions: Vec<i64>,
+        position: Option<String>,
     ) -> PyResult<Self> {
-        let recipe = (env.clone(), opponent.clone(), seed, Vec::new());
+        let recipe = (env.clone(), opponent.clone(), seed, Vec::new(), None);
         let mut made = worker::run(py, Grace::BRIEF, move |job| {
-            let session = job.lab().session(&env, opponent.as_deref())?;
+            let session = job.lab().real_session(&env, opponent.as_deref())?;
             let runner = opponent.map_or(Runner::Attached, |agent| Runner::asking(&agent, job));
-            Ok(Self { shape: session.space().shape, session, recipe, runner })
+            Ok(Self { space: Arc::new(session.space()), session, recipe, runner })
         })?;
         made.reset(py, seed)?;
+        if let Some(position) = position {
+            made.set_position(position)?;
+        }
         for action in actions {
             made.step(py, action)?;
         }
@@ -113,10 +107,15 @@ impl Session {
         self.session.action_names()
     }
 
-    /// The largest observation.
     #[getter]
-    fn highest<'py>(&self, py: Python<'py>) -> Bound<'py, PyArrayDyn<i32>> {
-        shaped(py, self.session.space().highest, &self.shape)
+    fn form(&self) -> Form {
+        form(&self.space)
+    }
+
+    /// In seconds, where steps are the instants of a motion.
+    #[getter]
+    fn step_time(&self) -> Option<f64> {
+        self.session.render().step_time().map(|time| time.as_secs_f64())
     }
 
     #[getter]
@@ -135,6 +134,7 @@ impl Session {
             Ok(())
         })?;
         self.recipe.2 = seed;
+        self.recipe.4 = None;
         self.recipe.3.clear();
         Ok(())
     }
@@ -149,12 +149,28 @@ impl Session {
         Ok((step.reward, step.status == Status::Terminated, step.status == Status::Truncated))
     }
 
+    /// Only straight after a reset, since a recipe keeps no steps from before it.
+    fn set_position(&mut self, position: String) -> PyResult<()> {
+        self.session.set_position(&position).map_err(raise)?;
+        self.recipe.4 = Some(position);
+        Ok(())
+    }
+
+    /// An array, or a plain number if it has no dimensions.
     #[pyo3(signature = (side = None))]
     fn observe<'py>(&self, py: Python<'py>, side: Option<usize>) -> PyResult<Bound<'py, PyAny>> {
         let side =
             side.map(|side| if side == 0 { icelab::Side::First } else { icelab::Side::Second });
         let own = side.map(|side| self.session.observation_of(side));
-        observation(py, own.as_ref().unwrap_or(self.session.state()), &self.shape)
+        let numbers = own.as_ref().unwrap_or(self.session.state());
+        let shape = &self.space.shape;
+        if self.space.is_real() {
+            Ok(shaped(py, numbers.iter().map(|&number| number as f32).collect(), shape))
+        } else if let ([number], []) = (&numbers[..], &shape[..]) {
+            (*number as i32).into_bound_py_any(py)
+        } else {
+            Ok(shaped(py, numbers.iter().map(|&number| number as i32).collect(), shape))
+        }
     }
 
     fn mask<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<i8>> {
@@ -205,17 +221,29 @@ impl Adviser {
 
 /// Observations, masks, rewards, terminations and truncations.
 type Stepped<'py> = (
-    Bound<'py, PyArrayDyn<i32>>,
+    Bound<'py, PyAny>,
     Bound<'py, PyArray2<i8>>,
     Bound<'py, PyArray1<f64>>,
     Bound<'py, PyArray1<bool>>,
     Bound<'py, PyArray1<bool>>,
 );
 
+#[derive(Clone)]
+enum Episodes {
+    Whole(icelab::Batch),
+    Real(icelab::Batch<f64>),
+}
+
+enum Request {
+    Reset(u64),
+    ResetSome(Vec<Option<u64>>),
+    Step(Vec<i64>),
+}
+
 #[pyclass(module = "icelab._native")]
 #[derive(Clone)]
 pub struct Batch {
-    batch: icelab::Batch,
+    episodes: Episodes,
     /// That of all observations together.
     shape: Vec<usize>,
     action_count: usize,
@@ -228,13 +256,18 @@ impl Batch {
     #[new]
     fn new(py: Python<'_>, like: &Session, count: usize) -> PyResult<Self> {
         let (env, opponent, ..) = like.recipe.clone();
-        let shape = [&[count], &*like.shape].concat();
+        let shape = [&[count], &*like.space.shape].concat();
+        let is_real = like.space.is_real();
         let action_count = like.session.action_count();
         worker::run(py, Grace::BRIEF, move |job| {
-            let batch = job.lab().batch(&env, opponent.as_deref(), count)?;
+            let episodes = if is_real {
+                Episodes::Real(job.lab().real_batch(&env, opponent.as_deref(), count)?)
+            } else {
+                Episodes::Whole(job.lab().batch(&env, opponent.as_deref(), count)?)
+            };
             let runner =
                 opponent.map_or(Runner::Detached(job.clone()), |agent| Runner::asking(&agent, job));
-            Ok(Self { batch, shape, action_count, runner })
+            Ok(Self { episodes, shape, action_count, runner })
         })
     }
 
@@ -243,7 +276,7 @@ impl Batch {
     }
 
     fn reset<'py>(&mut self, py: Python<'py>, seed: u64) -> PyResult<Stepped<'py>> {
-        self.collect(py, move |batch, outputs| batch.reset(seed, outputs))
+        self.answer(py, Request::Reset(seed))
     }
 
     fn reset_some<'py>(
@@ -251,7 +284,7 @@ impl Batch {
         py: Python<'py>,
         seeds: Vec<Option<u64>>,
     ) -> PyResult<Stepped<'py>> {
-        self.collect(py, move |batch, outputs| batch.reset_some(&seeds, outputs))
+        self.answer(py, Request::ResetSome(seeds))
     }
 
     fn step<'py>(
@@ -261,47 +294,65 @@ impl Batch {
     ) -> PyResult<Stepped<'py>> {
         // A copy, since another thread may write to the array once the GIL is free.
         let actions = actions.as_array().to_vec();
-        self.collect(py, move |batch, outputs| batch.step(&actions, outputs))
+        self.answer(py, Request::Step(actions))
     }
 
     fn render<'py>(&self, py: Python<'py>, as_pixels: bool) -> PyResult<Vec<Bound<'py, PyAny>>> {
-        self.batch.render().iter().map(|canvas| render(py, canvas, as_pixels)).collect()
+        let pictures = match &self.episodes {
+            Episodes::Whole(batch) => batch.render(),
+            Episodes::Real(batch) => batch.render(),
+        };
+        pictures.iter().map(|canvas| render(py, canvas, as_pixels)).collect()
     }
 }
 
 impl Batch {
-    /// New arrays each time, so that a caller may keep them.
-    fn collect<'py>(
-        &mut self,
-        py: Python<'py>,
-        work: impl FnOnce(&mut icelab::Batch, Outputs<'_>) -> icelab::Result<()> + Send + 'static,
-    ) -> PyResult<Stepped<'py>> {
-        let count = self.shape[0];
-        let mut observations = vec![0; self.shape.iter().product()];
-        let mut masks = vec![0; count * self.action_count];
-        let mut rewards = vec![0.0; count];
-        let mut terminated = vec![false; count];
-        let mut truncated = vec![false; count];
-        let (observations, masks, rewards, terminated, truncated) =
-            self.runner.run(py, &mut self.batch, move |batch| {
-                let outputs = Outputs {
-                    observations: &mut observations,
-                    masks: &mut masks,
-                    rewards: &mut rewards,
-                    terminated: &mut terminated,
-                    truncated: &mut truncated,
-                };
-                work(batch, outputs)?;
-                Ok((observations, masks, rewards, terminated, truncated))
-            })?;
-        let masks =
-            Array2::from_shape_vec((count, self.action_count), masks).expect("a row for each");
-        Ok((
-            shaped(py, observations, &self.shape),
-            masks.into_pyarray(py),
-            rewards.into_pyarray(py),
-            terminated.into_pyarray(py),
-            truncated.into_pyarray(py),
-        ))
+    fn answer<'py>(&mut self, py: Python<'py>, request: Request) -> PyResult<Stepped<'py>> {
+        let Self { episodes, shape, action_count, runner } = self;
+        match episodes {
+            Episodes::Whole(batch) => collect(py, runner, batch, request, shape, *action_count),
+            Episodes::Real(batch) => collect(py, runner, batch, request, shape, *action_count),
+        }
     }
+}
+
+/// New arrays each time, so that a caller may keep them.
+fn collect<'py, N: Element + Copy + Default + 'static>(
+    py: Python<'py>,
+    runner: &Runner,
+    batch: &mut icelab::Batch<N>,
+    request: Request,
+    shape: &[usize],
+    action_count: usize,
+) -> PyResult<Stepped<'py>> {
+    let count = shape[0];
+    let mut observations = vec![N::default(); shape.iter().product()];
+    let mut masks = vec![0; count * action_count];
+    let mut rewards = vec![0.0; count];
+    let mut terminated = vec![false; count];
+    let mut truncated = vec![false; count];
+    let (observations, masks, rewards, terminated, truncated) =
+        runner.run(py, batch, move |batch| {
+            let outputs = Outputs {
+                observations: &mut observations,
+                masks: &mut masks,
+                rewards: &mut rewards,
+                terminated: &mut terminated,
+                truncated: &mut truncated,
+            };
+            match request {
+                Request::Reset(seed) => batch.reset(seed, outputs),
+                Request::ResetSome(seeds) => batch.reset_some(&seeds, outputs),
+                Request::Step(actions) => batch.step(&actions, outputs),
+            }?;
+            Ok((observations, masks, rewards, terminated, truncated))
+        })?;
+    let masks = Array2::from_shape_vec((count, action_count), masks).expect("a row for each");
+    Ok((
+        shaped(py, observations, shape),
+        masks.into_pyarray(py),
+        rewards.into_pyarray(py),
+        terminated.into_pyarray(py),
+        truncated.into_pyarray(py),
+    ))
 }

@@ -30,10 +30,12 @@ def legal_actions(masks, rng):
 def test_every_environment_is_registered():
     names = ["Ice", "Road", "2048", "FrozenLake", "Cliff", "Taxi", "Table", "Grid", "Bandit"]
     names += ["Blackjack", "RandomWalk", "Gambler", "CarRental", "MaximizationBias"]
+    names += ["ShortCorridor", "CartPole", "MountainCar", "Acrobot"]
     assert IDS == [f"icelab/{name}-v0" for name in names]
 
 
-@pytest.mark.filterwarnings("error")
+# As in Gymnasium's own cart-pole, two velocities have no bound.
+@pytest.mark.filterwarnings("error", "ignore:.*observation space m..imum value is -?infinity")
 @pytest.mark.parametrize(("key", "options"), [(key, {}) for key in IDS] + VARIANTS)
 def test_check_env_passes_and_whole_episodes_stay_in_their_space(key, options):
     env = gymnasium.make(key, **options).unwrapped

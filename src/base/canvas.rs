@@ -2,11 +2,15 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::time::Duration;
 
 use ndarray::{Array2, s};
 
 use super::scene::Scene;
 pub use super::shape::Rgb;
+
+/// The bit of each dot in a braille character, by row and column.
+pub(crate) const BRAILLE_DOTS: [[u32; 2]; 4] = [[1, 8], [2, 16], [4, 32], [64, 128]];
 
 /// How a character looks. The default is the terminal's own colours.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -110,6 +114,12 @@ impl Canvas {
     /// The number of rows.
     pub fn height(&self) -> usize {
         self.cells.nrows()
+    }
+
+    /// For how long to show each step, where steps are the instants of a motion.
+    #[doc(hidden)]
+    pub fn step_time(&self) -> Option<Duration> {
+        self.scene.as_ref()?.step_time
     }
 
     pub(crate) fn with_scene(self, scene: Scene) -> Self {

@@ -1,6 +1,7 @@
 //! A board in shapes: sprites placed on a grid of squares.
 
 use std::ops::Range;
+use std::time::Duration;
 
 use super::shape::{Point, Rgb, Sprite};
 
@@ -35,6 +36,15 @@ impl Piece {
     }
 }
 
+/// A line or an area, for what turns or lies between the squares. Its lengths are in squares.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Figure {
+    pub points: Vec<Point>,
+    /// The width of a round pen that joins the points; `None` fills them.
+    pub stroke: Option<f32>,
+    pub colour: Rgb,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Scene {
     /// The part of the board that is drawn.
@@ -43,10 +53,14 @@ pub(crate) struct Scene {
     pub floor: Rgb,
     /// The colour of the lines between the squares, if there are any.
     pub seams: Option<Rgb>,
+    /// On the floor, from the back to the front.
+    pub figures: Vec<Figure>,
     /// From the back to the front.
     pub pieces: Vec<Piece>,
     /// In front of them all. An animation moves it smoothly, and keeps it in view.
     pub agent: Option<Piece>,
+    /// For how long to show each step, where steps are the instants of a motion.
+    pub step_time: Option<Duration>,
 }
 
 // No coordinate is ever NaN.
@@ -54,7 +68,16 @@ impl Eq for Scene {}
 
 impl Scene {
     pub fn new(rows: Range<usize>, columns: Range<usize>, floor: Rgb, seams: Option<Rgb>) -> Self {
-        Self { rows, columns, floor, seams, pieces: Vec::new(), agent: None }
+        Self {
+            rows,
+            columns,
+            floor,
+            seams,
+            figures: Vec::new(),
+            pieces: Vec::new(),
+            agent: None,
+            step_time: None,
+        }
     }
 
     pub fn place(&mut self, piece: Piece) {

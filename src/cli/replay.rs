@@ -31,7 +31,7 @@ pub struct Arguments {
     /// Begin at the first mistake, where the optimal values are known
     #[arg(long)]
     mistake: bool,
-    /// Milliseconds that each step stays [default: 500 at first, quickening to 100; 700 in a game]
+    /// Milliseconds that each step stays [default: 500 at first, quickening to 100; 700 in a game; 20 to 100 in a control task]
     #[arg(long, value_name = "MS", value_parser = super::parse_count)]
     delay: Option<u64>,
     /// Save the episode as an animation, instead of showing it

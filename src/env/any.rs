@@ -76,7 +76,7 @@ pub(crate) trait AnyEnv: AnyState + Any + Send + Sync {
 
     fn space(&self) -> Space;
 
-    /// In a game, the observation of the first side or of its opponent.
+    /// Only for a space of whole numbers. In a game, the observation of the first side or of its opponent.
     fn observe(&self, as_opponent: bool, observation: &mut [i32]);
 
     /// The state on one line.

@@ -3,7 +3,7 @@
 
 use std::hash::Hash;
 
-use super::rules::{Move, Outcome, Rules};
+use super::rules::{Action, Move, Outcome, Rules};
 use crate::base::seed::Rng;
 
 /// States can be rows of a table.
@@ -141,5 +141,16 @@ impl<R: Rules, F: Fn(&R, &R::After) -> f64> Rater<R> for ByAfterstate<F> {
                 Move::End(reward, _) => reward,
             };
         });
+    }
+}
+
+/// Rates the action that a function chooses 1, and the other legal ones 0.
+#[derive(Clone)]
+pub(crate) struct ByChoice<F>(pub F);
+
+impl<R: Rules, F: Fn(&R::State) -> Action> Rater<R> for ByChoice<F> {
+    fn rate(&mut self, rules: &R, state: &R::State, _: u64, values: &mut [f64]) {
+        let chosen = (self.0)(state);
+        rules.each_move(state, |action, _| values[action] = f64::from(action == chosen));
     }
 }

@@ -115,3 +115,15 @@ impl Observed for ShortCorridor {
         square.ok_or_else(|| no_such_position(text))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::env::conformance;
+
+    #[test]
+    fn it_conforms() {
+        conformance::rules(&super::ShortCorridor).unwrap();
+        conformance::listed_outcomes(&super::ShortCorridor).unwrap();
+        conformance::observed::observations(&super::ShortCorridor).unwrap();
+    }
+}

@@ -140,7 +140,8 @@ fn check_state(numbers: &[f64], width: usize, needs_key: bool) -> Result<()> {
     let (fault, fix) = if numbers.len() != width {
         (format!("has {} numbers, not {width}", numbers.len()), "give every state as many")
     } else if needs_key && numbers.iter().any(|&number| key_word(number).is_none()) {
-        let fix = "a Q-table needs discrete states: round each number into a bin";
+        let fix = "a Q-table needs discrete states: round each number into a bin. For other \
+                   learners, give a `Space::real` in `Env::observation_space`";
         ("has a number that is not whole, or is above 9e15".to_owned(), fix)
     } else {
         return Ok(());

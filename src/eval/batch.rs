@@ -3,15 +3,15 @@
 use crate::base::canvas::Canvas;
 use crate::base::error::{Error, Result};
 use crate::base::seed::Stream;
-use crate::env::any::AnyEnv;
+use crate::env::any::{AnyEnv, AnyState};
 use crate::env::rules::Rules;
-use crate::env::simulated::Simulated;
+use crate::env::simulated::{Encoded, Simulated};
 use crate::env::simulator::{Env, Simulator, Status};
 
 /// Where a [`Batch`] writes. Each slice has a row for each episode.
-pub struct Outputs<'a> {
+pub struct Outputs<'a, N = i32> {
     /// The observations.
-    pub observations: &'a mut [i32],
+    pub observations: &'a mut [N],
     /// For each action, 1 if it is legal in the state and otherwise 0. A truncated episode's last
     /// state keeps its own, and a terminal state has none.
     pub masks: &'a mut [i8],
@@ -24,13 +24,16 @@ pub struct Outputs<'a> {
 }
 
 /// Many episodes of one environment. One that has ended begins anew at its next step, which ignores
-/// its action and gives no reward.
-pub struct Batch(Box<dyn AnyBatch>);
+/// its action and gives no reward. `N` is the type of an observation's numbers, as in a [`Session`](crate::Session).
+pub struct Batch<N = i32> {
+    episodes: Box<dyn AnyBatch>,
+    observe: fn(&dyn AnyBatch, &mut [N]),
+}
 
 /// Clones the RNG states too.
-impl Clone for Batch {
+impl<N> Clone for Batch<N> {
     fn clone(&self) -> Self {
-        Self(self.0.fork())
+        Self { episodes: self.episodes.fork(), ..*self }
     }
 }
 
@@ -39,7 +42,10 @@ trait AnyBatch: Send + Sync {
     fn reset(&mut self, seed: u64);
     fn reset_some(&mut self, seeds: &[Option<u64>]) -> Result<()>;
     fn step(&mut self, actions: &[i64]) -> Result<()>;
-    fn write(&self, outputs: Outputs<'_>) -> Result<()>;
+    /// Writes all but the observations, whose length it checks.
+    fn write(&self, outputs: Outputs<'_, ()>) -> Result<()>;
+    fn observe(&self, observations: &mut [i32]);
+    fn write_features(&self, features: &mut [f64]);
     fn render(&self) -> Vec<Canvas>;
 }
 
@@ -50,31 +56,51 @@ impl Batch {
         let mut episodes =
             Episodes { prototype, envs, rewards: vec![0.0; count], width, seed: 0, begun: 0 };
         episodes.reset(0);
-        Self(Box::new(episodes))
+        Self { episodes: Box::new(episodes), observe: |episodes, all| episodes.observe(all) }
+    }
+
+    pub(crate) fn into_real(self) -> Batch<f64> {
+        Batch { episodes: self.episodes, observe: |episodes, all| episodes.write_features(all) }
+    }
+}
+
+impl<N> Batch<N> {
+    fn write(&self, outputs: Outputs<'_, N>) -> Result<()> {
+        let Outputs { observations, masks, rewards, terminated, truncated } = outputs;
+        let as_long = &mut vec![(); observations.len()];
+        self.episodes.write(Outputs {
+            observations: as_long,
+            masks,
+            rewards,
+            terminated,
+            truncated,
+        })?;
+        (self.observe)(&*self.episodes, observations);
+        Ok(())
     }
 
     /// Begins all episodes. The seed and the actions decide all that follows.
-    pub fn reset(&mut self, seed: u64, outputs: Outputs<'_>) -> Result<()> {
-        self.0.reset(seed);
-        self.0.write(outputs)
+    pub fn reset(&mut self, seed: u64, outputs: Outputs<'_, N>) -> Result<()> {
+        self.episodes.reset(seed);
+        self.write(outputs)
     }
 
     /// Begins anew each episode that is given a seed, as a [`Session`](crate::Session) would with
     /// it. The others stay as they are.
-    pub fn reset_some(&mut self, seeds: &[Option<u64>], outputs: Outputs<'_>) -> Result<()> {
-        self.0.reset_some(seeds)?;
-        self.0.write(outputs)
+    pub fn reset_some(&mut self, seeds: &[Option<u64>], outputs: Outputs<'_, N>) -> Result<()> {
+        self.episodes.reset_some(seeds)?;
+        self.write(outputs)
     }
 
     /// Plays an action in each episode. If any is refused, none is played.
-    pub fn step(&mut self, actions: &[i64], outputs: Outputs<'_>) -> Result<()> {
-        self.0.step(actions)?;
-        self.0.write(outputs)
+    pub fn step(&mut self, actions: &[i64], outputs: Outputs<'_, N>) -> Result<()> {
+        self.episodes.step(actions)?;
+        self.write(outputs)
     }
 
     /// A picture of each episode.
     pub fn render(&self) -> Vec<Canvas> {
-        self.0.render()
+        self.episodes.render()
     }
 }
 
@@ -161,7 +187,7 @@ impl<R: Rules> AnyBatch for Episodes<R> {
         Ok(())
     }
 
-    fn write(&self, outputs: Outputs<'_>) -> Result<()> {
+    fn write(&self, outputs: Outputs<'_, ()>) -> Result<()> {
         let Outputs { observations, masks, rewards, terminated, truncated } = outputs;
         let rules = self.prototype.simulator.rules();
         let count = self.envs.len();
@@ -175,12 +201,6 @@ impl<R: Rules> AnyBatch for Episodes<R> {
         rewards.copy_from_slice(&self.rewards);
         masks.fill(0);
         for (index, env) in self.envs.iter().enumerate() {
-            (self.prototype.encoding.observe)(
-                rules,
-                env.state(),
-                false,
-                &mut observations[index * self.width..][..self.width],
-            );
             terminated[index] = env.status() == Status::Terminated;
             truncated[index] = env.status() == Status::Truncated;
             if !terminated[index] {
@@ -189,6 +209,19 @@ impl<R: Rules> AnyBatch for Episodes<R> {
             }
         }
         Ok(())
+    }
+
+    fn observe(&self, observations: &mut [i32]) {
+        for (env, row) in self.envs.iter().zip(observations.chunks_mut(self.width.max(1))) {
+            (self.prototype.encoding.observe)(env.rules(), env.state(), false, row);
+        }
+    }
+
+    fn write_features(&self, features: &mut [f64]) {
+        let encoding = &self.prototype.encoding;
+        for (env, row) in self.envs.iter().zip(features.chunks_mut(self.width.max(1))) {
+            Encoded { rules: env.rules(), state: env.state(), encoding }.write_features(row);
+        }
     }
 
     fn render(&self) -> Vec<Canvas> {

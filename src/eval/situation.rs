@@ -4,7 +4,6 @@ use serde::Serialize;
 
 use crate::base::error::{Error, Result};
 use crate::env::any::AnyEnv;
-use crate::env::observed::Space;
 use crate::env::rules::{Action, legal_moves_are};
 use crate::env::simulator::Status;
 use crate::game::notation::folded;
@@ -24,11 +23,15 @@ pub struct Situation {
     pub to_move: Option<char>,
     /// The state on one line.
     pub position: String,
-    /// The state as numbers, row by row, as the side to move sees it.
+    /// The state as numbers, row by row, as the side to move sees it. It is empty where they are real.
+    #[serde(skip)]
     pub observation: Vec<i32>,
-    /// The same as real numbers, which those of a plain [`Env`](crate::Env) may be.
+    /// The same as real numbers, for every environment.
     #[serde(skip)]
     pub features: Vec<f64>,
+    /// Whichever of the two a program is sent.
+    #[serde(rename = "observation")]
+    numbers: Numbers,
     /// Its dimensions; none if it is a single number.
     pub shape: Vec<usize>,
     /// The state as a picture.
@@ -43,13 +46,27 @@ pub struct Situation {
     pub action_count: usize,
 }
 
+#[derive(Clone, Debug, Serialize)]
+#[serde(untagged)]
+enum Numbers {
+    Whole(Vec<i32>),
+    Real(Vec<f64>),
+}
+
 impl dyn AnyEnv {
     pub fn situation(&self) -> Situation {
         let over = self.status() != Status::Running;
         let is_opponents_turn = self.is_opponents_turn();
         let actions = self.legal_actions();
-        let Space { shape, highest: mut observation, .. } = self.space();
-        self.observe(is_opponents_turn, &mut observation);
+        let space = self.space();
+        let features = self.features();
+        let (observation, numbers) = if space.is_real() {
+            (Vec::new(), Numbers::Real(features.clone()))
+        } else {
+            let mut whole = space.highest;
+            self.observe(is_opponents_turn, &mut whole);
+            (whole.clone(), Numbers::Whole(whole))
+        };
         Situation {
             step: self.steps(),
             total_reward: self.total_reward(),
@@ -57,8 +74,9 @@ impl dyn AnyEnv {
             to_move: (self.is_game() && !over).then_some(if is_opponents_turn { 'o' } else { 'x' }),
             position: self.position(),
             observation,
-            features: self.features(),
-            shape,
+            features,
+            numbers,
+            shape: space.shape,
             action_count: self.action_count(),
             board: self.render().to_string(),
             legal: actions.iter().map(|&action| self.action_name(action)).collect(),

@@ -19,6 +19,7 @@ use crate::env::reward;
 use crate::eval::info::EnvInfo;
 use crate::eval::objective::Objective;
 use crate::eval::play::MAX_METRICS;
+use crate::learn::entry::{Family, LearnerEntry};
 use crate::policy::agent::Strategy;
 use crate::registry::any_problem::Capabilities;
 use crate::registry::entry::Entry;
@@ -241,9 +242,15 @@ impl<'lab> Environment<'lab> {
         self.problem.agent_names()
     }
 
+    /// TOML in the form of a config; `None` if the learner cannot train here.
+    pub(super) fn defaults_for(&self, learner: &LearnerEntry) -> Option<&'static str> {
+        let has_keys = self.problem.learner_defaults(Family::Tabular).is_some();
+        self.problem.learner_defaults(learner.family).filter(|_| has_keys || !learner.needs_keys)
+    }
+
     pub fn learner_names(&self) -> Vec<&'static str> {
         let learners = self.lab.registry.learners.iter();
-        let able = learners.filter(|entry| self.problem.learner_defaults(entry.family).is_some());
+        let able = learners.filter(|entry| self.defaults_for(entry).is_some());
         able.map(|entry| entry.name).collect()
     }
 

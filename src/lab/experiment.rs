@@ -213,7 +213,7 @@ impl Lab {
         }
         let mut learner = config.section("learner")?;
         let entry = self.read_learner_kind(&mut learner, config.is_resolved)?;
-        let Some(env_defaults) = environment.problem.learner_defaults(entry.family) else {
+        let Some(env_defaults) = environment.defaults_for(entry) else {
             let complaint =
                 format!("is `{}`, which cannot train on `{}`", entry.name, environment.entry.name);
             return Err(learner.error("kind", complaint).fix(able_learners(&environment)));

@@ -15,14 +15,16 @@ use std::sync::Arc;
 
 const MAX_BATCH: usize = 1 << 24;
 
-/// An [`Env`] that was found by its name. Its state is an observation: whole numbers, row by row.
+/// An [`Env`] that was found by its name. Its state is an observation, row by row: whole numbers
+/// from [`Lab::session`], or real ones from [`Lab::real_session`].
 ///
 /// A game with an opponent is an environment like any other: the seed picks the agent's side, a
 /// step includes the replies, and the reward is 1, 0 or -1. Without an opponent each step is a move
 /// of the [side](Self::side) whose turn it is, and its reward is that side's.
-pub struct Session {
+pub struct Session<N = i32> {
     pub(super) live: Box<dyn AnyEnv>,
-    observation: Vec<i32>,
+    observation: Vec<N>,
+    observe: fn(&dyn AnyEnv, &mut [N]),
     name: String,
     notes: Vec<String>,
     players: usize,
@@ -31,7 +33,7 @@ pub struct Session {
 }
 
 /// Clones the RNG state too.
-impl Clone for Session {
+impl<N: Clone> Clone for Session<N> {
     fn clone(&self) -> Self {
         Self {
             live: self.live.fork(),
@@ -50,12 +52,31 @@ impl Environment<'_> {
 }
 
 impl Lab {
-    /// Opens an environment or a game: a spec, a config or a run folder.
+    /// Opens an environment or a game whose observations are whole numbers: a spec, a config or a run folder.
     pub fn session(&self, env: &str, opponent: Option<&str>) -> Result<Session> {
+        let session = self.open_session(env, opponent, |env, whole| {
+            env.observe(env.is_opponents_turn(), whole)
+        })?;
+        check_whole(&session.space(), "real_session")?;
+        Ok(session)
+    }
+
+    /// As [`session`](Self::session), for any observations, which it gives as real numbers.
+    pub fn real_session(&self, env: &str, opponent: Option<&str>) -> Result<Session<f64>> {
+        self.open_session(env, opponent, |env, features| env.write_features(features))
+    }
+
+    fn open_session<N: Copy + From<i32>>(
+        &self,
+        env: &str,
+        opponent: Option<&str>,
+        observe: fn(&dyn AnyEnv, &mut [N]),
+    ) -> Result<Session<N>> {
         let environment = self.environment(env)?;
         let live = environment.live(environment.opponent_if_named(opponent)?.as_ref())?;
         let mut session = Session {
-            observation: vec![0; live.space().highest.len()],
+            observation: vec![0.into(); live.space().highest.len()],
+            observe,
             live,
             name: environment.to_string(),
             notes: environment.notes.clone(),
@@ -72,6 +93,27 @@ impl Lab {
 
     /// Opens `count` episodes of what [`session`](Self::session) opens.
     pub fn batch(&self, env: &str, opponent: Option<&str>, count: usize) -> Result<Batch> {
+        let (batch, space) = self.open_batch(env, opponent, count)?;
+        check_whole(&space, "real_batch")?;
+        Ok(batch)
+    }
+
+    /// Opens `count` episodes of what [`real_session`](Self::real_session) opens.
+    pub fn real_batch(
+        &self,
+        env: &str,
+        opponent: Option<&str>,
+        count: usize,
+    ) -> Result<Batch<f64>> {
+        Ok(self.open_batch(env, opponent, count)?.0.into_real())
+    }
+
+    fn open_batch(
+        &self,
+        env: &str,
+        opponent: Option<&str>,
+        count: usize,
+    ) -> Result<(Batch, Space)> {
         if !(1..=MAX_BATCH).contains(&count) {
             return Err(Error::input(format!("a batch cannot have {count} environments"))
                 .fix(format!("ask for 1 to {MAX_BATCH}")));
@@ -83,13 +125,27 @@ impl Lab {
                 .fix("name one, such as `random`"));
         }
         let opponent = environment.opponent_if_named(opponent)?;
-        environment.problem.batch(environment.step_limit, opponent.as_ref(), count)
+        let Environment { problem, step_limit, .. } = &environment;
+        Ok((
+            problem.batch(*step_limit, opponent.as_ref(), count)?,
+            problem.env(*step_limit).space(),
+        ))
     }
 }
 
-impl Session {
+fn check_whole(space: &Space, other_method: &str) -> Result<()> {
+    if space.is_real() {
+        return Err(Error::input(
+            "this environment's observations are real numbers, not whole ones",
+        )
+        .fix(format!("open it with `Lab::{other_method}`")));
+    }
+    Ok(())
+}
+
+impl<N: Copy + From<i32>> Session<N> {
     fn look(&mut self) {
-        self.live.observe(self.live.is_opponents_turn(), &mut self.observation);
+        (self.observe)(&*self.live, &mut self.observation);
     }
 
     /// The environment and its settings.
@@ -143,18 +199,26 @@ impl Session {
         self.live.side()
     }
 
+    /// Goes on from a position, as outside programs write one, with no steps taken.
+    pub fn set_position(&mut self, position: &str) -> Result<()> {
+        self.live.set_position(position).map(|()| self.look())
+    }
+
     /// Where both sides are played, what one of them sees.
-    pub fn observation_of(&self, side: Side) -> Vec<i32> {
-        let mut values = self.observation.clone();
+    pub fn observation_of(&self, side: Side) -> Vec<N> {
+        if !self.live.is_game() {
+            return self.observation.clone();
+        }
+        let mut values = vec![0; self.observation.len()];
         self.live.observe(side == Side::Second, &mut values);
-        values
+        values.into_iter().map(N::from).collect()
     }
 }
 
-impl Env for Session {
-    type State = Vec<i32>;
+impl<N: Copy + From<i32>> Env for Session<N> {
+    type State = Vec<N>;
 
-    fn reset(&mut self, seed: u64) -> &Vec<i32> {
+    fn reset(&mut self, seed: u64) -> &Vec<N> {
         self.live.reset(seed);
         self.seed = seed;
         self.look();
@@ -165,7 +229,7 @@ impl Env for Session {
         self.live.step(action).inspect(|_| self.look())
     }
 
-    fn state(&self) -> &Vec<i32> {
+    fn state(&self) -> &Vec<N> {
         &self.observation
     }
 
@@ -175,6 +239,10 @@ impl Env for Session {
 
     fn legal_actions(&self) -> impl Iterator<Item = Action> {
         self.live.legal_actions().into_iter()
+    }
+
+    fn observation_space(&self) -> Option<Space> {
+        Some(self.space())
     }
 
     fn render(&self) -> Canvas {

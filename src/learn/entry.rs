@@ -38,6 +38,8 @@ pub struct LearnerEntry {
     pub(crate) meaning: &'static [&'static str],
     /// Whether the lab reads `init` and `max_memory_mb` for it.
     pub(crate) has_table: bool,
+    /// Whether its own policy is a table, which needs keys beside observations.
+    pub(crate) needs_keys: bool,
     /// Whether `alpha` may be 1/n.
     pub(crate) can_average: bool,
     pub(crate) largest_alpha: f64,
@@ -106,6 +108,7 @@ impl LearnerEntry {
             defaults: "",
             meaning: &[],
             has_table: family != Family::OwnPolicy,
+            needs_keys: false,
             can_average: false,
             largest_alpha: 1.0,
             is_lent_aids: false,

@@ -118,6 +118,7 @@ pub(crate) fn entry() -> LearnerEntry {
     });
     LearnerEntry {
         has_table: true,
+        needs_keys: true,
         largest_alpha: 1e3,
         ..entry.without(&["gamma", "exploration", "init"])
     }

@@ -72,6 +72,11 @@ pub(crate) trait Capabilities: Send + Sync {
         Err(lacks("rules to step a batch by"))
     }
 
+    /// False where it can only be stepped, so that its space is a claim that nothing has checked.
+    fn has_rules(&self) -> bool {
+        false
+    }
+
     fn objective(&self) -> Objective {
         Objective::Return
     }

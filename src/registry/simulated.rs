@@ -198,6 +198,10 @@ impl<R: Rules> Capabilities for Problem<R> {
         Ok(Batch::new(self.simulated_solo(step_limit, 0, opponent)?, count))
     }
 
+    fn has_rules(&self) -> bool {
+        true
+    }
+
     fn objective(&self) -> Objective {
         self.objective
     }

@@ -4,10 +4,8 @@ use ndarray::Array2;
 
 use super::buffer::{Buffer, Look};
 use super::rect::Rect;
+use crate::base::canvas::BRAILLE_DOTS;
 use crate::base::number;
-
-/// The bit of each dot in a braille character, by row and column.
-const DOTS: [[u32; 2]; 4] = [[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]];
 
 /// The points go from left to right. Both axes include zero.
 pub(super) fn draw(buffer: &mut Buffer, area: Rect, points: &[(f64, f64)], look: Look) {
@@ -44,7 +42,7 @@ pub(super) fn draw(buffer: &mut Buffer, area: Rect, points: &[(f64, f64)], look:
             let share = step as f64 / steps;
             let [x, y] = [0, 1].map(|i| (from[i] + share * (to[i] - from[i])).round() as usize);
             if let Some(cell) = cells.get_mut((y / 4, x / 2)) {
-                *cell |= DOTS[y % 4][x % 2];
+                *cell |= BRAILLE_DOTS[y % 4][x % 2];
             }
         }
     }

@@ -33,7 +33,7 @@ const KEYS: &[(&str, &str)] = &[
 pub(crate) fn pause(frame: &Frame, step: Option<Duration>) -> Duration {
     let usual =
         if frame.seats.is_some() { 700 } else { 500u64.saturating_sub(10 * frame.step).max(100) };
-    step.unwrap_or(Duration::from_millis(usual))
+    step.or(frame.board.step_time()).unwrap_or(Duration::from_millis(usual))
         / if frame.moment == Moment::Moving { 10 } else { 1 }
 }
 

@@ -55,3 +55,27 @@ fn a_map_of_zeros_gets_a_note() {
     lab.write("zeros.txt", "0 0 1\nS 0 0\n");
     assert!(lab.json("solve grid:map=zeros.txt")["notes"].to_string().contains("if 0 is floor"));
 }
+
+#[test]
+fn the_control_heuristics_pass_gymnasiums_thresholds() {
+    let lab = Sandbox::new();
+    for (env, threshold) in [("cartpole", 475.0), ("mountain-car", -110.0), ("acrobot", -100.0)] {
+        let judged = lab.json(&format!("eval heuristic --episodes 30 --env {env}"));
+        assert!(number(&judged["mean_return"]) > threshold, "{judged}");
+        assert_eq!(number(&judged["metrics"]["success"]), 1.0, "{judged}");
+    }
+    let longer = lab.json("eval heuristic --episodes 1 --env cartpole:max_steps=3000");
+    assert_eq!(number(&longer["mean_return"]), 3000.0);
+}
+
+#[test]
+fn real_states_are_sent_unrounded_and_fit_no_table() {
+    let lab = Sandbox::new();
+    let reply = lab.fed("engine mountain-car", r#"{"cmd": "set", "position": "-0.25,0.015"}"#);
+    assert!(reply.contains(r#""observation":[-0.25,0.015]"#), "{reply}");
+    lab.fails("solve acrobot", 2, &["real numbers", "dqn", "ppo", "reinforce"]);
+    for kind in ["sarsa", "td-prediction", "gradient-bandit"] {
+        lab.write("table.toml", format!("env.kind = 'cartpole'\nlearner.kind = '{kind}'"));
+        lab.fails("train table.toml", 2, &["cannot train on `cartpole`", "ppo"]);
+    }
+}

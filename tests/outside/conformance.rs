@@ -4,7 +4,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use icelab::rand::RngExt;
 use icelab::{
-    Action, Canvas, Cells, Keyed, Listable, Move, Observed, Outcome, Rng, Rules, Space, Tuples,
+    Action, Canvas, Cells, Continuous, Keyed, Listable, Move, Observed, Outcome, Rng, Rules, Space,
+    Tuples,
 };
 use icelab::{Error, ErrorKind, Game, Learnable, Result, Side, Turn, conformance};
 
@@ -92,6 +93,35 @@ fn faults_in_observations_are_caught() {
             conformance::observations(&Walk { fault, ..Walk::default() }),
             expected,
         );
+    }
+}
+
+impl Continuous for Walk {
+    fn bounds(&self) -> Vec<[f64; 2]> {
+        vec![
+            [self.pick("order", 3.0, 0.0), self.pick("bounds", 0.75, 2.5)];
+            self.pick("unwritten", 2, 1)
+        ]
+    }
+    fn observe(&self, &state: &u8, observation: &mut [f64]) {
+        observation[0] = f64::from(state) / 2.0;
+    }
+    fn state_of(&self, observation: &[f64]) -> Option<u8> {
+        Some((self.pick("state_of", 1.0, 2.0) * observation[0]) as u8)
+    }
+}
+
+#[test]
+fn faults_in_real_observations_are_caught() {
+    conformance::real_observations(&Walk::default()).unwrap();
+    for (fault, expected) in [
+        ("order", "the bounds are [[3.0, 2.5]]"),
+        ("bounds", "is not within [[0.0, 0.75]]"),
+        ("unwritten", "[0.0, NaN]"),
+        ("state_of", "into a state that gives"),
+    ] {
+        let walk = Walk { fault, ..Walk::default() };
+        assert_caught(fault, conformance::real_observations(&walk), expected);
     }
 }
 

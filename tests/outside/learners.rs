@@ -60,10 +60,15 @@ fn it_is_swept_and_compared_beside_ours() {
 }
 
 #[test]
-fn it_trains_on_every_built_in_environment_and_game() {
+fn it_trains_on_every_built_in_environment_and_game_with_keys() {
     let runs = Runs::new();
     for listed in lab().list().environments {
-        assert!(listed.offers.contains(&"my-monte-carlo"), "{}", listed.name);
+        let has_keys =
+            !["short-corridor", "cartpole", "mountain-car", "acrobot"].contains(&listed.name);
+        assert_eq!(listed.offers.contains(&"my-monte-carlo"), has_keys, "{}", listed.name);
+        if !has_keys {
+            continue;
+        }
         let limit = if listed.players == Some(1) { ", max_steps = 20" } else { "" };
         let config = format!(
             "env = {{ kind = '{}'{limit} }}\nlearner.kind = 'my-monte-carlo'

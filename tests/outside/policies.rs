@@ -1,7 +1,8 @@
 //! Learners with a policy of their own.
 
 use icelab::{
-    Episode, EvalOptions, Key, Lab, Learner, LearnerEntry, Policy, Result, State, Tensors,
+    Episode, EvalOptions, Key, Lab, Learner, LearnerEntry, Policy, Result, SolveOptions, State,
+    Tensors,
 };
 
 use crate::runs::{Runs, plain_icelab};
@@ -172,5 +173,22 @@ fn ratings_that_give_no_action_are_an_error() {
         );
         let error = Runs::new().train(&lab(), "run", &config).unwrap_err().to_string();
         assert!(error.contains(message), "{ratings}: {error}");
+    }
+}
+
+#[test]
+fn the_short_corridor_has_the_books_values() {
+    for (right, wanted) in [(0.586, -11.66), (0.95, -44.21), (0.05, -82.1)] {
+        let runs = Runs::new();
+        let config = format!(
+            "env.kind = 'short-corridor'\nlearner = {{ kind = 'fixed', ratings = [{}, {right}] }}
+            train.episodes = 1\neval.episodes = 1",
+            1.0 - right
+        );
+        runs.train(&lab(), "run", &config).unwrap();
+        let mut options = SolveOptions::default();
+        options.policy = Some(runs.name("run"));
+        let exact = lab().solve_with("short-corridor", &options).unwrap().expected_return.unwrap();
+        assert!((exact - wanted).abs() < 0.01, "{exact}");
     }
 }

@@ -2,7 +2,9 @@
 
 use std::f64::consts::{PI, TAU};
 
-use super::uniform;
+use rand::RngExt;
+
+use super::draw;
 use crate::base::canvas::Canvas;
 use crate::base::error::Result;
 use crate::base::seed::Rng;
@@ -13,7 +15,7 @@ use crate::env::rules::{Action, Move, Outcome, Rules};
 /// The way that the motor turns the lower link, while that hangs down.
 const ACTIONS: [&str; 3] = ["left", "coast", "right"];
 /// Above the pivot, in links.
-pub(super) const GOAL_HEIGHT: f64 = 1.0;
+const GOAL_HEIGHT: f64 = 1.0;
 const MAX_SPEEDS: [f64; 2] = [4.0 * PI, 9.0 * PI];
 const GRAVITY: f64 = 9.8;
 const TIME_STEP: f64 = 0.2;
@@ -66,15 +68,21 @@ impl Links {
     }
 
     /// Where the middle joint and the tip are: rightward and upward from the pivot.
-    pub(super) fn ends(&self) -> [[f64; 2]; 2] {
+    fn ends(&self) -> [[f64; 2]; 2] {
         let [cos1, sin1, cos2, sin2] = self.directions;
         let tip = [sin1 + (sin1 * cos2 + cos1 * sin2), -cos1 - (cos1 * cos2 - sin1 * sin2)];
         [[sin1, -cos1], tip]
     }
 
     #[inline]
-    pub(super) fn has_swung_up(&self) -> bool {
+    fn has_swung_up(&self) -> bool {
         self.ends()[1][1] > GOAL_HEIGHT
+    }
+
+    /// Turns with the middle joint, which adds energy, and against the upper link, which that swings higher.
+    pub fn heuristic_action(&self) -> Action {
+        let [_, _, speed1, speed2] = self.motion;
+        if speed2 > speed1 { 2 } else { 0 }
     }
 
     /// One step of the classical Runge-Kutta method.
@@ -114,7 +122,7 @@ impl Rules for Acrobot {
     }
 
     fn start(&self, rng: &mut Rng) -> Links {
-        Links::new(std::array::from_fn(|_| uniform(rng, -0.1, 0.1)))
+        Links::new(std::array::from_fn(|_| -0.1 + 0.2 * rng.random::<f64>()))
     }
 
     #[inline]
@@ -131,7 +139,10 @@ impl Rules for Acrobot {
     }
 
     fn draw(&self, links: &Links) -> Canvas {
-        Canvas::from_text(&self.write_position(links))
+        let [angle1, angle2, speed1, speed2] = links.motion.map(f64::to_degrees);
+        draw::acrobot(links.ends(), GOAL_HEIGHT, links.has_swung_up()).finish(&format!(
+            "upper {angle1:+4.0}° {speed1:+4.0}°/s   lower {angle2:+4.0}° {speed2:+5.0}°/s"
+        ))
     }
 
     fn metric_names(&self) -> Vec<String> {

@@ -2,7 +2,9 @@
 
 use std::f64::consts::TAU;
 
-use super::uniform;
+use rand::RngExt;
+
+use super::draw;
 use crate::base::canvas::Canvas;
 use crate::base::seed::Rng;
 use crate::env::continuous::Continuous;
@@ -10,7 +12,7 @@ use crate::env::rules::{Action, Move, Outcome, Rules};
 
 const ACTIONS: [&str; 2] = ["left", "right"];
 /// The farthest that the cart may go from the middle.
-pub(super) const MAX_POSITION: f64 = 2.4;
+const MAX_POSITION: f64 = 2.4;
 const MAX_ANGLE: f64 = 12.0 * TAU / 360.0;
 const GRAVITY: f64 = 9.8;
 const POLE_MASS: f64 = 0.1;
@@ -33,8 +35,15 @@ pub(crate) struct Cart {
 }
 
 impl Cart {
-    pub(super) fn has_failed(&self) -> bool {
+    fn has_failed(&self) -> bool {
         self.position.abs() > MAX_POSITION || self.angle.abs() > MAX_ANGLE
+    }
+
+    /// Pushes the way that the pole is falling. The cart's own terms tip the pole toward the middle, so
+    /// that the cart follows.
+    pub fn heuristic_action(&self) -> Action {
+        let pole = self.angle + 0.3 * self.angular_velocity;
+        Action::from(pole + 0.03 * self.position + 0.08 * self.velocity > 0.0)
     }
 
     /// One step of Euler's method.
@@ -75,7 +84,7 @@ impl Rules for CartPole {
 
     fn start(&self, rng: &mut Rng) -> Cart {
         let [position, velocity, angle, angular_velocity] =
-            std::array::from_fn(|_| uniform(rng, -0.05, 0.05));
+            std::array::from_fn(|_| -0.05 + 0.1 * rng.random::<f64>());
         Cart { position, velocity, angle, angular_velocity }
     }
 
@@ -91,7 +100,11 @@ impl Rules for CartPole {
     }
 
     fn draw(&self, cart: &Cart) -> Canvas {
-        Canvas::from_text(&self.write_position(cart))
+        let Cart { position, velocity, angle, angular_velocity } = *cart;
+        let [degrees, turning] = [angle, angular_velocity].map(f64::to_degrees);
+        draw::cartpole(position, angle, MAX_POSITION, cart.has_failed()).finish(&format!(
+            "cart {position:+.2} m {velocity:+.2} m/s   pole {degrees:+5.1}° {turning:+4.0}°/s"
+        ))
     }
 
     fn metric_names(&self) -> Vec<String> {

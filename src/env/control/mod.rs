@@ -5,12 +5,8 @@
 
 pub(crate) mod acrobot;
 pub(crate) mod cartpole;
+mod draw;
 pub(crate) mod mountain_car;
-
-use rand::RngExt;
-
-use crate::base::seed::Rng;
-
-fn uniform(rng: &mut Rng, least: f64, most: f64) -> f64 {
-    least + (most - least) * rng.random::<f64>()
-}
+mod sketch;
+#[cfg(test)]
+mod tests;

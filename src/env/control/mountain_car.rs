@@ -1,16 +1,18 @@
 //! An underpowered car in a valley (Moore, 1990; Sutton and Barto, example 10.1): Gymnasium's
 //! MountainCar-v0.
 
-use super::uniform;
+use rand::RngExt;
+
+use super::draw;
 use crate::base::canvas::Canvas;
 use crate::base::seed::Rng;
 use crate::env::continuous::Continuous;
 use crate::env::rules::{Action, Move, Outcome, Rules};
 
 const ACTIONS: [&str; 3] = ["left", "coast", "right"];
-pub(super) const WALL: f64 = -1.2;
-pub(super) const GOAL: f64 = 0.5;
-pub(super) const FAR_END: f64 = 0.6;
+const WALL: f64 = -1.2;
+const GOAL: f64 = 0.5;
+const FAR_END: f64 = 0.6;
 const MAX_SPEED: f64 = 0.07;
 const ENGINE: f64 = 0.001;
 const GRAVITY: f64 = 0.0025;
@@ -24,8 +26,14 @@ pub(crate) struct Car {
 }
 
 impl Car {
-    pub(super) fn has_arrived(&self) -> bool {
+    fn has_arrived(&self) -> bool {
         self.position >= GOAL && self.velocity >= 0.0
+    }
+
+    /// Drives the way that it is rolling, but no higher up the left slope than it needs.
+    pub fn heuristic_action(&self) -> Action {
+        let turning_point = if self.velocity == 0.0 { -0.48 } else { -0.9 };
+        if self.velocity > 0.0 || self.position < turning_point { 2 } else { 0 }
     }
 
     #[inline]
@@ -56,7 +64,7 @@ impl Rules for MountainCar {
     }
 
     fn start(&self, rng: &mut Rng) -> Car {
-        Car { position: uniform(rng, -0.6, -0.4), velocity: 0.0 }
+        Car { position: -0.6 + 0.2 * rng.random::<f64>(), velocity: 0.0 }
     }
 
     #[inline]
@@ -71,7 +79,9 @@ impl Rules for MountainCar {
     }
 
     fn draw(&self, car: &Car) -> Canvas {
-        Canvas::from_text(&self.write_position(car))
+        let Car { position, velocity } = *car;
+        draw::mountain_car(position, WALL, GOAL)
+            .finish(&format!("position {position:+.3}   velocity {velocity:+.4}"))
     }
 
     fn metric_names(&self) -> Vec<String> {

@@ -18,9 +18,9 @@ pub(super) fn rows(
     let mut env = environment.problem.env(environment.step_limit);
     let actions = env.action_count();
     let given = &array.shape()[..array.ndim().saturating_sub(1)];
-    // Where an observation has no known bound, the array gives it.
+    // Where an observation has no sure bound, the array gives it.
     let side = |(axis, &highest): (usize, &i32)| match given.get(axis) {
-        Some(&side) if highest == i32::MAX => side,
+        Some(&side) if highest == i32::MAX || !environment.problem.has_rules() => side,
         _ => highest as usize + 1,
     };
     let sides: Vec<usize> = env.space().highest.iter().enumerate().map(side).collect();

@@ -104,6 +104,7 @@ fn entry(
     let entry = LearnerEntry::new(name, about, keys, build).without(&["exploration"]);
     LearnerEntry {
         has_table: true,
+        needs_keys: true,
         can_average: true,
         is_lent_aids: true,
         meaning: &[TARGET_KEY],

@@ -4,7 +4,7 @@ use ndarray::Array2;
 
 use super::{colour, font};
 use crate::base::canvas::Rgb;
-use crate::base::scene::{Piece, Scene};
+use crate::base::scene::{Figure, Piece, Scene};
 use crate::base::shape::{Point, Shape, Sprite};
 use crate::report::chart::sheet::elided;
 
@@ -134,6 +134,16 @@ impl Drawing {
                 Type::new(side * fitting.min(0.42), colour::ink_on(piece.colour), Anchor::Middle);
             let middle = corner.map(|edge| edge + side / 2.0);
             self.text(middle, &piece.label, Type { is_bold: true, ..style });
+        }
+    }
+
+    pub fn figures(&mut self, scene: &Scene, [left, top]: Point, side: f32) {
+        for Figure { points, stroke, colour } in &scene.figures {
+            let points = points.iter().map(|[x, y]| [left + side * x, top + side * y]).collect();
+            match stroke {
+                Some(width) => self.line(points, side * width, *colour),
+                None => self.polygon(points, *colour),
+            }
         }
     }
 

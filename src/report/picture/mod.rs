@@ -24,6 +24,7 @@ mod tests;
 
 pub(crate) use animation::Animation;
 pub(crate) use layers::ValueLayers;
+pub(crate) use stage::figures_alone;
 
 use super::chart::{Page, Picture};
 use std::mem::discriminant;

@@ -113,6 +113,7 @@ impl Stage {
             [MARGIN, TOP],
             self.side,
         );
+        drawing.figures(scene, [MARGIN, TOP], self.side);
         for piece in &scene.pieces {
             self.draw_piece(drawing, piece, piece.at);
         }
@@ -167,4 +168,13 @@ impl Stage {
             drawing.text([left + 8.0, middle(table.rows.len() + 1)], more, soft);
         }
     }
+}
+
+/// A scene of figures by itself, 600 pixels wide.
+pub(crate) fn figures_alone(scene: &Scene) -> Array2<Rgb> {
+    let side = 600.0 / scene.columns.len() as f32;
+    let mut drawing = Drawing::new([600.0, side * scene.rows.len() as f32]);
+    drawing.floor(scene, [0.0; 2], side);
+    drawing.figures(scene, [0.0; 2], side);
+    raster::render(&drawing, 1.0)
 }

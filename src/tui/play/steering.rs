@@ -1,7 +1,7 @@
 //! What the arrows mean to one player.
 
 use super::round::Round;
-use crate::env::grid::{DIRECTION_NAMES, LEFT, RIGHT};
+use crate::env::grid::{DIRECTION_NAMES, DOWN, LEFT, RIGHT};
 use crate::env::rules::Action;
 
 const COMPASS: [&str; 4] = ["north", "east", "south", "west"];
@@ -11,7 +11,9 @@ fn named(round: &Round, name: &str) -> Option<Action> {
 }
 
 pub(super) fn action_for(round: &Round, direction: usize) -> Option<Action> {
-    named(round, DIRECTION_NAMES[direction]).or_else(|| named(round, COMPASS[direction]))
+    named(round, DIRECTION_NAMES[direction])
+        .or_else(|| named(round, COMPASS[direction]))
+        .or_else(|| named(round, "coast").filter(|_| direction == DOWN))
 }
 
 /// Whether some action has no arrow, and must be picked from a list.

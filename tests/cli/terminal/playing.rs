@@ -93,3 +93,10 @@ fn the_last_move_in_a_column_is_marked_at_its_stone() {
     let before = terminal.shows("Esc menu").paper(1, 12);
     assert_ne!(terminal.press("1").shows("Player 2 (O) to move").paper(1, 12), before);
 }
+
+#[test]
+fn the_down_arrow_coasts() {
+    let lab = Sandbox::new();
+    let mut terminal = Terminal::open(&lab, "play mountain-car");
+    terminal.shows("Esc menu").press(&[LEFT, DOWN, RIGHT].concat()).shows("Score -3 after 3 moves");
+}
