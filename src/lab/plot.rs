@@ -155,14 +155,15 @@ impl Lab {
         } else {
             let read = |group| Logs::read(group, figure.source, &figure.columns, &mut notes);
             let logs = groups.iter().map(read).collect::<Result<Vec<_>>>()?;
-            if let Some(index) = logs.iter().position(|logs| !logs.count_episodes()) {
-                let mut note = format!("{} counts no episodes", labels(&groups)[index]);
-                if options.x == XAxis::Episodes {
-                    note += ", so the x axis counts steps";
-                    by_steps = PlotOptions { x: XAxis::Steps, ..options.clone() };
-                    figure = Figure::new(&by_steps, info.as_ref(), &groups)?;
-                }
-                notes.push(note + ", and it is drawn as it was logged, with no more smoothing");
+            let mut uncounted = labels(&groups).into_iter().zip(&logs).collect::<Vec<_>>();
+            uncounted.retain(|(_, logs)| !logs.count_episodes());
+            if !uncounted.is_empty() && options.x == XAxis::Episodes {
+                by_steps = PlotOptions { x: XAxis::Steps, ..options.clone() };
+                figure = Figure::new(&by_steps, info.as_ref(), &groups)?;
+                notes.push("not every log counts episodes, so the x axis counts steps".to_owned());
+            }
+            for (label, _) in uncounted {
+                notes.push(format!("{label} is not smoothed, since it counts no episodes"));
             }
             check_values(&groups, &logs, &figure.columns, &mut notes)?;
             figure.learning_curves(&logs)?

@@ -108,7 +108,7 @@ impl Log {
         sheet.each_record(&mut notes, |record, notes| {
             let place = text.place(record.line, None);
             let is_short = record.cells.len() < sheet.headers.len();
-            if record.has_hash {
+            if record.has_hash && !is_spreadsheet_error(record.cell(0)) {
                 if !is_short {
                     notes.add(place, COMMENTED_ROW);
                 }
@@ -257,6 +257,12 @@ impl Log {
     pub(super) fn place(&self, row: usize) -> Place {
         self.places.get(row).unwrap_or(&self.header_place).clone()
     }
+}
+
+/// Such as `#DIV/0!`, which begins as a comment does.
+fn is_spreadsheet_error(cell: &str) -> bool {
+    let is_one_word = !cell.contains(|c: char| c.is_lowercase() || c.is_whitespace());
+    cell == "#N/A" || is_one_word && cell.ends_with(['!', '?'])
 }
 
 fn number_in(cell: &str, may_be_flag: bool) -> f64 {

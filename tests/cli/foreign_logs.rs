@@ -70,6 +70,7 @@ fn a_monitor_may_go_on_or_be_saved_by_a_spreadsheet_but_not_be_shuffled() {
     for (rows, words) in [
         ("1,10,5\n2,10,4\n", "monitor.csv:3: `t` falls"),
         ("1,10,1\n,10,2\n", "monitor.csv:3: `r` is not a number"),
+        ("1,10,1\n#DIV/0!,10,2\n", "monitor.csv:3: `r` is not a number"),
         ("1,1.5,1\n", "monitor.csv:2: `l` is no count"),
         ("", "has no rows"),
     ] {

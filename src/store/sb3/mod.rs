@@ -74,7 +74,7 @@ impl Sb3Files {
                 return Ok(log);
             }
         }
-        progress::training(progress)
+        progress::training(progress, columns)
     }
 
     /// `None` if it made none.

@@ -38,8 +38,11 @@ const EVALUATION: [Renaming; 3] = [
     ("success", "eval/success_rate", 1.0),
 ];
 
-pub(super) fn training(file: &Path) -> Result<Log> {
-    let log = Log::parse_as(Text::read(file)?, &LAYOUT)?;
+pub(super) fn training(file: &Path, columns: &[String]) -> Result<Log> {
+    let mut log = Log::parse_as(Text::read(file)?, &LAYOUT)?;
+    if columns.iter().any(|column| ["mean_return", "mean_steps", "success"].contains(&&**column)) {
+        log.note(0, "its means are over many past episodes (100 by default), and so lag behind");
+    }
     let mut renamings = TRAINING.to_vec();
     renamings.extend((!log.has("train/value_loss")).then_some(TD_LOSS));
     renamed(log, &renamings, file)
