@@ -88,7 +88,7 @@ pub(crate) struct WorstCase {
 /// Something that holds a run back.
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Finding {
-    /// `reward`, `discount`, `too-short`, `no-reward`, `epsilon-spent`, `loops`, `time-outs`, `still-improving` or `stuck`.
+    /// Such as `no-reward`. docs/experiments.md lists them.
     pub kind: &'static str,
     /// What was seen.
     pub message: String,

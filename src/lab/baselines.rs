@@ -18,6 +18,7 @@ use crate::search::exact::Request;
 pub(super) const TIME_LIMIT: Duration = Duration::from_secs(2);
 /// The same episodes as `icelab eval` plays by default, so that the two agree.
 const EPISODES: u64 = 1000;
+const ROUGH_EPISODES: u64 = 30;
 
 /// The baselines that the environment offers, with a note for each that is skipped. They are measured
 /// side by side, within one time limit. A game has none, since its curves are scores against those agents.
@@ -32,8 +33,10 @@ pub(super) fn measure(
         .collect();
     let deadline = environment.deadline().or_after(TIME_LIMIT);
     let measure = |agent: &'static str| match agent {
-        "random" => played(environment, agent, &AgentKind::RANDOM, deadline.clone()),
-        "heuristic" => played(environment, agent, &AgentKind::HEURISTIC, deadline.clone()),
+        "random" => played(environment, agent, &AgentKind::RANDOM, EPISODES, deadline.clone()),
+        "heuristic" => {
+            played(environment, agent, &AgentKind::HEURISTIC, EPISODES, deadline.clone())
+        }
         _ => solved(environment, environment.request_as_stated(deadline.clone())),
     };
     let all = parallel::map(agents.len(), agents.len(), &|index| measure(agents[index]));
@@ -50,6 +53,22 @@ pub(super) fn measure(
                 notes.push(format!("the plot has no line for `{agent}`: {why}"));
             }
             Err(error) => return Err(error),
+        }
+    }
+    Ok(baselines)
+}
+
+/// `random` and `heuristic`, where it has them, over so few episodes that time seldom runs out.
+pub(super) fn rough(environment: &Environment<'_>) -> Result<Vec<Baseline>> {
+    let offered = environment.problem.agent_names();
+    let deadline = environment.deadline().or_after(TIME_LIMIT);
+    let mut baselines = Vec::new();
+    for (agent, kind) in [("random", AgentKind::RANDOM), ("heuristic", AgentKind::HEURISTIC)] {
+        if offered.contains(&agent) && !environment.entry.is_game {
+            match played(environment, agent, &kind, ROUGH_EPISODES, deadline.clone()) {
+                Err(error) if error.is_out_of_reach() => {}
+                measured => baselines.push(measured?),
+            }
         }
     }
     Ok(baselines)
@@ -77,23 +96,24 @@ fn played(
     environment: &Environment<'_>,
     agent: &'static str,
     kind: &AgentKind,
+    episodes: u64,
     deadline: Deadline,
 ) -> Result<Baseline> {
     let player = environment.player(&environment.strategy(kind)?, None);
     let (started, mut played) = (Instant::now(), Vec::new());
     // In batches that double, so that what cannot end in time gives way to the rest.
-    while (played.len() as u64) < EPISODES {
+    while (played.len() as u64) < episodes {
         let first = played.len() as u64;
         if started.elapsed() > TIME_LIMIT / 8 {
             deadline.check_room_for(
-                started.elapsed().mul_f64(EPISODES as f64 / first.max(1) as f64 - 1.0) / 2,
+                started.elapsed().mul_f64(episodes as f64 / first.max(1) as f64 - 1.0) / 2,
             )?;
         }
         played.extend(player.play(Series {
             stream: Stream::EvaluationEpisode,
             seed: 0,
             first,
-            episodes: first.clamp(1, EPISODES - first),
+            episodes: first.clamp(1, episodes - first),
             threads: 1,
             deadline: deadline.clone(),
             on_episode: &|| {},

@@ -1,6 +1,8 @@
 //! Changes that suit a run's own config, as commands that can be typed.
 
 use crate::base::error::Result;
+use crate::base::number;
+use crate::base::settings::Settings;
 use crate::eval::diagnosis::Advice;
 use crate::lab::config::Config;
 use crate::store::log::Log;
@@ -12,6 +14,23 @@ const LEAST_EPISODES: u64 = 500;
 const BRIEF_EPISODES: u64 = 100;
 /// The discount factor to try, where one near 1 is wanted.
 pub(super) const USUAL_GAMMA: f64 = 0.99;
+/// The learning rate to try for a network under Adam, and for anything else.
+const ADAM_ALPHA: f64 = 0.001;
+const USUAL_ALPHA: f64 = 0.1;
+
+/// A finding before its advice is put into words.
+pub(super) struct Sign {
+    pub kind: &'static str,
+    pub message: String,
+    /// At least one, with the likeliest first.
+    pub remedies: Vec<Remedy>,
+}
+
+impl Sign {
+    pub fn new(kind: &'static str, message: String, remedy: Remedy) -> Self {
+        Self { kind, message, remedies: vec![remedy] }
+    }
+}
 
 /// A change that may help.
 pub(super) struct Remedy {
@@ -56,6 +75,14 @@ impl Rate {
     }
 }
 
+/// What holds a learner's values or its policy.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Model {
+    Table,
+    Linear,
+    Network,
+}
+
 /// What advice depends on.
 pub(super) struct Setup {
     pub episodes: u64,
@@ -63,6 +90,8 @@ pub(super) struct Setup {
     /// `None` for random first values, and for a warm start.
     pub init: Option<f64>,
     pub learner: String,
+    pub model: Model,
+    keys: Settings,
     pub alpha: Option<Rate>,
     /// `epsilon` or `temperature`.
     pub exploration_name: &'static str,
@@ -76,6 +105,7 @@ pub(super) struct Setup {
     schedules: Vec<(String, u64)>,
     has_budget_left: bool,
     can_resume: bool,
+    pub keeps_best: bool,
     has_coarse_log: bool,
 }
 
@@ -103,13 +133,21 @@ impl Setup {
                 schedules.push((format!("{section}.{key}"), over));
             }
         }
+        let kind = learner.text("kind")?.unwrap_or_default();
+        let model = match &*kind {
+            "dqn" | "ppo" | "reinforce" => Model::Network,
+            "linear-sarsa" => Model::Linear,
+            _ => Model::Table,
+        };
         Ok(Self {
             episodes: reached("episodes")?,
             // A learner's own key of either name may hold anything.
             gamma: learner.number("gamma", USUAL_GAMMA, 0.0..=1.0).unwrap_or(USUAL_GAMMA),
             init: learner.number("init", 0.0, -1e15..=1e15).ok().filter(|_| has_own_init),
             is_exploration_the_labs: config.settings.layer("exploration").is_some(),
-            learner: learner.text("kind")?.unwrap_or_default(),
+            learner: kind,
+            model,
+            keys: learner,
             alpha: Rate::of(curve, "alpha"),
             exploration_name,
             exploration: Rate::of(curve, exploration_name).unwrap_or_default(),
@@ -118,8 +156,66 @@ impl Setup {
             schedules,
             has_budget_left: train.count(column, 0, 0..=u64::MAX)? > done,
             can_resume: train.text("keep")?.is_none_or(|keep| keep == "everything"),
+            keeps_best: train.text("keep")?.is_none_or(|keep| keep != "curves"),
             has_coarse_log: train.count("log_every", 0, 0..=u64::MAX)? > 1,
         })
+    }
+
+    /// The value of a key such as `learner.clip`, if the config has a number for it.
+    pub fn number(&self, key: &str) -> Option<f64> {
+        let key = key.strip_prefix("learner.")?;
+        self.keys.layer(key)?;
+        self.keys.clone().number(key, 0.0, f64::MIN..=f64::MAX).ok()
+    }
+
+    pub fn is_off(&self, key: &str) -> bool {
+        let key = key.trim_start_matches("learner.");
+        self.keys.clone().flag(key, true).is_ok_and(|is_on| !is_on)
+    }
+
+    pub fn usual_alpha(&self) -> f64 {
+        if self.model == Model::Network { ADAM_ALPHA } else { USUAL_ALPHA }
+    }
+
+    fn most_alpha(&self) -> f64 {
+        self.alpha.map_or(self.usual_alpha(), |alpha| alpha.most)
+    }
+
+    /// Under plain SGD the right rate depends on the size of the rewards.
+    fn has_adam(&self) -> bool {
+        self.keys.text("optimizer").is_ok_and(|name| name.as_deref() == Some("adam"))
+    }
+
+    pub fn has_high_alpha(&self) -> bool {
+        self.has_adam() && self.most_alpha() > 5.0 * ADAM_ALPHA
+    }
+
+    pub fn has_low_alpha(&self) -> bool {
+        self.has_adam() && self.most_alpha() < ADAM_ALPHA / 5.0
+    }
+
+    pub fn lower_alpha(&self) -> Remedy {
+        let now = self.most_alpha();
+        let lower = if self.has_high_alpha() { ADAM_ALPHA } else { now / 4.0 };
+        let why = format!("take smaller steps than at {}", number::short(now));
+        Remedy::set("learner.alpha", number::short(lower), why)
+    }
+
+    pub fn higher_alpha(&self) -> Remedy {
+        let now = self.most_alpha();
+        let higher = if self.has_low_alpha() { ADAM_ALPHA } else { (4.0 * now).min(1.0) };
+        let why = format!("take larger steps than at {}", number::short(now));
+        Remedy::set("learner.alpha", number::short(higher), why)
+    }
+
+    /// Lets the learning rate fall to 0 by the end.
+    pub fn settle(&self) -> Remedy {
+        if self.has_high_alpha() || self.alpha.is_some_and(|alpha| alpha.last < alpha.most / 4.0) {
+            return self.lower_alpha();
+        }
+        let start = number::short(self.most_alpha());
+        let why = "a learning rate that falls to 0 lets a good policy stay";
+        Remedy::set("learner.alpha", format!("{{start={start},end=0,over=1.0}}"), why)
     }
 
     /// Whether its few episodes are explanation enough for a poor policy.

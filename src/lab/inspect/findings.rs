@@ -1,12 +1,16 @@
 //! Why a run is not learning, read from its logs. Each finding gives the numbers that show it.
 
-use super::advice::{Remedy, Setup, USUAL_GAMMA};
+use super::advice::{Model, Remedy, Setup, Sign, USUAL_GAMMA};
 use super::discounted::OtherAim;
+use super::networks::Updates;
 use super::shaping;
 use super::trend::{LEAST_ROWS, Trend, mean, median, stretch};
 use crate::base::error::Result;
 use crate::base::number;
+use crate::eval::baseline::Baseline;
 use crate::eval::diagnosis::{Advice, Exact, Finding};
+use crate::stats::moments::range_of;
+use crate::store::columns::INTERVAL;
 use crate::store::log::Log;
 
 /// Improving means gaining this share of the level, or of all that was gained, in the last quarter.
@@ -19,20 +23,10 @@ const SHORT_SIGHTED_GAMMA: f64 = 0.9;
 const NOISY_ALPHA: f64 = 0.1;
 /// Below this, a value needs hundreds of visits to arrive.
 const SLOW_ALPHA: f64 = 0.02;
-
-/// A finding before its advice is put into words.
-struct Sign {
-    kind: &'static str,
-    message: String,
-    /// At least one, with the likeliest first.
-    remedies: Vec<Remedy>,
-}
-
-impl Sign {
-    fn new(kind: &'static str, message: String, remedy: Remedy) -> Self {
-        Self { kind, message, remedies: vec![remedy] }
-    }
-}
+/// Without an exact value, a policy does well once it has come this far from `random` to `heuristic`.
+const GOOD_SHARE: f64 = 0.9;
+/// A return has collapsed when it has lost this share of all that was gained.
+const LOST_SHARE: f64 = 0.5;
 
 /// What findings are drawn from.
 pub(super) struct Symptoms<'a> {
@@ -40,6 +34,8 @@ pub(super) struct Symptoms<'a> {
     pub curve: &'a Log,
     pub evaluations: Option<&'a Log>,
     pub exact: Option<&'a Exact>,
+    /// Those that were measured, if it has no exact value.
+    pub baselines: &'a [Baseline],
 }
 
 fn explore_more() -> Remedy {
@@ -53,7 +49,7 @@ impl Symptoms<'_> {
         if let Some(OtherAim { cause, message, remedies }) = other_aim {
             // Circles and time-outs are then what the rewards ask for, and no fault of learning.
             if cause == shaping::CAUSE {
-                signs = self.has_not_begun().into_iter().collect();
+                signs = self.has_not_begun()?.into_iter().collect();
             }
             // It comes first, and its remedy is the one that was worked out.
             for sign in &mut signs {
@@ -84,7 +80,7 @@ impl Symptoms<'_> {
 
     /// The return of self-play says nothing, so a game goes by its evaluations alone.
     fn signs_in_game(&self) -> Result<Vec<Sign>> {
-        if let Some(sign) = self.has_not_begun() {
+        if let Some(sign) = self.has_not_begun()? {
             return Ok(vec![sign]);
         }
         let mut signs = Vec::new();
@@ -100,19 +96,24 @@ impl Symptoms<'_> {
     }
 
     fn signs(&self) -> Result<Vec<Sign>> {
-        if self.exact.is_some_and(Exact::is_healthy) {
+        if self.exact.is_some_and(Exact::is_healthy) || self.matches_the_heuristic()? {
             return Ok(Vec::new());
         }
-        if let Some(sign) = self.has_not_begun() {
+        if let Some(sign) = self.has_not_begun()? {
             return Ok(vec![sign]);
         }
         if let Some(sign) = self.cannot_learn_it()? {
             return Ok(vec![sign]);
         }
         // Where every step costs, the reward that matters is the one for success.
-        let earned = self.curve.column("success").or_else(|_| self.curve.column("mean_return"))?;
+        let earned = self.curve.column(if self.has_goal() { "success" } else { "mean_return" })?;
         let first_reward = earned.iter().position(|&earned| earned != 0.0);
-        let mut signs = Vec::new();
+        let mut signs = self.updates().map_or(Ok(Vec::new()), |updates| updates.unstable())?;
+        signs.extend(self.collapse()?);
+        // All else follows from those.
+        if !signs.is_empty() && first_reward.is_some() {
+            return Ok(signs);
+        }
         if first_reward.is_none() {
             signs.push(self.no_reward());
         }
@@ -124,25 +125,84 @@ impl Symptoms<'_> {
                 _ => signs.extend(self.truncations()?),
             }
         }
-        signs.extend(self.still_improving()?);
+        let still_improving = self.still_improving()?;
+        if let (Some(updates), Some(_), None) = (self.updates(), first_reward, &still_improving) {
+            signs.splice(..0, updates.idle()?);
+        }
+        signs.extend(still_improving);
         if let Some(exact) = self.exact.filter(|_| signs.is_empty()) {
             signs.push(self.stuck(exact)?);
         }
         Ok(signs)
     }
 
+    fn updates(&self) -> Option<Updates<'_>> {
+        let updates = Updates { setup: &self.setup, curve: self.curve };
+        (self.setup.model == Model::Network).then_some(updates)
+    }
+
+    fn baseline(&self, agent: &str) -> Option<f64> {
+        self.baselines.iter().find(|level| level.agent == agent).map(|level| level.mean_return)
+    }
+
+    /// The logs of a network that has learned can look as bad as those of one that has not.
+    fn matches_the_heuristic(&self) -> Result<bool> {
+        let levels = self.baseline("random").zip(self.baseline("heuristic"));
+        let Some((random, heuristic)) = levels.filter(|(random, heuristic)| heuristic > random)
+        else {
+            return Ok(false);
+        };
+        let last = match self.evaluations {
+            Some(evaluations) => evaluations.last("mean_return")?,
+            None => mean(&stretch(self.curve, "mean_return", 0.9, 1.0)?),
+        };
+        Ok(last >= random + GOOD_SHARE * (heuristic - random))
+    }
+
+    /// Shared weights can lose what they had learned, as a table seldom does.
+    fn collapse(&self) -> Result<Option<Sign>> {
+        let Some(log) = self.evaluations.filter(|_| self.setup.model != Model::Table) else {
+            return Ok(None);
+        };
+        let returns = log.column("mean_return")?;
+        let [worst, best] = range_of(returns.iter().copied());
+        let best_row = returns.iter().position(|&value| value == best).unwrap_or(0);
+        let last = returns[returns.len() - 1];
+        let is_real = log.column(INTERVAL[0])?[best_row] > log.last(INTERVAL[1])?;
+        // A best that is no better than chance was never learned.
+        let start =
+            self.baseline("random").unwrap_or(worst).min(self.curve.column("mean_return")?[0]);
+        let had_learned = best - start > 0.5 * start.abs().min(best.abs());
+        if !is_real || !had_learned || best - last <= LOST_SHARE * (best - start) {
+            return Ok(None);
+        }
+        let mut message = format!(
+            "the evaluated return fell from {} at step {} to {} at the end",
+            number::short(best),
+            number::count(log.column("steps")?[best_row] as u64),
+            number::short(last)
+        );
+        if self.setup.keeps_best {
+            message += "; the run's best/ folder keeps the better policy";
+        }
+        Ok(Some(Sign::new("collapse", message, self.setup.settle())))
+    }
+
     /// What makes every other finding beside the point.
-    fn has_not_begun(&self) -> Option<Sign> {
+    fn has_not_begun(&self) -> Result<Option<Sign>> {
         let setup = &self.setup;
         let episodes = number::counted(setup.episodes, "episode");
         if setup.alpha.is_some_and(|alpha| alpha.most == 0.0) {
             let message = format!("the learning rate was 0 in all {episodes}, so no value changed");
-            let remedy = Remedy::set("learner.alpha", NOISY_ALPHA, "make it positive");
-            return Some(Sign::new("stuck", message, remedy));
+            let remedy = Remedy::set("learner.alpha", setup.usual_alpha(), "make it positive");
+            return Ok(Some(Sign::new("stuck", message, remedy)));
+        }
+        if let Some(sign) = self.updates().map_or(Ok(None), |updates| updates.never_made())? {
+            return Ok(Some(sign));
         }
         let message = format!("it trained for only {episodes}, too few to show how it learns");
-        (setup.episodes < LEAST_EPISODES)
-            .then(|| Sign::new("too-short", message, setup.train_longer()))
+        Ok((setup.episodes < LEAST_EPISODES)
+            .then(|| Sign::new("too-short", message, setup.train_longer())))
     }
 
     /// What no amount of training mends.
@@ -166,8 +226,13 @@ impl Symptoms<'_> {
         Ok(None)
     }
 
+    /// To keep a pole up, and be paid for each step, is a success but no goal.
     fn has_goal(&self) -> bool {
-        self.curve.column("success").is_ok()
+        let Ok(success) = self.curve.column("success") else { return false };
+        let is_survival = self.exact.is_none()
+            && self.curve.column("truncated").is_ok_and(|truncated| truncated == success)
+            && self.curve.column("mean_return").is_ok_and(|all| all.iter().all(|&sum| sum > 0.0));
+        !is_survival
     }
 
     fn no_reward(&self) -> Sign {
@@ -176,17 +241,27 @@ impl Symptoms<'_> {
         let message = format!("none of {} training episodes {what}", number::count(setup.episodes));
         let best = self.exact.map_or(1.0, |exact| exact.optimal_return).ceil() + 0.0;
         let mut remedies = Vec::new();
-        if setup.init.is_some_and(|init| init < best) {
+        if setup.init.is_some_and(|init| init < best)
+            && (setup.model == Model::Table || self.exact.is_some())
+        {
             let why = "at the best return, it makes every untried action get tried";
             remedies.push(Remedy::set_for_longer("learner.init", best, why));
         }
-        if setup.gamma == 1.0 && setup.init.is_some() && best > 0.0 {
+        if setup.gamma == 1.0 && setup.init.is_some() && best > 0.0 && setup.model == Model::Table {
             let why = "with gamma at 1, an action that was tried looks no worse than a new one";
             remedies.push(Remedy::set_for_longer("learner.gamma", USUAL_GAMMA, why));
         }
-        if setup.init.is_some() && setup.alpha.is_some_and(|alpha| alpha.last < NOISY_ALPHA) {
+        if setup.init.is_some()
+            && setup.model == Model::Table
+            && setup.alpha.is_some_and(|alpha| alpha.last < NOISY_ALPHA)
+        {
             let why = "only a high alpha soon tells the actions that were tried from the rest";
             remedies.push(Remedy::set_for_longer("learner.alpha", 0.5, why));
+        }
+        if let Some(updates) = self.updates().filter(|_| self.curve.has("entropy")) {
+            remedies.push(updates.more_entropy());
+        } else if setup.model == Model::Network && setup.exploration.most < 0.5 {
+            remedies.push(explore_more());
         }
         remedies.push(setup.train_longer());
         Sign { kind: "no-reward", message, remedies }
@@ -320,6 +395,22 @@ impl Symptoms<'_> {
         Ok(Sign::new("too-short", message, self.setup.train_longer()))
     }
 
+    /// A table's learning rates and first values say nothing of these.
+    fn remedies_for_weights(&self) -> Vec<Remedy> {
+        let setup = &self.setup;
+        let mut remedies = Vec::new();
+        if setup.has_high_alpha() {
+            remedies.push(setup.lower_alpha());
+        } else if setup.has_low_alpha() {
+            remedies.push(setup.higher_alpha());
+        }
+        if setup.learner == "dqn" && setup.exploration.most < 0.05 {
+            remedies.push(explore_more());
+        }
+        remedies.push(setup.train_longer());
+        remedies
+    }
+
     /// For each cause of a poor policy that this config leaves room for.
     fn remedies(&self) -> Vec<Remedy> {
         let setup = &self.setup;
@@ -327,6 +418,10 @@ impl Symptoms<'_> {
         if setup.gamma < SHORT_SIGHTED_GAMMA {
             let why = format!("with gamma at {}, later rewards hardly count", setup.gamma);
             remedies.push(Remedy::set_for_longer("learner.gamma", USUAL_GAMMA, why));
+        }
+        if setup.model != Model::Table {
+            remedies.extend(self.remedies_for_weights());
+            return remedies;
         }
         if setup.learner.ends_with("sarsa") && setup.exploration.last > 0.0 {
             let why = format!(

@@ -3,6 +3,7 @@
 mod advice;
 mod discounted;
 mod findings;
+mod networks;
 mod shaping;
 mod trend;
 
@@ -24,7 +25,7 @@ use crate::store::group::best_trial_or;
 use crate::store::log::Log;
 use crate::store::policy::SavedPolicy;
 use crate::store::{CURVE_FILE, EVAL_FILE, POLICY_FILE};
-use advice::Setup;
+use advice::{Model, Setup};
 use discounted::OtherAim;
 use findings::Symptoms;
 use shaping::Shaping;
@@ -125,8 +126,12 @@ impl Diagnosis {
         };
         let Some(curve) = read(CURVE_FILE)? else { return Ok(found) };
         let evaluations = read(EVAL_FILE)?;
+        let setup = Setup::read(&Config::read(run)?, &curve, environment.step_limit)?;
+        let needs_baselines = setup.model != Model::Table && found.exact.is_none();
+        let baselines = if needs_baselines { baselines::rough(environment)? } else { Vec::new() };
         let symptoms = Symptoms {
-            setup: Setup::read(&Config::read(run)?, &curve, environment.step_limit)?,
+            setup,
+            baselines: &baselines,
             curve: &curve,
             evaluations: evaluations.as_ref(),
             exact: found.exact.as_ref(),

@@ -52,8 +52,8 @@ pub(super) fn stretch(log: &Log, column: &str, from: f64, to: f64) -> Result<Vec
     let steps = log.running_total("steps")?;
     let all_steps = steps[steps.len() - 1];
     let mut values = Vec::new();
-    for (&steps, &value) in steps.iter().zip(log.column(column)?) {
-        if steps > from * all_steps && steps <= to * all_steps {
+    for (&steps, &value) in steps.iter().zip(log.with_gaps(column)?) {
+        if steps > from * all_steps && steps <= to * all_steps && !value.is_nan() {
             values.push(value);
         }
     }
