@@ -41,6 +41,9 @@
 //! [`Learnable`], and its entry builds a [`GameProblem`]. [`command_line`] runs the whole `icelab`
 //! command over such a lab.
 
+// A browser has the page alone, which leaves much unused. Other targets report what is dead.
+#![cfg_attr(target_family = "wasm", allow(dead_code, unused_imports))]
+
 // A layer imports only from those before it.
 mod base;
 
@@ -68,8 +71,13 @@ mod report;
 
 mod lab;
 
+#[cfg(feature = "browser")]
+mod browser;
+
+#[cfg(not(target_family = "wasm"))]
 mod tui;
 
+#[cfg(not(target_family = "wasm"))]
 mod cli;
 
 #[cfg(test)]
@@ -88,6 +96,10 @@ pub use base::canvas::{Canvas, Rgb, Style};
 pub use base::error::{Error, ErrorKind, Result};
 pub use base::seed::Rng;
 pub use base::settings::{Key, Settings};
+#[cfg(feature = "browser")]
+#[doc(hidden)]
+pub use browser::respond_to_page;
+#[cfg(not(target_family = "wasm"))]
 pub use cli::command_line;
 pub use env::capability::{Cells, Keyed, Listable, Rater, Tuples};
 pub use env::continuous::Continuous;
@@ -112,9 +124,12 @@ pub use lab::evaluate::{EvalOptions, EvalProgress};
 pub use lab::export::ExportedTable;
 pub use lab::session::Session;
 pub use lab::solve_options::{Method, SolveOptions};
+#[cfg(not(target_family = "wasm"))]
 pub use lab::sweep::options::{SweepOptions, SweepProgress};
 pub use lab::train::options::{TrainOptions, TrainProgress};
+#[cfg(not(target_family = "wasm"))]
 pub use lab::values::import::ImportedTable;
+#[cfg(not(target_family = "wasm"))]
 pub use lab::values::run::RunValues;
 pub use learn::entry::LearnerEntry;
 pub use learn::episode::{Episode, Transition};

@@ -4,8 +4,6 @@ use std::fmt::Display;
 use std::num::NonZero;
 use std::sync::LazyLock;
 
-use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, RefreshKind, System};
-
 use super::error::{Error, ErrorKind};
 
 /// For a system that does not say.
@@ -38,7 +36,10 @@ pub(crate) fn memory_share_mb() -> u64 {
 }
 
 /// The machine's memory, or less under the control group of a container, a Slurm job or a service.
+#[cfg(not(target_family = "wasm"))]
 fn granted_bytes() -> Option<u64> {
+    use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, RefreshKind, System};
+
     let memory = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
     let mut system = System::new_with_specifics(memory).ok()?;
     let own_limits = sysinfo::get_current_pid().ok().and_then(|pid| {
@@ -50,6 +51,12 @@ fn granted_bytes() -> Option<u64> {
     let limits = [own_limits, system.cgroup_limits()].into_iter().flatten();
     let totals = limits.map(|limits| limits.total_memory).chain([system.total_memory()]);
     totals.filter(|&total| total > 0).min()
+}
+
+/// A browser does not say. A phone's tab is ended at about this much.
+#[cfg(target_family = "wasm")]
+fn granted_bytes() -> Option<u64> {
+    Some(1 << 30)
 }
 
 fn ulimit_bytes() -> u64 {

@@ -1,6 +1,7 @@
 //! What every other layer builds on: errors, seeds, settings and the drawing grid.
 
 pub(crate) mod canvas;
+pub(crate) mod clock;
 #[allow(unsafe_code)]
 pub(crate) mod cpu;
 pub(crate) mod deadline;

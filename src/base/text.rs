@@ -1,6 +1,5 @@
 //! Text as people save it, and text that is safe to show.
 
-use std::fs;
 use std::path::Path;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
@@ -8,6 +7,7 @@ use encoding_rs::Encoding;
 
 pub(crate) use super::error::printable;
 use super::error::{Error, Place, Result};
+use super::files;
 
 /// How much of a file, from its first byte beyond ASCII, the slow detector is shown.
 const DETECTION_SAMPLE: usize = 1 << 20;
@@ -27,7 +27,7 @@ impl Text {
 
     /// Reads UTF-8, UTF-16 with a byte-order mark, or a legacy code page, with any line ends.
     pub fn read(path: &Path) -> Result<Self> {
-        let bytes = fs::read(path).map_err(|error| Error::reading(path, &error))?;
+        let bytes = files::read(path).map_err(|error| Error::reading(path, &error))?;
         let sample = bytes.len().min(Encoding::ascii_valid_up_to(&bytes) + DETECTION_SAMPLE);
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
         detector.feed(&bytes[..sample], sample == bytes.len());
@@ -108,7 +108,7 @@ mod tests {
 
     fn read(bytes: &[u8]) -> Result<String> {
         let file = tempfile::NamedTempFile::new().unwrap();
-        fs::write(file.path(), bytes).unwrap();
+        std::fs::write(file.path(), bytes).unwrap();
         Ok(Text::read(file.path())?.content)
     }
 

@@ -6,11 +6,11 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Instant;
 
 use rand::seq::IndexedRandom;
 
 use super::frame::{Frame, Moment, Seats};
+use crate::base::clock::Instant;
 use crate::base::deadline::{Deadline, interrupted};
 use crate::base::error::{ErrorKind, Result};
 use crate::base::parallel;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Lab;
 use crate::base::error::{Error, Result};
+use crate::base::files;
 use crate::base::names;
 use crate::base::settings::{Settings, Spec};
 use crate::eval::outside::Choose;
@@ -75,7 +76,7 @@ impl Lab {
             return Ok(Entrant { label: name.clone(), kind: AgentKind::Function(choose.clone()) });
         }
         // A folder's own name may hold a colon.
-        if agents::find(text).is_none() && Path::new(text).is_dir() {
+        if agents::find(text).is_none() && files::is_dir(Path::new(text)) {
             let policy = SavedPolicy::read(Path::new(text))?;
             return Ok(Entrant {
                 label: label_of(text, &policy),
@@ -87,7 +88,7 @@ impl Lab {
         let kind = if let Some(agent) = agents::find(&name) {
             settings.allow(&[agent.keys, &[LABEL]].concat())?;
             AgentKind::BuiltIn((agent.read)(&mut settings)?, self.search_value(&settings)?)
-        } else if folder.is_dir() {
+        } else if files::is_dir(&folder) {
             settings.allow(&[LABEL])?;
             AgentKind::Learned(Box::new(SavedPolicy::read(&folder)?))
         } else {

@@ -1,9 +1,10 @@
 //! Measuring the baselines of an environment, within a time limit.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::agents::AgentKind;
 use super::environment::Environment;
+use crate::base::clock::Instant;
 use crate::base::deadline::Deadline;
 use crate::base::error::{ErrorKind, Result};
 use crate::base::parallel;

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::keys::{TOP_KEYS, check_keys};
 use super::presets;
 use crate::base::error::{Error, Place, Result};
+use crate::base::files;
 use crate::base::settings::{Layer, Settings};
 use crate::base::text::Text;
 use crate::store::group::best_trial_or;
@@ -33,7 +34,7 @@ impl Config {
             );
         }
         let path = Path::new(source);
-        if !path.exists() {
+        if !files::exists(path) {
             return Err(Error::input(format!("`{source}` is neither a preset nor a file"))
                 .fix(presets::suggestion(path)));
         }
@@ -53,12 +54,12 @@ impl Config {
 
     /// Reads a file, or the config in a run's folder.
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        let file = if path.is_dir() { path.join(CONFIG_FILE) } else { path.to_owned() };
+        let file = if files::is_dir(path) { path.join(CONFIG_FILE) } else { path.to_owned() };
         let folder = file.parent().unwrap_or(Path::new(""));
         let name = if file.ends_with(CONFIG_FILE) { folder.file_name() } else { file.file_stem() };
         let name = name.map_or(UNNAMED.into(), |name| name.to_string_lossy());
         let is_resolved = file.ends_with(CONFIG_FILE)
-            && [CURVE_FILE, POLICY_FILE].iter().any(|file| folder.join(file).exists());
+            && [CURVE_FILE, POLICY_FILE].iter().any(|file| files::exists(&folder.join(file)));
         Ok(Self { is_resolved, ..Self::from_text(&name, &Text::read(&file)?, folder)? })
     }
 

@@ -11,6 +11,7 @@ use super::keys::read_kind;
 use super::{Lab, presets};
 use crate::base::deadline::Deadline;
 use crate::base::error::{Error, ErrorKind, Place, Result};
+use crate::base::files;
 use crate::base::names;
 use crate::base::settings::{Layer, Settings, Spec};
 use crate::base::text::printable;
@@ -60,7 +61,7 @@ impl Lab {
             settings.record("kind", entry.name);
             return Environment::build(self, entry, settings);
         }
-        if presets::find(text).is_some() || Path::new(text).exists() {
+        if presets::find(text).is_some() || files::exists(Path::new(text)) {
             return self.environment_of(&Config::load(text)?);
         }
         let known = self.registry.environment_names();

@@ -4,6 +4,7 @@ pub(crate) mod adviser;
 pub(crate) mod agents;
 mod atlas;
 pub(crate) mod baselines;
+#[cfg(not(target_family = "wasm"))]
 pub(crate) mod compare;
 pub(crate) mod config;
 pub(crate) mod environment;
@@ -12,13 +13,16 @@ pub(crate) mod evaluate;
 mod exact_curves;
 mod experiment;
 pub(crate) mod export;
+#[cfg(not(target_family = "wasm"))]
 pub(crate) mod hand_ins;
 pub(crate) mod import;
+#[cfg(not(target_family = "wasm"))]
 pub(crate) mod inspect;
 mod keys;
 pub(crate) mod list;
 mod opponents;
 pub(crate) mod plan;
+#[cfg(not(target_family = "wasm"))]
 pub(crate) mod plot;
 mod plot_table;
 mod policies;
@@ -26,14 +30,17 @@ mod presets;
 pub(crate) mod replay;
 mod seating;
 pub(crate) mod session;
+#[cfg(not(target_family = "wasm"))]
 pub(crate) mod solve;
 pub(crate) mod solve_options;
 pub(crate) mod solve_stepwise;
+#[cfg(not(target_family = "wasm"))]
 pub(crate) mod sweep;
 pub(crate) mod train;
 mod trainer;
 mod unused;
 pub(crate) mod values;
+#[cfg(not(target_family = "wasm"))]
 pub(crate) mod verify;
 mod warm_start;
 
@@ -67,6 +74,7 @@ impl Lab {
     /// A lab with the built-in environments and learners.
     pub fn new() -> Self {
         let cache = std::env::var_os("ICELAB_CACHE").map(PathBuf::from);
+        #[cfg(not(target_family = "wasm"))]
         let cache = cache.or_else(|| Some(dirs::cache_dir()?.join("icelab")));
         Self {
             registry: Registry::built_in(),

@@ -6,6 +6,7 @@ use super::config::Config;
 use super::environment::Environment;
 use super::{Lab, presets};
 use crate::base::error::{Error, Result};
+use crate::base::files;
 use crate::base::names;
 use crate::base::settings::{Key, Settings};
 
@@ -124,7 +125,8 @@ impl Lab {
         let name = text.split(':').next().unwrap_or_default();
         let is_spec =
             self.registry.environment_names().iter().any(|known| names::same(known, name));
-        let is_config = !is_spec && (presets::find(text).is_some() || Path::new(text).exists());
+        let is_config =
+            !is_spec && (presets::find(text).is_some() || files::exists(Path::new(text)));
         is_config.then(|| Config::load(text)).transpose()
     }
 

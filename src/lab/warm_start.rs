@@ -1,6 +1,5 @@
 //! Training that begins from another run's policy.
 
-use std::fs;
 use std::path::Path;
 
 use super::environment::Environment;
@@ -79,7 +78,7 @@ impl WarmStart {
     pub fn apply(self, learner: &mut dyn AnyLearner, folder: &Path) -> Result<()> {
         self.load_into(learner)?;
         let path = &self.0.path;
-        let bytes = fs::read(path).map_err(|error| Error::reading(path, &error))?;
+        let bytes = files::read(path).map_err(|error| Error::reading(path, &error))?;
         files::write_whole(&folder.join(START_FILE), &[&bytes])
     }
 }

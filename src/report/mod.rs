@@ -2,6 +2,7 @@
 
 pub(crate) mod ansi;
 pub(crate) mod chart;
+#[cfg(not(target_family = "wasm"))]
 pub(crate) mod compare;
 mod evaluation;
 pub(crate) mod frame;
@@ -9,7 +10,9 @@ mod hand_ins;
 pub(crate) mod heat;
 pub(crate) mod inspection;
 pub(crate) mod listing;
+#[cfg(not(target_family = "wasm"))]
 pub(crate) mod picture;
+#[cfg(not(target_family = "wasm"))]
 pub(crate) mod pixels;
 pub(crate) mod plot;
 pub(crate) mod solution;

@@ -1,10 +1,11 @@
 //! Alpha-beta (Knuth and Moore, 1975), with iterative deepening and a transposition table. At any
 //! depth it gives the value that plain minimax gives. It is written in the negamax form.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::leaf_evaluator::LeafEvaluator;
 use super::transposition::TranspositionTable;
+use crate::base::clock::Instant;
 use crate::base::cpu::at_full_speed;
 use crate::base::deadline::Deadline;
 use crate::base::error::Result;

@@ -3,7 +3,6 @@
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
-use std::time::Instant;
 
 use rustc_hash::FxHashMap;
 
@@ -14,6 +13,7 @@ use super::meter::{Meter, OnProgress};
 use super::reach::grouped;
 use super::sweeps::Sweeper;
 use super::{expected_return, value_iteration};
+use crate::base::clock::Instant;
 use crate::base::deadline::Deadline;
 use crate::base::error::Result;
 use crate::base::machine;

@@ -1,9 +1,10 @@
 //! Expectimax (Michie, 1966): the best of one's own moves, the mean of chance's.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
+use crate::base::clock::Instant;
 use crate::base::deadline::Deadline;
 use crate::env::capability::{ILLEGAL, Listable, Rater, highest};
 use crate::env::rules::Move;

@@ -3,9 +3,10 @@
 
 use std::ops::Range;
 use std::sync::LazyLock;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::leaf_evaluator::LeafEvaluator;
+use crate::base::clock::Instant;
 use crate::base::cpu::at_full_speed;
 use crate::base::deadline::Deadline;
 use crate::base::seed::Rng;

@@ -1,6 +1,8 @@
 //! How far a long solve or count has come, for those who wait.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use crate::base::clock::Instant;
 
 /// Told the share of the work that is done and the time left, and at the end a share of 1.
 pub(crate) type OnProgress<'a> = &'a (dyn Fn(f64, Duration) + Sync);

@@ -1,7 +1,6 @@
 //! A safetensors file with a JSON header, a format version and a checksum over all of it.
 
 use std::collections::HashMap;
-use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
@@ -59,8 +58,8 @@ pub(super) fn write(path: &Path, header: &impl Serialize, tensors: &Tensors) -> 
 
 pub(super) fn read<H: DeserializeOwned>(path: &Path) -> Result<(H, Tensors)> {
     let unreadable = |error: io::Error| Error::reading(path, &error);
-    let file = File::open(path).map_err(unreadable)?;
-    let size = file.metadata().map_err(unreadable)?.len();
+    let file = files::File::open(path).map_err(unreadable)?;
+    let size = files::size(&file).map_err(unreadable)?;
     check_room(size)
         .and_then(|()| decode(file, size))
         .map_err(|error| error.at(Place::whole(path.display())))

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::log::Log;
 use super::{CHECKPOINT_FILE, archive};
 use crate::base::error::{Error, Result};
+use crate::base::files;
 use crate::base::text::Text;
 use crate::eval::tally::Tally;
 use crate::learn::schedule::Counts;
@@ -58,7 +59,7 @@ pub(crate) fn save(
 /// The run's checkpoint if it has one, which must be of this `identity`.
 pub(crate) fn load(folder: &Path, identity: &str) -> Result<Option<(Standing, Tensors)>> {
     let path = folder.join(CHECKPOINT_FILE);
-    if !path.exists() {
+    if !files::exists(&path) {
         return Ok(None);
     }
     let (header, tensors): (Header, _) = archive::read(&path)?;
@@ -87,7 +88,7 @@ impl Checkpoint {
     /// `None` if the run has none.
     pub fn read(folder: &Path) -> Result<Option<Self>> {
         let path = folder.join(CHECKPOINT_FILE);
-        if !path.exists() {
+        if !files::exists(&path) {
             return Ok(None);
         }
         let (Header { identity, standing }, tensors) = archive::read(&path)?;

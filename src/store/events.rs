@@ -1,7 +1,9 @@
 //! TensorBoard's event files: records of protocol buffers, each with masked CRC-32C checksums.
 
 use std::path::Path;
-use std::time::SystemTime;
+
+use crate::base::clock;
+use crate::base::files;
 
 const FIRST_FILE: &str = "events.out.tfevents.icelab";
 
@@ -25,7 +27,7 @@ fn record(fields: &[u8]) -> Vec<u8> {
     let masked = |bytes: &[u8]| {
         crc32c::crc32c(bytes).rotate_right(15).wrapping_add(0xa282_ead8).to_le_bytes()
     };
-    let now = SystemTime::UNIX_EPOCH.elapsed().map_or(0.0, |time| time.as_secs_f64());
+    let now = clock::since_1970().as_secs_f64();
     let event = [&[1 << 3 | 1][..], &now.to_le_bytes(), fields].concat();
     let length = (event.len() as u64).to_le_bytes();
     [&length[..], &masked(&length), &event, &masked(&event)].concat()
@@ -38,10 +40,10 @@ fn record(fields: &[u8]) -> Vec<u8> {
 pub(super) fn next_file(folder: &Path) -> (String, Vec<u8>) {
     const STATUS_START: [u8; 2] = [1 << 3, 1];
     let version = record(&field(3, b"brain.Event:2"));
-    if !folder.join(FIRST_FILE).exists() {
+    if !files::exists(&folder.join(FIRST_FILE)) {
         return (FIRST_FILE.to_owned(), version);
     }
-    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+    let now = clock::since_1970();
     let start = record(&field(7, &STATUS_START));
     (format!("{FIRST_FILE}.{:017}", now.as_micros()), [version, start.clone(), start].concat())
 }

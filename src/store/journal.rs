@@ -1,12 +1,11 @@
 //! Writing curve.csv or eval.csv row by row, and the same rows for TensorBoard.
 
-use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use super::events;
 use crate::base::error::{Error, Result};
-use crate::base::files;
+use crate::base::files::{self, File};
 use crate::base::text::csv_line;
 use crate::eval::tally::Tally;
 use crate::learn::schedule::Counts;
@@ -25,11 +24,7 @@ struct Appender {
 impl Appender {
     fn after(path: PathBuf, beginning: &[u8]) -> Result<Self> {
         files::write_whole(&path, &[beginning])?;
-        let file = File::options()
-            .read(true)
-            .append(true)
-            .open(&path)
-            .map_err(|error| Error::writing(&path, error))?;
+        let file = files::open_to_append(&path).map_err(|error| Error::writing(&path, error))?;
         Ok(Self { path, file: BufWriter::new(file) })
     }
 

@@ -83,7 +83,7 @@ pub(crate) fn write_json(path: &Path, content: &impl Serialize) -> Result<()> {
 
 /// `None` if there is no such file.
 pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
-    if !path.is_file() {
+    if !files::is_file(path) {
         return Ok(None);
     }
     let json = Text::read(path)?.content;

@@ -9,6 +9,7 @@ use super::group::best_trial_or;
 use super::misplaced::{is_archive, no_policy_in};
 use super::{POLICY_FILE, archive};
 use crate::base::error::{Error, Result};
+use crate::base::files;
 use crate::base::settings::{Layer, Settings};
 use crate::base::text::Text;
 use crate::learn::entry::Family;
@@ -68,11 +69,11 @@ impl SavedPolicy {
     /// From a run's folder, a sweep's, or a policy file itself.
     pub fn read(source: &Path) -> Result<Self> {
         let source = best_trial_or(source)?;
-        let (folder, path) = match source.parent().filter(|_| source.is_file()) {
+        let (folder, path) = match source.parent().filter(|_| files::is_file(&source)) {
             Some(folder) => (folder, source.clone()),
             None => (&*source, source.join(POLICY_FILE)),
         };
-        if !path.is_file() || is_archive(&path) {
+        if !files::is_file(&path) || is_archive(&path) {
             return Err(no_policy_in(&source));
         }
         let (header, tensors): (Header, _) = archive::read(&path)?;

@@ -7,6 +7,7 @@ use super::misplaced::runs_near;
 use super::sb3::Sb3Files;
 use super::{CURVE_FILE, EVAL_FILE};
 use crate::base::error::{Error, Result};
+use crate::base::files;
 
 /// Which log to plot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -44,7 +45,7 @@ impl Source {
 
     pub(crate) fn read_even_if_empty(self, run: &Path) -> Result<Log> {
         match run.join(self.file()) {
-            path if path.is_file() => Log::read(&path),
+            path if files::is_file(&path) => Log::read(&path),
             _ if run.is_dir() => Err(no_data(run, format!("it has no {}", self.file()))),
             _ if run.is_file() => {
                 Err(no_data(run, "it is not a folder, nor a log of Stable-Baselines3".into()))

@@ -1,7 +1,7 @@
 //! The folder that a run is writing. Should it be removed or renamed, the run moves with its files.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::journal::Journal;
@@ -10,7 +10,7 @@ use super::{
     BEST_FOLDER, CHECKPOINT_FILE, CONFIG_FILE, CURVE_FILE, EVAL_FILE, POLICY_FILE, START_FILE,
 };
 use crate::base::error::Result;
-use crate::base::files;
+use crate::base::files::{self, File};
 
 pub(crate) struct RunWriter {
     pub folder: PathBuf,

@@ -10,6 +10,7 @@ use toml::Value;
 
 use super::{Entry, Item, LEGEND, Settings};
 use crate::base::error::{Error, Result};
+use crate::base::files;
 use crate::base::names;
 use crate::base::text::Text;
 
@@ -182,7 +183,7 @@ impl Settings {
     /// The file that `key` names. `built_in` are the names it could also have been.
     pub(crate) fn file(&self, key: &str, built_in: &[&str]) -> Result<Text> {
         let path = self.path(key)?.unwrap_or_default();
-        if path.is_file() {
+        if files::is_file(&path) {
             return Text::read(&path);
         }
         let missing = self.error(key, format!("names no file: `{}`", path.display()));

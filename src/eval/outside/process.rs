@@ -8,9 +8,10 @@ use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::forfeit;
+use crate::base::clock::Instant;
 use crate::base::deadline::Deadline;
 use crate::base::error::{Error, ErrorKind, Result};
 
@@ -63,6 +64,12 @@ fn remove(folder: &Path) {
 pub(super) struct Scratch(PathBuf);
 
 impl Scratch {
+    #[cfg(target_family = "wasm")]
+    pub fn new() -> Result<Self> {
+        Err(Error::input("a browser cannot run an outside program").fix("use the command line"))
+    }
+
+    #[cfg(not(target_family = "wasm"))]
     pub fn new() -> Result<Self> {
         let mut running = running();
         let running = running.as_mut().ok_or_else(stopping)?;

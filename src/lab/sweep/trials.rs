@@ -115,7 +115,7 @@ impl Lab {
                 folder.join(CONFIG_FILE).is_file().then(|| Config::read(folder)).transpose()?;
             let experiment = lab.experiment_sharing(own.as_ref().unwrap_or(config), share)?;
             if !trains {
-                train::prepare(folder, experiment, supervisor)?;
+                train::on_disk::prepare(folder, experiment, supervisor)?;
                 return Ok(Some(Stop::Interrupted));
             }
             Ok(Some(lab.train_in(folder, experiment, supervisor, false)?.stop))

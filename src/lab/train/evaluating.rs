@@ -1,9 +1,8 @@
 //! The periodic evaluation of a run, and its best policy.
 
-use std::time::Instant;
-
 use super::running::{Run, write_config};
 use super::supervisor::TICK;
+use crate::base::clock::Instant;
 use crate::base::deadline::interrupted;
 use crate::base::error::{ErrorKind, Result};
 use crate::base::seed::Stream;

@@ -1,10 +1,11 @@
 //! A run under way: training, and between stretches of it logging, evaluating and saving.
 
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::supervisor::{GRACE, Supervisor, TICK};
 use super::watch::{Leg, Watched};
+use crate::base::clock::Instant;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::files;
 use crate::eval::evaluation::Evaluation;

@@ -5,10 +5,11 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::options::TrainOptions;
 use super::watch::Watch;
+use crate::base::clock::Instant;
 use crate::base::deadline::Deadline;
 use crate::base::error::Result;
 use crate::base::machine;

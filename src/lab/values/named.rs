@@ -14,6 +14,7 @@ use crate::env::state_grid::{Coordinate, Ground, Square, StateGrid};
 use crate::lab::environment::Environment;
 use crate::policy::maps::{PolicyMap, Rated};
 use crate::registry::listed::Listed;
+#[cfg(not(target_family = "wasm"))]
 use crate::report::picture::ValueLayers;
 use crate::report::values::{Names, ValueTable};
 use crate::search::route;
@@ -110,6 +111,7 @@ pub(in crate::lab) fn maps(grids: &[StateGrid<usize>], table: &ValueTable) -> Ve
 
 impl Environment<'_> {
     /// A table as a picture needs it. A few states that lie on no grid are put in a line.
+    #[cfg(not(target_family = "wasm"))]
     pub(in crate::lab) fn layers(
         &self,
         label: &str,

@@ -1,14 +1,18 @@
 //! Charts, from plain data to PNG or SVG.
 
+#[cfg(not(target_family = "wasm"))]
 mod axis;
+#[cfg(not(target_family = "wasm"))]
 pub(crate) mod bars;
+#[cfg(not(target_family = "wasm"))]
 pub(crate) mod curves;
+mod page;
+#[cfg(not(target_family = "wasm"))]
 pub(super) mod sheet;
 
 use std::path::{Path, PathBuf};
 
-use sheet::Chart;
-pub(crate) use sheet::Page;
+pub(crate) use page::Page;
 
 use crate::base::error::{Error, Result};
 use crate::base::files;
@@ -34,6 +38,7 @@ impl Picture {
     }
 }
 
-pub(crate) fn write(chart: &impl Chart, picture: &Picture) -> Result<()> {
+#[cfg(not(target_family = "wasm"))]
+pub(crate) fn write(chart: &impl sheet::Chart, picture: &Picture) -> Result<()> {
     files::write_whole(&picture.path, &[&sheet::render(chart, picture.is_svg)?])
 }

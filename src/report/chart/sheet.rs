@@ -2,7 +2,6 @@
 //!
 //! Plotters draws jagged lines, so a chart is drawn several times too large and scaled down.
 
-use std::ops::RangeInclusive;
 use std::sync::Once;
 
 use ndarray::{Array3, ArrayView3};
@@ -10,6 +9,7 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
+pub(super) use super::page::Page;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::text::printable;
 
@@ -18,7 +18,6 @@ pub(super) type Drawn<T = ()> = std::result::Result<T, Box<dyn std::error::Error
 pub(super) type Pixel = (i32, i32);
 
 const FONT: &str = "sans-serif";
-const SIDES: RangeInclusive<u32> = 240..=8000;
 
 pub(crate) const INK: RGBColor = RGBColor(34, 34, 34);
 pub(crate) const SOFT_INK: RGBColor = RGBColor(95, 95, 95);
@@ -35,14 +34,6 @@ pub(crate) const PALETTE: [RGBColor; 7] = [
     RGBColor(86, 180, 233),
     RGBColor(0, 0, 0),
 ];
-
-/// The size and heading of a chart.
-pub(crate) struct Page {
-    pub title: String,
-    /// The small print under the title: the environment and the method.
-    pub subtitle: String,
-    pub size: (u32, u32),
-}
 
 /// Turns lengths into pixels. Lengths are in units of which a page is about 800 wide, so that
 /// a chart looks the same at any size.
@@ -65,19 +56,6 @@ pub(crate) trait Chart {
 
     /// Draws all that is below the heading.
     fn draw(&self, area: &Area<impl Backend>, pen: Pen) -> Drawn;
-}
-
-impl Page {
-    pub fn check_size(size: (u32, u32)) -> Result<()> {
-        if SIDES.contains(&size.0) && SIDES.contains(&size.1) {
-            return Ok(());
-        }
-        Err(Error::input(format!("a picture cannot be {}x{} pixels", size.0, size.1)).fix(format!(
-            "give each side from {} to {}",
-            SIDES.start(),
-            SIDES.end()
-        )))
-    }
 }
 
 fn draw_page(chart: &impl Chart, page: &Area<impl Backend>, is_vector: bool) -> Drawn {

@@ -1,8 +1,12 @@
 //! Charts of learning curves, and of a sweep's score against a key.
 
+#[cfg(not(target_family = "wasm"))]
 pub(crate) mod by_key;
+#[cfg(not(target_family = "wasm"))]
 pub(crate) mod curves;
+#[cfg(not(target_family = "wasm"))]
 pub(crate) mod figure;
+#[cfg(not(target_family = "wasm"))]
 pub(crate) mod numbers;
 
 use std::path::PathBuf;

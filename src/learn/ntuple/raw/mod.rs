@@ -8,7 +8,6 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 #[cfg(target_arch = "x86_64")]
 pub(super) use avx2::{Locator, Renumberer};
-use memmap2::{MmapMut, MmapRaw};
 
 use super::features::LANES;
 
@@ -30,11 +29,13 @@ impl Shared {
 }
 
 /// Numbers that start at 0. Mapped rather than allocated: pages never written take no memory.
-pub(super) struct Zeroed(MmapRaw);
+#[cfg(not(target_family = "wasm"))]
+pub(super) struct Zeroed(memmap2::MmapRaw);
 
+#[cfg(not(target_family = "wasm"))]
 impl Zeroed {
     pub fn new(count: usize) -> std::io::Result<Self> {
-        let memory = MmapMut::map_anon(count * size_of::<Shared>())?;
+        let memory = memmap2::MmapMut::map_anon(count * size_of::<Shared>())?;
         // Weights are read all over the table, and huge pages spare address translations. It is
         // only advice, so a refusal changes nothing.
         #[cfg(target_os = "linux")]
@@ -43,6 +44,7 @@ impl Zeroed {
     }
 }
 
+#[cfg(not(target_family = "wasm"))]
 impl Deref for Zeroed {
     type Target = [Shared];
 
@@ -52,6 +54,30 @@ impl Deref for Zeroed {
         // SAFETY: the mapping is writable, aligned to a page, zeroed, and lives as long as `self`.
         // It is private to this value, which gives no access to it but through these atomics.
         unsafe { std::slice::from_raw_parts(start, count) }
+    }
+}
+
+/// A browser maps no memory.
+#[cfg(target_family = "wasm")]
+pub(super) struct Zeroed(Vec<Shared>);
+
+#[cfg(target_family = "wasm")]
+impl Zeroed {
+    pub fn new(count: usize) -> std::io::Result<Self> {
+        let mut numbers = Vec::new();
+        numbers.try_reserve_exact(count)?;
+        numbers.resize_with(count, || Shared(AtomicU32::new(0)));
+        Ok(Self(numbers))
+    }
+}
+
+#[cfg(target_family = "wasm")]
+impl Deref for Zeroed {
+    type Target = [Shared];
+
+    #[inline(always)]
+    fn deref(&self) -> &[Shared] {
+        &self.0
     }
 }
 

@@ -1,13 +1,33 @@
-//! Writing a file whole or not at all.
+//! The files of an operating system.
 
 use std::fs;
 use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 
-use super::error::{Error, Result};
+use super::PARTIAL_PREFIX;
+use crate::base::error::{Error, Result};
 
-/// What the name of a file begins with until it is whole.
-pub(crate) const PARTIAL_PREFIX: &str = ".partial-";
+pub(crate) use fs::{File, read};
+
+pub(crate) fn is_file(path: &Path) -> bool {
+    path.is_file()
+}
+
+pub(crate) fn is_dir(path: &Path) -> bool {
+    path.is_dir()
+}
+
+pub(crate) fn exists(path: &Path) -> bool {
+    path.exists()
+}
+
+pub(crate) fn size(file: &File) -> io::Result<u64> {
+    Ok(file.metadata()?.len())
+}
+
+pub(crate) fn open_to_append(path: &Path) -> io::Result<File> {
+    File::options().read(true).append(true).open(path)
+}
 
 /// Writes `parts` beside `path`, syncs them, and only then moves them into place.
 pub(crate) fn write_whole(path: &Path, parts: &[&[u8]]) -> Result<()> {
@@ -54,4 +74,19 @@ pub(crate) fn remove(path: &Path) -> Result<()> {
         Err(error) if error.kind() != io::ErrorKind::NotFound => Err(Error::writing(path, error)),
         _ => Ok(()),
     }
+}
+
+/// The files in a folder and in its folders, by their paths from it.
+#[cfg(feature = "browser")]
+pub(crate) fn below(folder: &Path) -> Vec<std::path::PathBuf> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let name = std::path::PathBuf::from(entry.file_name());
+        if entry.path().is_dir() {
+            files.extend(below(&entry.path()).iter().map(|file| name.join(file)));
+        } else {
+            files.push(name);
+        }
+    }
+    files
 }
