@@ -12,11 +12,11 @@ const ROUNDING: f64 = 1e-14;
 /// Smaller values count as 0, since numbers too small to be normal are very slow to work with.
 const NEGLIGIBLE: f64 = 1e-200;
 /// About a minute of work.
-const MAX_BACKUPS: usize = 30_000_000_000;
+const MAX_BACKUPS: u64 = 30_000_000_000;
 /// Each sweep has a cost of its own, which in a tiny problem outweighs its values.
 const BACKUPS_OF_EMPTY_SWEEP: usize = 200;
 /// The clock is read about once a millisecond.
-const BACKUPS_BETWEEN_CHECKS: usize = 500_000;
+const BACKUPS_BETWEEN_CHECKS: u64 = 500_000;
 
 /// A state's new value, from the values of all states.
 pub(crate) trait Backup: Fn(&mut Sweeper<'_>, usize, &[f64]) -> f64 {}
@@ -31,8 +31,8 @@ pub(crate) struct Sweeper<'a> {
     meter: Meter<'a>,
     /// By afterstate, its value in this sweep, or NaN. Empty unless many choices share long sums.
     shared: Vec<f64>,
-    backups: usize,
-    next_check: usize,
+    backups: u64,
+    next_check: u64,
 }
 
 impl<'a> Sweeper<'a> {
@@ -78,7 +78,7 @@ impl<'a> Sweeper<'a> {
 
     /// Counts a sweep's work, and fails if that should stop.
     pub(super) fn spend_sweep(&mut self, share_done: impl FnOnce() -> f64) -> Result<()> {
-        self.backups += self.mdp.backups() + BACKUPS_OF_EMPTY_SWEEP;
+        self.backups += (self.mdp.backups() + BACKUPS_OF_EMPTY_SWEEP) as u64;
         if self.backups < self.next_check {
             return Ok(());
         }
