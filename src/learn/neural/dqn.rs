@@ -227,7 +227,7 @@ pub(super) fn build(settings: &mut Settings, task: &Task) -> Result<(Dqn, QNetwo
         is_double: settings.flag("double", true)?,
         n: settings.count("n", 1, 1..=1000)? as usize,
         replay,
-        target: network.clone(),
+        target: design.network(actions, "alpha").0,
         optimizer,
         s: View::of(task),
         next_s: View::of(task),

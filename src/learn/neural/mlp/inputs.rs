@@ -40,6 +40,34 @@ impl Inputs {
         }
     }
 
+    pub(super) fn is_one_hot(&self) -> bool {
+        matches!(self, Self::OneHot(_))
+    }
+
+    /// Writes an observation into its row of `scaled`, or adds that row with each of its units to `active`.
+    #[inline]
+    pub(super) fn encode(
+        &self,
+        observation: &[f32],
+        row: usize,
+        scaled: &mut [f32],
+        active: &mut Vec<(usize, usize)>,
+    ) {
+        match self {
+            Self::Scaled(scales) => {
+                let inputs = scaled[row * scales.len()..].iter_mut();
+                for ((input, number), scale) in inputs.zip(observation).zip(scales) {
+                    *input = number * scale;
+                }
+            }
+            Self::OneHot(ranges) => {
+                for (range, &number) in ranges.iter().zip(observation) {
+                    active.push((row, range.start + (number as usize).min(range.len() - 1)));
+                }
+            }
+        }
+    }
+
     /// What a unit's input is multiplied by.
     pub(super) fn scale(&self, unit: usize) -> f32 {
         match self {

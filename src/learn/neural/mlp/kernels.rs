@@ -1,16 +1,15 @@
 //! The loops in which a network spends its time, compiled for each width of vector.
 //!
-//! A lane always holds a sum of its own, whose terms are added in order, and no multiply-add is fused,
+//! Each sum adds its terms in one order, whatever that width, and no multiply-add is fused,
 //! since WebAssembly has none. So every processor gives the same bytes.
 
 use std::array::from_fn;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, dispatch, f32x16};
 use ndarray::{ArrayView2, ArrayViewMut2};
 
-/// The floats in the widest vector. The rows that a product writes are a multiple of it long.
-pub(super) const LANES: usize = 16;
+use super::matrix::LANES;
 
 const CONTIGUOUS: &str = "a matrix is whole rows of an array";
 
@@ -28,28 +27,69 @@ macro_rules! vectorized {
 }
 pub(super) use vectorized;
 
-/// c ← c + a b. Columns of `a` beyond the rows of `b` are padding.
-pub(super) fn add_product(
+/// c ← a b, plus `biases` in each row. Columns of `a` beyond the rows of `b` are padding.
+pub(super) fn multiply(
     level: Level,
     mut c: ArrayViewMut2<'_, f32>,
     a: ArrayView2<'_, f32>,
     b: ArrayView2<'_, f32>,
+    biases: Option<&[f32]>,
 ) {
-    let product = Product::<false>::new(a, b);
+    let product = Product::<false>::new(a, b, biases);
     let c = c.as_slice_mut().expect(CONTIGUOUS);
-    dispatch!(level, simd => product.add_to(simd, c));
+    dispatch!(level, simd => product.write(simd, c));
 }
 
-/// c ← c + aᵀ b. Columns of `a` beyond the rows of `c` are padding.
-pub(super) fn add_transposed_product(
+/// c ← aᵀ b. Columns of `a` beyond the rows of `c` are padding.
+pub(super) fn multiply_transposed(
     level: Level,
     mut c: ArrayViewMut2<'_, f32>,
     a: ArrayView2<'_, f32>,
     b: ArrayView2<'_, f32>,
 ) {
-    let product = Product::<true>::new(a, b);
+    let product = Product::<true>::new(a, b, None);
     let c = c.as_slice_mut().expect(CONTIGUOUS);
-    dispatch!(level, simd => product.add_to(simd, c));
+    dispatch!(level, simd => product.write(simd, c));
+}
+
+/// c ← a bᵀ, plus `biases` in each row, for a `b` of too few rows to fill a vector.
+pub(super) fn multiply_narrow(
+    level: Level,
+    mut c: ArrayViewMut2<'_, f32>,
+    a: ArrayView2<'_, f32>,
+    b: ArrayView2<'_, f32>,
+    biases: &[f32],
+) {
+    let (width, vectors) = (c.ncols(), a.ncols() / LANES);
+    let c = c.as_slice_mut().expect(CONTIGUOUS);
+    let a = a.to_slice().expect(CONTIGUOUS).as_chunks().0;
+    let b = b.to_slice().expect(CONTIGUOUS).as_chunks().0;
+    dispatch!(level, simd => {
+        for (output, b) in b.chunks_exact(vectors).enumerate() {
+            for (row, a) in (0..c.len() / width).map(|row| (row, &a[row * vectors..][..vectors])) {
+                c[row * width + output] = biases[output] + dot(simd, a, b);
+            }
+        }
+    });
+}
+
+/// It keeps 16 sums whatever the processor's width, and adds those up by halves.
+#[inline(always)]
+fn dot<S: Simd>(simd: S, a: &[[f32; LANES]], b: &[[f32; LANES]]) -> f32 {
+    let mut sums = f32x16::splat(simd, 0.0);
+    for (a, b) in a.iter().zip(b) {
+        sums += f32x16::load_array_ref(simd, a) * f32x16::load_array_ref(simd, b);
+    }
+    let (low, high) = sums.split();
+    let (low, high) = (low + high).split();
+    let [w, x, y, z] = (low + high).to_array();
+    (w + y) + (x + z)
+}
+
+/// `values` are whole rows.
+pub(super) fn sum_of_squares(level: Level, values: &[f32]) -> f32 {
+    let values = values.as_chunks().0;
+    dispatch!(level, simd => dot(simd, values, values))
 }
 
 #[derive(Clone, Copy)]
@@ -57,6 +97,7 @@ struct Product<'a, const IS_TRANSPOSED: bool> {
     a: &'a [f32],
     a_width: usize,
     b: &'a [f32],
+    biases: Option<&'a [f32]>,
     /// That of `b` and of the product.
     width: usize,
     /// The terms of each sum.
@@ -64,8 +105,13 @@ struct Product<'a, const IS_TRANSPOSED: bool> {
 }
 
 impl<'a, const IS_TRANSPOSED: bool> Product<'a, IS_TRANSPOSED> {
-    fn new<'b: 'a, 'c: 'a>(a: ArrayView2<'b, f32>, b: ArrayView2<'c, f32>) -> Self {
+    fn new<'b: 'a, 'c: 'a>(
+        a: ArrayView2<'b, f32>,
+        b: ArrayView2<'c, f32>,
+        biases: Option<&'a [f32]>,
+    ) -> Self {
         Self {
+            biases,
             a_width: a.ncols(),
             width: b.ncols(),
             terms: b.nrows(),
@@ -76,21 +122,21 @@ impl<'a, const IS_TRANSPOSED: bool> Product<'a, IS_TRANSPOSED> {
 
     /// An addition takes about four cycles, so each tile has at least four sums under way.
     #[inline(always)]
-    fn add_to<S: Simd>(self, simd: S, c: &mut [f32]) {
+    fn write<S: Simd>(self, simd: S, c: &mut [f32]) {
         let mut row = 0;
         let mut blocks = c.chunks_exact_mut(4 * self.width);
         for block in &mut blocks {
-            self.add_rows::<S, 4, 2>(simd, row, block);
+            self.write_rows::<S, 4, 2>(simd, row, block);
             row += 4;
         }
         for block in blocks.into_remainder().chunks_exact_mut(self.width) {
-            self.add_rows::<S, 1, 4>(simd, row, block);
+            self.write_rows::<S, 1, 4>(simd, row, block);
             row += 1;
         }
     }
 
     #[inline(always)]
-    fn add_rows<S: Simd, const ROWS: usize, const VECTORS: usize>(
+    fn write_rows<S: Simd, const ROWS: usize, const VECTORS: usize>(
         self,
         simd: S,
         row: usize,
@@ -98,18 +144,18 @@ impl<'a, const IS_TRANSPOSED: bool> Product<'a, IS_TRANSPOSED> {
     ) {
         let mut column = 0;
         while column + VECTORS * S::f32s::LEN <= self.width {
-            self.add_tile::<S, ROWS, VECTORS>(simd, row, column, block);
+            self.write_tile::<S, ROWS, VECTORS>(simd, row, column, block);
             column += VECTORS * S::f32s::LEN;
         }
         while column < self.width {
-            self.add_tile::<S, ROWS, 1>(simd, row, column, block);
+            self.write_tile::<S, ROWS, 1>(simd, row, column, block);
             column += S::f32s::LEN;
         }
     }
 
     /// Keeps `ROWS` by `VECTORS` vectors of sums in registers.
     #[inline(always)]
-    fn add_tile<S: Simd, const ROWS: usize, const VECTORS: usize>(
+    fn write_tile<S: Simd, const ROWS: usize, const VECTORS: usize>(
         self,
         simd: S,
         row: usize,
@@ -118,6 +164,10 @@ impl<'a, const IS_TRANSPOSED: bool> Product<'a, IS_TRANSPOSED> {
     ) {
         let lanes = S::f32s::LEN;
         let mut sums = [[S::f32s::splat(simd, 0.0); VECTORS]; ROWS];
+        if let Some(biases) = self.biases {
+            let biases = &biases[column..][..VECTORS * lanes];
+            sums = [from_fn(|v| S::f32s::from_slice(simd, &biases[v * lanes..][..lanes])); ROWS];
+        }
         let b_rows = self.b.chunks_exact(self.width);
         if IS_TRANSPOSED {
             for (b, a) in b_rows.zip(self.a.chunks_exact(self.a_width)) {
@@ -133,7 +183,7 @@ impl<'a, const IS_TRANSPOSED: bool> Product<'a, IS_TRANSPOSED> {
         for (r, sums) in sums.into_iter().enumerate() {
             let c = &mut block[r * self.width + column..][..VECTORS * lanes];
             for (c, sum) in c.chunks_exact_mut(lanes).zip(sums) {
-                (S::f32s::from_slice(simd, c) + sum).store_slice(c);
+                sum.store_slice(c);
             }
         }
     }
@@ -220,17 +270,4 @@ pub(super) fn tanh(x: f32) -> f32 {
     let p = (((1.529_244_8e-8 * u + 2.193_911_5e-5) * u + 3.574_312_7e-3) * u + 0.134_467_94) * u;
     let q = (((8.547_689e-7 * u + 3.415_717_8e-4) * u + 2.617_480_2e-2) * u + 0.467_801_24) * u;
     x * (p + 1.0) / (q + 1.0)
-}
-
-/// `values` are whole rows.
-pub(super) fn sum_of_squares(level: Level, values: &[f32]) -> f32 {
-    let mut sums = [0.0; LANES];
-    vectorized!(level, {
-        for values in values.as_chunks::<LANES>().0 {
-            for (sum, value) in sums.iter_mut().zip(values) {
-                *sum += value * value;
-            }
-        }
-    });
-    sums.iter().sum()
 }

@@ -2,20 +2,21 @@
 
 mod inputs;
 mod kernels;
+mod layer;
+mod matrix;
 mod optimizer;
 mod saving;
 #[cfg(test)]
 mod tests;
 
-use std::ops::Range;
-
 use fearless_simd::Level;
-use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis};
+use ndarray::Array2;
 use rand::RngExt;
 
 pub(super) use inputs::Inputs;
 pub(super) use kernels::Activation;
-use kernels::LANES;
+use layer::Layer;
+use matrix::{flat, flat_mut, padded, top, top_mut, zeros};
 pub(super) use optimizer::{Optimizer, Rule};
 
 use crate::base::seed::Rng;
@@ -49,28 +50,6 @@ impl Architecture {
     }
 }
 
-fn padded(units: usize) -> usize {
-    units.next_multiple_of(LANES)
-}
-
-/// A row of weights for each input, and then one of biases. Columns beyond the outputs stay 0.
-#[derive(Clone)]
-struct Layer {
-    parameters: Array2<f32>,
-    outputs: usize,
-}
-
-impl Layer {
-    fn inputs(&self) -> usize {
-        self.parameters.nrows() - 1
-    }
-
-    fn weights(&self) -> ArrayView2<'_, f32> {
-        top(&self.parameters, self.inputs())
-    }
-}
-
-#[derive(Clone)]
 pub(super) struct Mlp {
     inputs: Inputs,
     activation: Activation,
@@ -84,28 +63,30 @@ pub(super) struct Pass {
     scaled: Array2<f32>,
     /// Of one-hot inputs: each row of the batch, with each unit that is on in it.
     active: Vec<(usize, usize)>,
-    /// By layer, its outputs, and the loss's gradient with respect to them.
-    outputs: Vec<Array2<f32>>,
-    gradients: Vec<Array2<f32>>,
-    /// By layer but the first, its weights transposed. A pass that only goes forward has none.
-    transposed: Vec<Array2<f32>>,
+    /// By hidden layer.
+    hidden: Vec<Array2<f32>>,
+    outputs: Array2<f32>,
     output_count: usize,
+    /// By layer, the loss's gradient with respect to its outputs. A pass that only goes forward has
+    /// none of these three.
+    gradients: Vec<Array2<f32>>,
+    scratch: Vec<Array2<f32>>,
+    ones: Array2<f32>,
 }
 
 impl Pass {
     /// The network's outputs for one observation of the batch.
+    #[inline]
     pub fn output(&self, row: usize) -> &[f32] {
-        let last = &self.outputs[self.outputs.len() - 1];
-        &flat(last)[row * last.ncols()..][..self.output_count]
+        &flat(&self.outputs)[row * self.outputs.ncols()..][..self.output_count]
     }
 
     /// Those outputs, and room for the loss's gradient with respect to them, which is all 0.
+    #[inline]
     pub fn output_and_gradient(&mut self, row: usize) -> (&[f32], &mut [f32]) {
-        let last = self.outputs.len() - 1;
-        let start = row * self.outputs[last].ncols();
-        let gradient = &mut flat_mut(&mut self.gradients[last])[start..][..self.output_count];
-        gradient.fill(0.0);
-        (&flat(&self.outputs[last])[start..][..self.output_count], gradient)
+        let start = row * self.outputs.ncols();
+        let gradient = &mut flat_mut(&mut self.gradients[self.hidden.len()])[start..];
+        (&flat(&self.outputs)[start..][..self.output_count], &mut gradient[..self.output_count])
     }
 }
 
@@ -118,11 +99,12 @@ impl Mlp {
             let fan_in = if index == 0 { inputs.features() } else { units };
             let gain = if index == hidden.len() { OUTPUT_GAIN } else { 1.0 };
             let bound = gain / (fan_in as f32).sqrt();
-            let draw = |(_, column)| {
-                if column < outputs { bound * (2.0 * rng.random::<f32>() - 1.0) } else { 0.0 }
-            };
-            let parameters = Array2::from_shape_fn((units + 1, padded(outputs)), draw);
-            layers.push(Layer { parameters, outputs });
+            let mut layer = Layer::new(units, outputs, index == 0);
+            for row in flat_mut(&mut layer.parameters).chunks_exact_mut(padded(outputs)) {
+                row[..outputs].fill_with(|| bound * (2.0 * rng.random::<f32>() - 1.0));
+            }
+            layer.refresh();
+            layers.push(layer);
         }
         Self { inputs: inputs.clone(), activation: *activation, layers, level: Level::new() }
     }
@@ -134,8 +116,7 @@ impl Mlp {
     pub fn add_to_output_biases(&mut self, changes: &[f64]) {
         let layer = self.layers.last_mut().expect("a network has a layer");
         let last_row = layer.inputs();
-        let biases = layer.parameters.row_mut(last_row);
-        for (bias, &change) in biases.into_iter().zip(changes) {
+        for (bias, &change) in layer.parameters.row_mut(last_row).into_iter().zip(changes) {
             *bias += change as f32;
         }
     }
@@ -143,32 +124,34 @@ impl Mlp {
     /// Takes the parameters of a network of the same shape.
     pub fn assign(&mut self, other: &Self) {
         for (layer, other) in self.layers.iter_mut().zip(&other.layers) {
-            layer.parameters.assign(&other.parameters);
+            flat_mut(&mut layer.parameters).copy_from_slice(flat(&other.parameters));
+            layer.refresh();
         }
     }
 
     /// Room for [`forward`](Self::forward) on up to so many observations.
     pub fn forward_pass(&self, rows: usize) -> Pass {
-        let outputs = |layer: &Layer| Array2::zeros((rows, layer.parameters.ncols()));
+        let (last, hidden) = self.layers.split_last().expect("a network has a layer");
         Pass {
             rows: 0,
             scaled: Array2::zeros((rows, self.inputs.features())),
             active: Vec::new(),
-            outputs: self.layers.iter().map(outputs).collect(),
+            hidden: hidden.iter().map(|layer| zeros(rows, layer.width())).collect(),
+            outputs: zeros(rows, last.width()),
+            output_count: last.outputs,
             gradients: Vec::new(),
-            transposed: Vec::new(),
-            output_count: self.layers[self.layers.len() - 1].outputs,
+            scratch: Vec::new(),
+            ones: Array2::ones((0, 1)),
         }
     }
 
     /// Room for [`backward`](Self::backward) too.
     pub fn training_pass(&self, rows: usize) -> Pass {
-        let pass = self.forward_pass(rows);
-        let transposed = |layer: &Layer| Array2::zeros((layer.outputs, padded(layer.inputs())));
         Pass {
-            gradients: pass.outputs.clone(),
-            transposed: self.layers[1..].iter().map(transposed).collect(),
-            ..pass
+            gradients: self.layers.iter().map(|layer| zeros(rows, layer.width())).collect(),
+            scratch: self.layers.iter().map(Layer::scratch).collect(),
+            ones: Array2::ones((rows, 1)),
+            ..self.forward_pass(rows)
         }
     }
 
@@ -176,109 +159,57 @@ impl Mlp {
     pub fn forward<'a>(&self, pass: &mut Pass, observations: impl IntoIterator<Item = &'a [f32]>) {
         pass.rows = 0;
         pass.active.clear();
+        let scaled = flat_mut(&mut pass.scaled);
         for observation in observations {
-            self.encode(pass, observation);
+            self.inputs.encode(observation, pass.rows, scaled, &mut pass.active);
+            pass.rows += 1;
         }
         self.propagate(pass);
-    }
-
-    fn encode(&self, pass: &mut Pass, observation: &[f32]) {
-        let row = pass.rows;
-        pass.rows += 1;
-        match &self.inputs {
-            Inputs::Scaled(scales) => {
-                let scaled = &mut flat_mut(&mut pass.scaled)[row * scales.len()..];
-                for ((input, number), scale) in scaled.iter_mut().zip(observation).zip(scales) {
-                    *input = number * scale;
-                }
-            }
-            Inputs::OneHot(ranges) => {
-                let unit = |(range, &number): (&Range<usize>, &f32)| {
-                    (row, range.start + (number as usize).min(range.len() - 1))
-                };
-                pass.active.extend(ranges.iter().zip(observation).map(unit));
-            }
-        }
     }
 
     fn propagate(&self, pass: &mut Pass) {
         let (level, rows) = (self.level, pass.rows);
         for (index, layer) in self.layers.iter().enumerate() {
-            let (earlier, later) = pass.outputs.split_at_mut(index);
-            let outputs = &mut later[0];
-            let width = outputs.ncols();
-            flat_mut(outputs)[..rows * width].fill(0.0);
-            let biases = (0..rows).map(|row| (row, layer.inputs()));
-            kernels::add_rows(level, outputs.view_mut(), layer.parameters.view(), biases);
-            if index == 0 && matches!(self.inputs, Inputs::OneHot(_)) {
+            let (earlier, later) = pass.hidden.split_at_mut(index);
+            let y = later.first_mut().unwrap_or(&mut pass.outputs);
+            if index == 0 && self.inputs.is_one_hot() {
+                for row in flat_mut(y).chunks_exact_mut(layer.width()).take(rows) {
+                    row.copy_from_slice(layer.biases());
+                }
                 let active = pass.active.iter().copied();
-                kernels::add_rows(level, outputs.view_mut(), layer.weights(), active);
+                kernels::add_rows(level, y.view_mut(), layer.weights(), active);
             } else {
-                let inputs = top(earlier.last().unwrap_or(&pass.scaled), rows);
-                kernels::add_product(level, top_mut(outputs, rows), inputs, layer.weights());
+                let x = earlier.last().unwrap_or(&pass.scaled);
+                layer.forward(level, top(x, rows), top_mut(y, rows));
             }
             if index + 1 < self.layers.len() {
-                self.activation.apply(level, &mut flat_mut(outputs)[..rows * width]);
+                self.activation.apply(level, &mut flat_mut(y)[..rows * layer.width()]);
             }
         }
     }
 
-    /// From the loss's gradient at the outputs of `pass`, adds that of each layer's parameters to `sums`.
-    fn backward(&self, pass: &mut Pass, sums: &mut [Array2<f32>]) {
+    /// Writes the gradient of each layer's parameters, from that at the outputs of `pass`, which it clears.
+    fn backward(&self, pass: &mut Pass, gradients: &mut [Array2<f32>]) {
         let (level, rows) = (self.level, pass.rows);
-        for (index, (layer, sums)) in self.layers.iter().zip(sums).enumerate().rev() {
+        for (index, (layer, gradient)) in self.layers.iter().zip(gradients).enumerate().rev() {
             let (earlier, later) = pass.gradients.split_at_mut(index);
-            let gradients = top(&later[0], rows);
-            if index == 0 && matches!(self.inputs, Inputs::OneHot(_)) {
+            let dy = top(&later[0], rows);
+            let x = pass.hidden[..index].last().unwrap_or(&pass.scaled);
+            if index == 0 && self.inputs.is_one_hot() {
                 // One unit of each range is always on, so a bias has nothing to add, and stays as it is.
+                flat_mut(gradient).fill(0.0);
                 let active = pass.active.iter().map(|&(row, unit)| (unit, row));
-                return kernels::add_rows(level, sums.view_mut(), gradients, active);
+                kernels::add_rows(level, gradient.view_mut(), dy, active);
+            } else {
+                let factors = [top(x, rows), top(&pass.ones, rows), dy];
+                layer.write_gradient(level, factors, &mut pass.scratch[index], gradient);
             }
-            let inputs = pass.outputs[..index].last().unwrap_or(&pass.scaled);
-            let biases = (0..rows).map(|row| (layer.inputs(), row));
-            kernels::add_rows(level, sums.view_mut(), gradients, biases);
-            let weight_sums = top_mut(sums, layer.inputs());
-            kernels::add_transposed_product(level, weight_sums, top(inputs, rows), gradients);
-
-            let Some(input_gradients) = earlier.last_mut() else { return };
-            let transposed = &mut pass.transposed[index - 1];
-            transpose(layer, transposed);
-            let filled = rows * inputs.ncols();
-            flat_mut(input_gradients)[..filled].fill(0.0);
-            let sums = top_mut(input_gradients, rows);
-            kernels::add_product(level, sums, gradients, transposed.view());
-            self.activation.chain(level, &flat(inputs)[..filled], flat_mut(input_gradients));
+            if let Some(dx) = earlier.last_mut() {
+                layer.backward(level, dy, top_mut(dx, rows));
+                self.activation.chain(level, &flat(x)[..rows * x.ncols()], flat_mut(dx));
+            }
         }
+        let used = rows * pass.outputs.ncols();
+        flat_mut(&mut pass.gradients[pass.hidden.len()])[..used].fill(0.0);
     }
-}
-
-fn transpose(layer: &Layer, transposed: &mut Array2<f32>) {
-    let width = transposed.ncols();
-    let weights = &flat(&layer.parameters)[..layer.inputs() * layer.parameters.ncols()];
-    for (output, row) in flat_mut(transposed).chunks_exact_mut(width).enumerate() {
-        for (weight, weights) in row.iter_mut().zip(weights.chunks_exact(layer.parameters.ncols()))
-        {
-            *weight = weights[output];
-        }
-    }
-}
-
-fn top(array: &Array2<f32>, rows: usize) -> ArrayView2<'_, f32> {
-    array.view().split_at(Axis(0), rows).0
-}
-
-fn top_mut(array: &mut Array2<f32>, rows: usize) -> ArrayViewMut2<'_, f32> {
-    array.view_mut().split_at(Axis(0), rows).0
-}
-
-const ROW_BY_ROW: &str = "a network's arrays are stored row by row";
-
-#[inline]
-fn flat(array: &Array2<f32>) -> &[f32] {
-    array.as_slice().expect(ROW_BY_ROW)
-}
-
-#[inline]
-fn flat_mut(array: &mut Array2<f32>) -> &mut [f32] {
-    array.as_slice_mut().expect(ROW_BY_ROW)
 }

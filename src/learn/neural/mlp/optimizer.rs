@@ -9,7 +9,8 @@
 use ndarray::Array2;
 
 use super::kernels::{self, vectorized};
-use super::{Mlp, Pass, flat, flat_mut};
+use super::matrix::{flat, flat_mut, zeros};
+use super::{Layer, Mlp, Pass};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::policy::tensor::{Tensors, misfit};
 
@@ -40,17 +41,14 @@ pub(in crate::learn::neural) struct Optimizer {
 
 impl Optimizer {
     pub fn new(network: &Mlp, rule: Rule, max_norm: f64, key: &'static str) -> Self {
-        let zeros =
-            || network.layers.iter().map(|layer| Array2::zeros(layer.parameters.dim())).collect();
+        let like = |layer: &Layer| zeros(layer.inputs() + 1, layer.width());
+        let zeros = || network.layers.iter().map(like).collect();
         Self { rule, max_norm: max_norm as f32, key, steps: 0, g: zeros(), m: zeros(), v: zeros() }
     }
 
     /// Takes one step, from the loss's gradient at the outputs of `pass`.
     pub fn step(&mut self, network: &mut Mlp, pass: &mut Pass, alpha: f64) -> Result<()> {
         let level = network.level;
-        for g in &mut self.g {
-            flat_mut(g).fill(0.0);
-        }
         network.backward(pass, &mut self.g);
         let squares = self.g.iter().map(|g| kernels::sum_of_squares(level, flat(g)));
         let norm = squares.sum::<f32>().sqrt();
@@ -85,6 +83,7 @@ impl Optimizer {
                     }
                 }),
             }
+            layer.refresh();
         }
         Ok(())
     }

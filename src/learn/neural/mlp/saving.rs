@@ -45,6 +45,7 @@ impl Mlp {
                 }
                 self.layers[index].parameters[[inputs, output]] = bias;
             }
+            self.layers[index].refresh();
         }
         Ok(())
     }

@@ -1,5 +1,7 @@
 //! Networks against finite differences, plain loops and worked examples.
 
+use std::ops::Range;
+
 use rand::SeedableRng;
 
 use super::*;
@@ -28,7 +30,9 @@ fn cases() -> Vec<Case> {
         ] {
             let architecture = Architecture { inputs: Inputs::of(&space), hidden, activation };
             let mut network = Mlp::new(&architecture, OUTPUTS, &mut rng);
-            network.layers.last_mut().unwrap().parameters /= OUTPUT_GAIN;
+            let last = network.layers.last_mut().unwrap();
+            last.parameters /= OUTPUT_GAIN;
+            last.refresh();
             let mut draw = |[low, high]: [f64; 2]| {
                 let number = rng.random_range(low.max(-2.0)..high.min(4.0)) as f32;
                 if space.is_real() { number } else { number.round() }
@@ -123,7 +127,7 @@ fn gradients_match_finite_differences() {
             (above - below) / (2.0 * h)
         };
         for (index, layer) in case.network.layers.iter().enumerate() {
-            let is_one_hot = index == 0 && matches!(case.network.inputs, Inputs::OneHot(_));
+            let is_one_hot = index == 0 && case.network.inputs.is_one_hot();
             for ((input, output), &found) in optimizer.g[index].indexed_iter().step_by(3) {
                 let is_bias = input == layer.inputs();
                 let expected = if output >= layer.outputs || is_bias && is_one_hot {
@@ -155,13 +159,13 @@ fn every_width_of_vector_gives_the_bytes_of_a_plain_loop() {
     let mut random = |shape| Array2::from_shape_simple_fn(shape, || rng.random::<f32>() - 0.5);
     let (a, b, c) = (random((ROWS, 37)), random((37, 112)), random((ROWS, 112)));
     let expected = Array2::from_shape_fn(c.dim(), |(i, j)| {
-        c[[i, j]] + (0..37).fold(0.0, |sum, k| sum + a[[i, k]] * b[[k, j]])
+        (0..37).fold(0.0, |sum, k| sum + a[[i, k]] * b[[k, j]])
     });
     for level in levels() {
         let [mut plain, mut transposed] = [c.clone(), c.clone()];
-        kernels::add_product(level, plain.view_mut(), a.view(), b.view());
+        kernels::multiply(level, plain.view_mut(), a.view(), b.view(), None);
         let a = a.t().as_standard_layout().into_owned();
-        kernels::add_transposed_product(level, transposed.view_mut(), a.view(), b.view());
+        kernels::multiply_transposed(level, transposed.view_mut(), a.view(), b.view());
         assert_eq!([&plain, &transposed], [&expected; 2]);
     }
 }
