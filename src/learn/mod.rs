@@ -14,6 +14,7 @@ pub(crate) mod explore_plan;
 pub(crate) mod gradient_bandit;
 pub(crate) mod hyperparameters;
 pub(crate) mod learner;
+pub(crate) mod linear;
 pub(crate) mod monte_carlo;
 mod n_step_sarsa;
 pub(crate) mod neural;

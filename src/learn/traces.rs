@@ -21,7 +21,7 @@ pub(super) const KEYS: &[Key] = &[
 ];
 
 /// Fainter traces are dropped, so that a step's work does not grow with the episode.
-const FAINTEST: f64 = 1e-6;
+pub(super) const FAINTEST: f64 = 1e-6;
 
 struct Traces {
     target: Target,

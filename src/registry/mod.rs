@@ -22,8 +22,8 @@ use crate::base::names;
 use crate::eval::outside::Choose;
 use crate::learn::entry::LearnerEntry;
 use crate::learn::{
-    double_q, dyna_q, expected_sarsa, gradient_bandit, monte_carlo, neural, ntuple, prediction,
-    prioritized_sweeping, q_learning, sarsa,
+    double_q, dyna_q, expected_sarsa, gradient_bandit, linear, monte_carlo, neural, ntuple,
+    prediction, prioritized_sweeping, q_learning, sarsa,
 };
 use crate::search::evaluation_function::EvaluationFunction;
 use entry::Entry;
@@ -41,6 +41,8 @@ pub(crate) fn built_in_learners() -> Vec<LearnerEntry> {
         gradient_bandit::entry(),
         prediction::td_entry(),
         prediction::monte_carlo_entry(),
+        linear::sarsa_entry(),
+        linear::prediction_entry(),
         neural::reinforce::entry(),
         neural::dqn::entry(),
         neural::ppo::entry(),

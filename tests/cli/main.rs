@@ -9,6 +9,7 @@ mod games;
 mod judging;
 mod learning;
 mod library;
+mod linear;
 mod marking;
 mod networks;
 mod notations;

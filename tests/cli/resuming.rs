@@ -49,6 +49,8 @@ fn an_extended_run_equals_an_unbroken_one_for_every_learner() {
         "frozen-lake --set learner.kind=sarsa --set learner.lambda=0.7 --set exploration.temperature=0.05",
         "taxi --set learner.kind=double-q",
         "frozen-lake --set learner.kind=prioritized-sweeping --set learner.planning_steps=2",
+        "mountain-car",
+        "frozen-lake --set learner.kind=linear-prediction --set learner.n=inf --set learner.tiles=5",
         "2048-fast --set learner.tuples=5x4 --set learner.stages=[256] --set learner.restarts=1 --set learner.curriculum=1 --set learner.hashed_weights=1e5 --set eval.every=2e4",
     ] {
         let lab = Sandbox::new();

@@ -317,6 +317,63 @@ fn figures_8_4_and_8_5_dyna_q_plus_finds_the_new_way() {
 }
 
 #[test]
+fn figure_9_1_each_group_takes_a_value_among_those_of_its_states() {
+    let sandbox = Sandbox::new();
+    let smaller = "--set env.states=100 --set env.jump=10 --set learner.bounds=[[1,100]]";
+    sandbox.ok(&format!(
+        "train book/9.1 {smaller} --set train.episodes=10000 --set learner.alpha=1e-4 --out run"
+    ));
+    sandbox.ok("inspect run -o values.csv");
+    let [learned, exact] = ["value", "optimal"].map(|name| sandbox.column("values.csv", name));
+    // The last state's Bellman equation: half of its jumps end with 1, and the rest reach the ten before it.
+    assert_near(exact[99], 0.5 + exact[89..99].iter().sum::<f64>() / 20.0, 1e-6);
+    for (learned, exact) in learned.chunks(10).zip(exact.chunks(10)) {
+        assert!(learned.iter().all(|&value| value == learned[0]));
+        assert_rising(&[exact[0], learned[0], exact[9]]);
+    }
+}
+
+#[test]
+fn figure_10_1_optimism_drives_the_car_from_where_it_has_been() {
+    let sandbox = Sandbox::new();
+    let costs = |changes: &str, run: &str| {
+        sandbox.ok(&format!("train book/10.1 {changes} --set plot.size=240x240 --out {run}"));
+        let inspection = sandbox.json(&format!("inspect {run} --values"));
+        let values = inspection["values"].as_array().unwrap();
+        let of = |state| values.iter().find(|own| own["state"] == state).unwrap();
+        ["-0.52,0.000", "0.40,0.030"].map(|state| -number(&of(state)["value"]))
+    };
+    let [valley, summit] = costs("--set train.episodes=1 --set env.max_steps=428", "early");
+    assert!(valley > 1.0 && summit == 0.0, "{valley}, {summit}");
+    let [valley, summit] = costs("--set train.episodes=500", "late");
+    assert_rising(&[0.0, summit, 10.0, 80.0, valley, 130.0]);
+}
+
+#[test]
+fn figure_10_2_the_largest_step_size_learns_fastest() {
+    let figure = Figure::of("10.2", "sweep.seeds=2 train.episodes=200");
+    let curves = ["0.5", "0.2", "0.1"].map(|alpha| format!("α = {alpha}/8"));
+    assert_rising(&curves.each_ref().map(|curve| figure.mean(curve, [10.0, 100.0])));
+    assert!(figure.at(&curves[0], 1.0) > 800.0 && figure.mean(&curves[0], [150.0, 200.0]) < 150.0);
+}
+
+#[test]
+fn figure_10_4_a_larger_n_wants_a_smaller_step_size() {
+    let figure = Figure::of("10.4", "sweep.seeds=2");
+    assert_rising(&[4, 2, 1].map(|n| figure.at(&format!("n = {n}"), 0.4)));
+    assert_rising(&[2, 8].map(|n| figure.at(&format!("n = {n}"), 1.0)));
+}
+
+#[test]
+fn figure_12_10_a_large_lambda_is_best_but_not_the_largest() {
+    let grid = "sweep.grid.learner.lambda=[0,0.92,0.99] sweep.grid.learner.alpha=[1.0,1.2]";
+    let figure = Figure::of("12.10", &format!("sweep.seeds=5 {grid}"));
+    let [none, middle, most] =
+        [0.0, 0.92, 0.99].map(|lambda| figure.mean(&format!("lambda={lambda}"), [1.0, 1.2]));
+    assert!(middle < none.min(most), "{none}, {middle}, {most}");
+}
+
+#[test]
 fn figure_12_6_td_lambda_is_like_the_lambda_return_until_alpha_is_large() {
     let figure = Figure::of("12.6", "sweep.seeds=20");
     let [backward, forward] = ["td-prediction", "monte-carlo"].map(|name| figure.panel(name));
@@ -325,4 +382,20 @@ fn figure_12_6_td_lambda_is_like_the_lambda_return_until_alpha_is_large() {
     }
     assert_near(backward.at("λ = 0.8", 0.1), forward.at("λ = 0.8", 0.1), 0.02);
     assert!(backward.at("λ = 0.8", 1.0) > 2.0 * forward.at("λ = 0.8", 1.0));
+}
+
+#[test]
+fn figure_13_1_reinforce_nears_the_best_stochastic_policy() {
+    let figure = Figure::of("13.1", "sweep.seeds=6");
+    let [slow, fast] = ["α = 2⁻¹⁴", "α = 2⁻¹³"].map(|curve| figure.mean(curve, LATE));
+    assert_rising(&[figure.mean("α = 2⁻¹⁴", [1.0, 20.0]), -50.0, slow, fast]);
+    assert_near(fast, -11.66, 2.0);
+}
+
+#[test]
+fn figure_13_2_a_baseline_makes_reinforce_faster() {
+    let figure = Figure::of("13.2", "sweep.seeds=6 train.episodes=200");
+    let curves = ["without, α = 2⁻¹³", "with baseline, α = 2⁻⁹ and 2⁻⁶"];
+    let [without, with] = curves.map(|curve| figure.mean(curve, [120.0, 200.0]));
+    assert_rising(&[without, -18.0, with]);
 }

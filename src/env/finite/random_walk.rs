@@ -1,4 +1,4 @@
-//! The random walk (Sutton and Barto, examples 6.2 and 7.1): there is nothing to choose, only values to predict.
+//! The random walk (Sutton and Barto, examples 6.2, 7.1 and 9.1): there is nothing to choose, only values to predict.
 
 use super::scenery::{CURRENT, line};
 use super::{Finite, Scenery, Transition};
@@ -12,6 +12,7 @@ pub(crate) const KEYS: &[Key] = &[
     Key::new("states", "how many states lie between the two ends; default 5"),
     Key::new("left_reward", "the reward for reaching the left end; default 0"),
     Key::new("right_reward", "the reward for reaching the right end; default 1"),
+    Key::new("jump", "the farthest that a step goes, all distances being alike; default 1"),
 ];
 
 const LETTERS: [&str; 5] = ["A", "B", "C", "D", "E"];
@@ -21,13 +22,23 @@ pub(crate) fn from_settings(settings: &mut Settings) -> Result<Finite> {
     let length = settings.count("states", 5, 1..=1000)? as usize;
     let left_reward = settings.number("left_reward", 0.0, REWARDS)?;
     let right_reward = settings.number("right_reward", 1.0, REWARDS)?;
+    // It stays out of a config that does not give it, so that stored runs keep their environment.
+    let jump = match settings.layer("jump") {
+        Some(_) => settings.count("jump", 1, 1..=1000)? as usize,
+        None => 1,
+    };
+    let chance = 0.5 / jump as f64;
     let step_to = |next| match next {
-        0 => Transition::new(0.5, next, left_reward, true),
-        _ if next > length => Transition::new(0.5, next, right_reward, true),
-        _ => Transition::new(0.5, next, 0.0, false),
+        0 => Transition::new(chance, next, left_reward, true),
+        _ if next > length => Transition::new(chance, length + 1, right_reward, true),
+        _ => Transition::new(chance, next, 0.0, false),
     };
     Ok(Finite::new(Walk { length }, [(1.0, length.div_ceil(2))], |walk, state, _| {
-        if walk.is_end(state) { Vec::new() } else { vec![step_to(state - 1), step_to(state + 1)] }
+        if walk.is_end(state) {
+            return Vec::new();
+        }
+        let left = (1..=jump).rev().map(|distance| state.saturating_sub(distance));
+        left.chain(state + 1..=state + jump).map(step_to).collect()
     }))
 }
 

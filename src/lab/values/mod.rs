@@ -11,6 +11,8 @@ mod from_csv;
 pub(crate) mod import;
 pub(crate) mod named;
 #[cfg(not(target_family = "wasm"))]
+mod plane;
+#[cfg(not(target_family = "wasm"))]
 pub(crate) mod run;
 #[cfg(not(target_family = "wasm"))]
 mod unlisted;

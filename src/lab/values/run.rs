@@ -6,9 +6,11 @@ use std::time::Duration;
 
 use super::exact::discount_of;
 use super::file::{ValuesFile, page};
-use super::named::no_picture;
+use super::named::{maps, no_picture};
+use super::plane::Plane;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::files;
+use crate::env::capability::highest;
 use crate::lab::Lab;
 use crate::lab::config::Config;
 use crate::lab::environment::Environment;
@@ -34,11 +36,15 @@ const TIME_LIMIT: Duration = Duration::from_secs(20);
 pub struct RunValues {
     /// The environment and its settings.
     pub env: String,
-    /// Every state where they can be listed, and else those that training visited.
+    /// Every state where they can be listed, a grid of them where they are two real numbers, and else those
+    /// that training visited.
     pub table: ValueTable,
     /// What is left out, and why.
     pub notes: Vec<String>,
     listed: Option<Listed>,
+    plane: Option<Plane>,
+    /// On a plane, V(s) of a stochastic policy that estimates it.
+    critic: Option<Vec<f64>>,
 }
 
 impl Lab {
@@ -131,7 +137,14 @@ impl Lab {
         environment.check_fit(&saved)?;
         let learned = environment.restore(&saved)?;
         let listed = environment.list_if_possible()?;
-        let mut table = environment.learned_table(&saved, learned, listed.as_ref())?;
+        let env = environment.problem.env(environment.step_limit);
+        let plane = Plane::of(&*env).filter(|_| listed.is_none());
+        let critic = match (&plane, &learned) {
+            (Some(plane), Learned::Policy { policy, .. }) => plane.state_values(&**policy),
+            _ => None,
+        };
+        let mut table =
+            environment.learned_table(&saved, learned, listed.as_ref(), plane.as_ref())?;
         let mut notes = Vec::new();
         table.optimal = match with_exact.then(|| environment.exact_for(&saved, listed.as_ref())) {
             Some(Err(error)) if error.kind() == ErrorKind::Interrupted => return Err(error),
@@ -141,7 +154,8 @@ impl Lab {
             }
             solved => solved.transpose()?.map(Arc::new),
         };
-        Ok((RunValues { env: environment.to_string(), table, notes, listed }, environment))
+        let env = environment.to_string();
+        Ok((RunValues { env, table, notes, listed, plane, critic }, environment))
     }
 }
 
@@ -163,24 +177,27 @@ impl Environment<'_> {
         saved: &SavedPolicy,
         learned: Learned,
         listed: Option<&Listed>,
+        plane: Option<&Plane>,
     ) -> Result<ValueTable> {
         let deadline = self.deadline();
         let policy = match &learned {
             Learned::Policy { policy, .. } => Some(Arc::clone(policy)),
             Learned::ActionValues(_) => None,
         };
-        let (names, ratings) = match listed {
-            Some(listed) => (
+        let (names, ratings) = match (listed, plane, &policy) {
+            (Some(listed), ..) => (
                 self.names_in(listed, &deadline)?,
                 self.learned_values(listed, learned, &deadline)?,
             ),
-            None => self.visited_rows(saved)?,
+            (_, Some(plane), Some(policy)) => (Arc::clone(&plane.names), plane.ratings(&**policy)?),
+            _ => self.visited_rows(saved)?,
         };
         let actions = names.actions.len();
         if self.predicted_by(saved)?.is_some() {
-            let v = match listed.zip(policy) {
-                Some((listed, policy)) => self.state_values(listed, &*policy),
-                None => saved.tensors.get(state_values::VALUES)?,
+            let v = match (listed, plane, policy) {
+                (Some(listed), _, Some(policy)) => self.state_values(listed, &*policy),
+                (_, Some(plane), Some(policy)) => plane.state_values(&*policy).unwrap_or_default(),
+                _ => saved.tensors.get(state_values::VALUES)?,
             };
             let values = Values::predicted(v, actions);
             return Ok(ValueTable {
@@ -235,11 +252,26 @@ impl Environment<'_> {
 }
 
 impl RunValues {
-    fn layers(&self, environment: &Environment<'_>, label: &str) -> Result<ValueLayers> {
+    fn layers(&mut self, environment: &Environment<'_>, label: &str) -> Result<ValueLayers> {
+        if let Some(plane) = self.plane.take() {
+            if self.table.is_stochastic {
+                self.table.values.v = self.critic.take().unwrap_or_else(|| self.certainties());
+            }
+            let maps = maps(&[plane.grid], &self.table);
+            return Ok(ValueLayers { label: label.to_owned(), maps, path: Vec::new() });
+        }
         if self.table.is_stochastic {
             return Err(Error::input("that run's policy gives probabilities, and has no values to draw")
                 .fix("write them to a .csv file, or draw its exact values: icelab solve RUN --policy RUN -o FILE"));
         }
         environment.layers(label, self.listed.as_ref().ok_or_else(no_picture)?, &self.table)
+    }
+
+    /// What is drawn for a policy that has no values: in each state, its likeliest action's probability.
+    fn certainties(&mut self) -> Vec<f64> {
+        let note =
+            "the policy has no values, so the map shows the probability of its likeliest action";
+        self.notes.push(note.to_owned());
+        self.table.values.q.chunks(self.table.actions().len()).map(highest).collect()
     }
 }

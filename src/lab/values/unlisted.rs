@@ -11,7 +11,7 @@ use crate::env::simulator::Status;
 use crate::lab::environment::Environment;
 use crate::learn::entry::Family;
 use crate::policy::q_table::{QTable, UNKNOWN};
-use crate::policy::state_values::POLICY_ARRAYS;
+use crate::policy::state_values::{POLICY_ARRAYS, VALUES};
 use crate::report::values::Names;
 use crate::store::policy::SavedPolicy;
 
@@ -19,7 +19,8 @@ impl Environment<'_> {
     /// The states that training visited, and their Q-values row by row. A game's states go by their
     /// positions, and others by their keys.
     pub(super) fn visited_rows(&self, saved: &SavedPolicy) -> Result<(Arc<Names>, Vec<f64>)> {
-        let is_prediction = self.predicted_by(saved)?.is_some();
+        let is_prediction =
+            self.predicted_by(saved)?.is_some() && saved.tensors.0.contains_key(VALUES);
         let [keys, ratings] = if is_prediction { POLICY_ARRAYS } else { QTable::ARRAYS };
         if saved.family != Family::Tabular && !is_prediction {
             return Err(Error::input(format!(

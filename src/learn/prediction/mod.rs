@@ -22,8 +22,15 @@ use td0::Td0;
 
 type Predictor = Box<dyn Learner<Policy = StateValues>>;
 
-const POLICY_KEY: Key =
+pub(super) const POLICY_KEY: Key =
     Key::new(TARGET_KEY, "the agent whose values are predicted; default random");
+
+/// The lab lends the episodes the agent that is recorded.
+pub(super) fn record_policy(settings: &mut Settings) -> Result<()> {
+    let policy = settings.text(TARGET_KEY)?.unwrap_or_else(|| "random".to_owned());
+    settings.record(TARGET_KEY, policy);
+    Ok(())
+}
 
 pub(crate) fn td_entry() -> LearnerEntry {
     const KEYS: &[Key] = &[
@@ -97,8 +104,7 @@ fn entry(
     read: fn(&mut Settings) -> Result<Predictor>,
 ) -> LearnerEntry {
     let build = move |settings: &mut Settings, task: &Task| {
-        let policy = settings.text(TARGET_KEY)?.unwrap_or_else(|| "random".to_owned());
-        settings.record(TARGET_KEY, policy);
+        record_policy(settings)?;
         Ok((read(settings)?, StateValues::new(task, SampleCounts::read(settings))?))
     };
     let entry = LearnerEntry::new(name, about, keys, build).without(&["exploration"]);

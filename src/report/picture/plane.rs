@@ -41,7 +41,7 @@ pub(super) fn draw_values(
     }
 }
 
-/// Actions that tie share their square in stripes.
+/// Actions that tie share their square in stripes, or leave it blank if it is too small for that.
 pub(super) fn draw_policy(
     drawing: &mut Drawing,
     map: &PolicyMap,
@@ -50,8 +50,11 @@ pub(super) fn draw_policy(
 ) {
     let colour_of = |name: &String| actions.colour(actions.index(name));
     if place.side < LEAST_SIDE {
-        let first = |state: &Rated| state.actions.first().map_or(mark_colour(' '), colour_of);
-        return place.draw_image(drawing, map, &first);
+        let only = |state: &Rated| match &state.actions[..] {
+            [name] => colour_of(name),
+            _ => mark_colour(' '),
+        };
+        return place.draw_image(drawing, map, &only);
     }
     let names = actions.names.iter().map(|name| font::width(&actions.written(name), 1.0));
     let size = (0.82 * place.side / names.fold(1.0, f32::max)).min(TICK_SIZE);
