@@ -26,7 +26,7 @@ def ppo_settings(learner: dict[str, Any]) -> dict[str, Any]:
         "gae_lambda": learner["lambda"],
         "clip_eps": learner["clip"],
         "ent_coef": learner["entropy_coefficient"],
-        "vf_coef": learner["value_coefficient"],
+        "vf_coef": 0.5,
     }
 
 

@@ -28,7 +28,7 @@ def steps_per_second(learner: dict[str, Any], steps: int, seed: int) -> float:
         gae_lambda=learner["lambda"],
         clip_range=learner["clip"],
         ent_coef=learner["entropy_coefficient"],
-        vf_coef=learner["value_coefficient"],
+        vf_coef=0.5,
         max_grad_norm=learner["max_grad_norm"],
         seed=seed,
         device="cpu",
