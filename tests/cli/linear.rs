@@ -13,6 +13,12 @@ fn the_mountain_car_preset_reaches_its_goal_in_110_steps() {
 }
 
 #[test]
+fn long_returns_at_a_large_step_size_diverge_and_stop() {
+    let keys = "--set learner.lambda=0 --set learner.n=16 --set learner.alpha=2";
+    Sandbox::new().fails(&format!("train {CAR} {keys}"), 1, &["diverged", "`learner.alpha`"]);
+}
+
+#[test]
 fn with_its_defaults_it_learns_whole_numbers_as_a_table_does() {
     let lab = Sandbox::new();
     lab.write("ice.toml", "env.kind = 'ice'\nlearner.kind = 'linear-sarsa'");

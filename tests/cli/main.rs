@@ -12,6 +12,7 @@ mod library;
 mod linear;
 mod marking;
 mod networks;
+mod neural;
 mod notations;
 mod pictures;
 mod piped;

@@ -50,6 +50,9 @@ fn an_extended_run_equals_an_unbroken_one_for_every_learner() {
         "taxi --set learner.kind=double-q",
         "frozen-lake --set learner.kind=prioritized-sweeping --set learner.planning_steps=2",
         "mountain-car",
+        "cartpole-dqn --set env.max_steps=30 --set learner.buffer_size=2000",
+        "cartpole-ppo --set env.max_steps=30 --set learner.envs=3",
+        "ice-penguin --set learner.kind=reinforce --set learner.alpha=0.003",
         "frozen-lake --set learner.kind=linear-prediction --set learner.n=inf --set learner.tiles=5",
         "2048-fast --set learner.tuples=5x4 --set learner.stages=[256] --set learner.restarts=1 --set learner.curriculum=1 --set learner.hashed_weights=1e5 --set eval.every=2e4",
     ] {

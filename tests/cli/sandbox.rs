@@ -93,11 +93,12 @@ impl Sandbox {
         fs::read(self.path(run).join("policy.safetensors")).unwrap()
     }
 
-    /// A column of a run's log.
+    /// A column of a run's log, without its gaps.
     pub fn column(&self, file: &str, name: &str) -> Vec<f64> {
         let mut reader = csv::Reader::from_path(self.path(file)).unwrap();
         let index = reader.headers().unwrap().iter().position(|header| header == name).unwrap();
-        reader.records().map(|row| row.unwrap()[index].parse().unwrap()).collect()
+        let cells = reader.records().map(|row| row.unwrap()[index].to_owned());
+        cells.filter(|cell| !cell.is_empty()).map(|cell| cell.parse().unwrap()).collect()
     }
 }
 

@@ -321,7 +321,7 @@ fn figure_9_1_each_group_takes_a_value_among_those_of_its_states() {
     let sandbox = Sandbox::new();
     let smaller = "--set env.states=100 --set env.jump=10 --set learner.bounds=[[1,100]]";
     sandbox.ok(&format!(
-        "train book/9.1 {smaller} --set train.episodes=10000 --set learner.alpha=1e-4 --out run"
+        "train book/9.1 {smaller} --set train.episodes=10000 --set learner.alpha=3e-4 --out run"
     ));
     sandbox.ok("inspect run -o values.csv");
     let [learned, exact] = ["value", "optimal"].map(|name| sandbox.column("values.csv", name));

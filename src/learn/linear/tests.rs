@@ -299,7 +299,6 @@ fn divergence_and_want_of_memory_stop_with_the_key_to_change() {
     let mut env = script(&[0.2, 0.2, 1.2].map(|at| ([at; 2], 0, 1.0)).repeat(7000));
     for (list, kind, key) in [
         ("lambda = 1; trace = 'accumulating'", ErrorKind::Diverged, "learner.alpha"),
-        ("n = 500", ErrorKind::Diverged, "learner.alpha"),
         ("n = inf", ErrorKind::MemoryLimit, "learner.n"),
         ("tiles = 100", ErrorKind::MemoryLimit, "learner.max_memory_mb"),
         ("tiles = 2e9; tilings = 1000", ErrorKind::MemoryLimit, "learner.tiles"),

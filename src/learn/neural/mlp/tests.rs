@@ -8,7 +8,6 @@ use super::*;
 use crate::env::observed::Space;
 use crate::policy::tensor::Tensors;
 
-const OUTPUTS: usize = 3;
 /// Not a multiple of a tile's rows.
 const ROWS: usize = 7;
 
@@ -17,19 +16,19 @@ struct Case {
     observations: Vec<Vec<f32>>,
 }
 
-/// Widths that need padding, and both sizes of tile.
+/// Widths that need padding, both sizes of tile, and layers that are narrow and that are not.
 fn cases() -> Vec<Case> {
     let mut rng = Rng::seed_from_u64(1);
     let real = Space::real(vec![[-0.07, 0.07], [-30.0, 9.0], [f64::NEG_INFINITY, f64::INFINITY]]);
     let mut cases = Vec::new();
     for space in [real, Space::row(vec![4, 1, 2])] {
-        for (hidden, activation) in [
-            (vec![], Activation::Tanh),
-            (vec![21, 70], Activation::Tanh),
-            (vec![33, 5, 9], Activation::Relu),
+        for (hidden, activation, outputs) in [
+            (vec![], Activation::Tanh, 3),
+            (vec![21, 70], Activation::Tanh, 3),
+            (vec![33, 5, 9], Activation::Relu, 7),
         ] {
             let architecture = Architecture { inputs: Inputs::of(&space), hidden, activation };
-            let mut network = Mlp::new(&architecture, OUTPUTS, &mut rng);
+            let mut network = Mlp::new(&architecture, outputs, &mut rng);
             let last = network.layers.last_mut().unwrap();
             last.parameters /= OUTPUT_GAIN;
             last.refresh();
@@ -102,7 +101,7 @@ fn the_saved_arrays_give_the_networks_outputs_from_raw_observations() {
         let (pass, arrays) = (case.pass(), case.arrays());
         for (row, observation) in case.observations.iter().enumerate() {
             let expected = case.outputs_from(&arrays, observation);
-            assert_eq!(expected.len(), OUTPUTS);
+            assert_eq!(expected.len(), pass.output(row).len());
             for (&found, expected) in pass.output(row).iter().zip(expected) {
                 assert!((f64::from(found) - expected).abs() < 2e-6, "{found}, not {expected}");
             }

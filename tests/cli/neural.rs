@@ -1,0 +1,136 @@
+//! REINFORCE, DQN and PPO, from a config to a verdict.
+
+use crate::sandbox::{Sandbox, number};
+
+const QUIET: &str = "--set eval.episodes=0";
+
+/// Small enough to update many times in a few hundred steps.
+const BRIEF: [&str; 3] = [
+    "learner = { kind = 'reinforce', hidden = [8] }",
+    "learner = { kind = 'dqn', hidden = [8], learning_starts = 20, buffer_size = 150, n = 2 }",
+    "learner = { kind = 'ppo', hidden = [8], envs = 3, rollout_steps = 20 }",
+];
+
+#[test]
+fn the_control_presets_reach_their_marks() {
+    for (preset, mark) in [
+        ("cartpole-ppo", 475.0),
+        ("cartpole-dqn", 475.0),
+        ("acrobot-ppo --set train.steps=4e5", -90.0),
+        ("mountain-car-dqn", -120.0),
+    ] {
+        let lab = Sandbox::new();
+        lab.ok(&format!("train {preset} {QUIET} --out run"));
+        let result = lab.json("eval run --episodes 100");
+        assert!(number(&result["mean_return"]) >= mark, "{preset}: {result}");
+    }
+}
+
+#[test]
+fn ppo_and_dqn_come_within_5_percent_of_the_exact_optimum() {
+    let lab = Sandbox::new();
+    for learner in ["ppo", "dqn"] {
+        let exact = |env: &str| {
+            lab.ok(&format!("train {env}-{learner} {QUIET}"));
+            lab.json(&format!("inspect runs/{env}-{learner}"))["exact"].take()
+        };
+        assert_eq!(exact("ice-penguin")["expected_steps"], 8.0, "{learner}");
+        let road = exact("road");
+        assert!(number(&road["expected_return"]) >= 0.95 * 537.928, "{learner}: {road}");
+    }
+}
+
+#[test]
+fn each_trains_on_every_one_player_environment() {
+    let lab = Sandbox::new();
+    let listed = lab.json("list")["environments"].take();
+    let names: Vec<_> = listed
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|env| env["players"] == 1)
+        .map(|env| &env["name"])
+        .collect();
+    assert!(names.len() > 12, "{names:?}");
+    for (index, learner) in BRIEF.iter().enumerate() {
+        for name in &names {
+            let rest =
+                "train = { steps = 300, keep = 'policy' }\neval = { episodes = 1, every = 1e9 }";
+            let env = format!("env = {{ kind = {name}, max_steps = 40 }}");
+            lab.write("brief.toml", format!("{learner}\n{env}\n{rest}"));
+            let run = format!("{}-{index}", name.as_str().unwrap());
+            // An illegal action would be an error, in training and in evaluation.
+            lab.ok(&format!("train brief.toml --out {run}"));
+            let column = if learner.contains("dqn") { "loss" } else { "entropy" };
+            assert!(!lab.column(&format!("{run}/curve.csv"), column).is_empty(), "{run}");
+        }
+    }
+}
+
+#[test]
+fn ppo_and_dqn_beat_random_play_at_2048() {
+    for learner in ["ppo", "dqn"] {
+        let lab = Sandbox::new();
+        lab.write("small.toml", "env = { kind = '2048', size = '3x3' }\ntrain.steps = 8e4");
+        let keys = format!("--set learner.kind={learner} --set learner.reward_scale=0.02");
+        lab.ok(&format!("train small.toml {keys} {QUIET} --out run"));
+        assert_eq!(lab.json("compare run random --episodes 200")["pairs"][0]["verdict"], "better");
+    }
+}
+
+#[test]
+fn a_sweep_trains_what_single_runs_do_and_a_warm_start_keeps_the_network() {
+    for learner in BRIEF {
+        let lab = Sandbox::new();
+        lab.write("pole.toml", format!("{learner}\nenv.kind = 'cartpole'\ntrain.steps = 600"));
+        lab.ok(&format!("sweep pole.toml {QUIET} --set sweep.seeds=2 --out all"));
+        lab.ok(&format!("train pole.toml {QUIET} --seed 1 --out one"));
+        assert!(lab.policy("all/1-base/seed-1") == lab.policy("one"));
+        assert!(lab.policy("all/1-base/seed-0") != lab.policy("one"));
+
+        let warm = format!("train pole.toml {QUIET} --set learner.warm_start=one");
+        lab.ok(&format!("{warm} --set learner.alpha=0 --out warm"));
+        let [one, same] = ["one", "warm"].map(|run| lab.json(&format!("replay {run}")));
+        assert_eq!(one["values"], same["values"]);
+        lab.fails(&format!("{warm} --set learner.hidden=[9]"), 2, &["hidden"]);
+    }
+}
+
+#[test]
+fn a_seed_keeps_its_meaning() {
+    let checksums = BRIEF.map(|learner| {
+        let lab = Sandbox::new();
+        lab.write("swing.toml", format!("{learner}\nenv.kind = 'acrobot'\ntrain.steps = 1000"));
+        lab.ok(&format!("train swing.toml {QUIET} --out run"));
+        let file = lab.policy("run");
+        let header = 8 + u64::from_le_bytes(file[..8].try_into().unwrap()) as usize;
+        crc32c::crc32c(&file[header..])
+    });
+    assert_eq!(checksums, [3_679_154_994, 602_851_070, 2_332_804_650]);
+}
+
+#[test]
+fn a_diverging_network_stops_with_the_key_to_change() {
+    let lab = Sandbox::new();
+    let reckless =
+        "--set learner.optimizer=sgd --set learner.max_grad_norm=0 --set learner.alpha=1";
+    for preset in ["cartpole-dqn", "cartpole-ppo --set learner.activation=relu"] {
+        let train = format!("train {preset} {reckless} --set learner.reward_scale=100 {QUIET}");
+        lab.fails(&train, 1, &["diverged", "`learner.alpha`"]);
+    }
+}
+
+#[test]
+fn an_oversized_network_is_refused_before_anything_is_made() {
+    let lab = Sandbox::new();
+    for (preset, change) in [
+        ("cartpole-ppo", "hidden=[1000000,1000000]"),
+        ("cartpole-ppo", "rollout_steps=2e9"),
+        ("cartpole-dqn", "batch_size=2e9"),
+        ("cartpole-dqn --set learner.max_memory_mb=500", "buffer_size=2e9"),
+    ] {
+        let key = format!("`learner.{}`", change.split_once('=').unwrap().0);
+        lab.fails(&format!("train {preset} --set learner.{change}"), 2, &[" MB", &key]);
+    }
+    assert!(!lab.path("runs").exists());
+}
