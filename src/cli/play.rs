@@ -3,7 +3,8 @@ use std::sync::Arc;
 
 use super::output::{self, Done};
 use crate::base::{names, seed};
-use crate::tui::play::round::Round;
+use crate::lab::play::round::Round;
+use crate::tui::play::sitting::Sitting;
 use crate::tui::play::{self, lines, store};
 use crate::tui::screen;
 use crate::{Error, Lab};
@@ -44,9 +45,9 @@ impl Arguments {
         Ok(lines::play(round, io::stdin().lock(), &mut io::stdout())??)
     }
 
-    fn round(&self, lab: &Arc<Lab>) -> crate::Result<Option<Round>> {
+    fn round(&self, lab: &Arc<Lab>) -> crate::Result<Option<Sitting>> {
         if let Some(slot) = &self.load {
-            return Round::resume(lab, store::load(slot)?).map(Some);
+            return Sitting::load(lab, slot).map(Some);
         }
         let mut players = store::preferences().players.to_vec();
         let opponent = self
@@ -69,6 +70,6 @@ impl Arguments {
             self.hints.as_deref(),
             self.seed.unwrap_or_else(seed::from_clock),
         )
-        .map(Some)
+        .map(|round| Some(Sitting::new(lab, round)))
     }
 }

@@ -22,6 +22,7 @@ mod keys;
 pub(crate) mod list;
 mod opponents;
 pub(crate) mod plan;
+pub(crate) mod play;
 #[cfg(not(target_family = "wasm"))]
 pub(crate) mod plot;
 mod plot_table;

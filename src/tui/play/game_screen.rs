@@ -6,8 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::cursor::{Choice, Cursor};
 use super::picture::{self, Mark};
-use super::round::Round;
-use super::steering::{self, Wheel};
+use super::sitting::Sitting;
 use super::store;
 use crate::base::canvas::Canvas;
 use crate::base::error::{ErrorKind, Result};
@@ -15,6 +14,8 @@ use crate::base::seed;
 use crate::env::grid::{DOWN, UP};
 use crate::env::rules::Action;
 use crate::lab::Lab;
+use crate::lab::play::saved::MAX_NAME;
+use crate::lab::play::steering::{self, Wheel};
 use crate::registry::guide::Guide;
 use crate::tui::buffer::Look;
 use crate::tui::input::Input;
@@ -42,7 +43,7 @@ const KEYS_AT_END: &[(&str, &str)] =
     &[("n", "play again"), ("u", "undo"), ("l", "load"), ("Enter", "menu")];
 
 struct GameScreen {
-    round: Round,
+    round: Sitting,
     cursor: Cursor,
     /// Alone, the action that Enter plays.
     selected: Action,
@@ -74,7 +75,7 @@ pub(super) fn how_to_play(guide: &Guide, is_game: bool) -> String {
 }
 
 /// Asks which saved game to go on with.
-pub(super) fn load(lab: &Arc<Lab>, screen: &mut Screen) -> Result<Option<Round>> {
+pub(super) fn load(lab: &Arc<Lab>, screen: &mut Screen) -> Result<Option<Sitting>> {
     let slots = store::slots();
     if slots.is_empty() {
         return screen
@@ -82,11 +83,11 @@ pub(super) fn load(lab: &Arc<Lab>, screen: &mut Screen) -> Result<Option<Round>>
             .map(|()| None);
     }
     let Some(index) = screen.choose("Load", &slots)? else { return Ok(None) };
-    screen.or_tell(store::load(&slots[index]).and_then(|saved| Round::resume(lab, saved)))
+    screen.or_tell(Sitting::load(lab, &slots[index]))
 }
 
 /// Returns when the people want the menu.
-pub(super) fn play(round: Round, screen: &mut Screen) -> Result<()> {
+pub(super) fn play(round: Sitting, screen: &mut Screen) -> Result<()> {
     // In a window, since the message line is too short for most.
     if !round.notes.is_empty() {
         screen.tell("Note", &round.notes.join("\n"))?;
@@ -114,7 +115,7 @@ pub(super) fn play(round: Round, screen: &mut Screen) -> Result<()> {
 }
 
 impl GameScreen {
-    fn new(round: Round) -> Self {
+    fn new(round: Sitting) -> Self {
         let mut game = Self {
             is_scored: round.is_over(),
             round,
@@ -404,7 +405,7 @@ impl GameScreen {
         if screen.or_tell(store::is_high(&league, &score))? == Some(true)
             && let Some(name) = screen.ask("A high score. Your name?", &score.name)?
         {
-            score.name = name.chars().take(store::MAX_NAME).collect();
+            score.name = name.chars().take(MAX_NAME).collect();
             let entered = store::enter(&league, score)
                 .and_then(|()| store::high_scores(|other| other == league));
             screen.or_tell(entered)?.map_or(Ok(()), |text| screen.tell("High scores", &text))?;

@@ -4,7 +4,7 @@ use std::io::{self, BufRead, Write};
 use std::time::Duration;
 
 use super::picture;
-use super::round::Round;
+use super::sitting::Sitting;
 use super::store;
 use crate::base::error::{Error, Result};
 use crate::base::text::printable;
@@ -14,7 +14,7 @@ const COMMANDS: &str = "or: hint, undo, save NAME, load NAME, help, quit";
 
 /// Plays until the game or the input ends. The outer error is the pipe's.
 pub(crate) fn play(
-    mut round: Round,
+    mut round: Sitting,
     input: impl BufRead,
     output: &mut impl Write,
 ) -> io::Result<Result<()>> {
@@ -57,7 +57,7 @@ pub(crate) fn play(
 }
 
 /// Gives what to say, or nothing if the board has changed.
-fn obey(round: &mut Round, line: &str) -> Result<Option<String>> {
+fn obey(round: &mut Sitting, line: &str) -> Result<Option<String>> {
     let situation = round.live.situation();
     let begun: Vec<usize> = (0..situation.legal.len())
         .filter(|&index| situation.legal[index].starts_with(&line.to_lowercase()))
@@ -65,7 +65,7 @@ fn obey(round: &mut Round, line: &str) -> Result<Option<String>> {
     match (situation.action_named(line), line.split_once(' ').unwrap_or((line, ""))) {
         (Ok(action), _) => round.play(action)?,
         (_, ("undo", "")) => round.undo()?,
-        (_, ("load", slot)) => *round = Round::resume(&round.lab, store::load(slot.trim())?)?,
+        (_, ("load", slot)) => *round = Sitting::load(&round.lab, slot.trim())?,
         (_, ("save", slot)) => {
             return round.save(slot.trim()).map(|()| Some(format!("Saved as {}", slot.trim())));
         }

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use super::round::{LEVELS, Round};
-use super::store::Player;
+use super::sitting::Sitting;
 use super::{game_screen, store};
 use crate::base::canvas::{Canvas, window};
 use crate::base::error::{Error, Result};
@@ -11,6 +10,8 @@ use crate::base::seed;
 use crate::base::text::printable;
 use crate::env::grid::{DOWN, LEFT, RIGHT, UP};
 use crate::lab::Lab;
+use crate::lab::play::round::{LEVELS, Round};
+use crate::lab::play::saved::{MAX_NAME, Player};
 use crate::registry::entry::Entry;
 use crate::tui::buffer::Look;
 use crate::tui::input::Input;
@@ -251,7 +252,7 @@ impl Menu {
     }
 
     /// Gives the round to play, or `None` to quit.
-    pub fn run(&mut self, screen: &mut Screen) -> Result<Option<Round>> {
+    pub fn run(&mut self, screen: &mut Screen) -> Result<Option<Sitting>> {
         loop {
             let theme = screen.theme.name();
             let rows = self.rows();
@@ -340,18 +341,14 @@ impl Menu {
         });
     }
 
-    fn open(&mut self, screen: &mut Screen) -> Result<Option<Round>> {
+    fn open(&mut self, screen: &mut Screen) -> Result<Option<Sitting>> {
         let entry = self.entry();
         match self.row {
             Row::Play | Row::Game => {
                 let hints = Some(&*self.hints).filter(|&hints| hints != USUAL);
-                return screen.or_tell(Round::new(
-                    &self.lab,
-                    &self.spec(),
-                    self.seating(),
-                    hints,
-                    seed::from_clock(),
-                ));
+                let round =
+                    Round::new(&self.lab, &self.spec(), self.seating(), hints, seed::from_clock());
+                return screen.or_tell(round.map(|round| Sitting::new(&self.lab, round)));
             }
             Row::Load => return game_screen::load(&self.lab, screen),
             Row::Help => self.explain(screen)?,
@@ -385,9 +382,7 @@ impl Menu {
         };
         let Some(answer) = screen.ask(question, &value.unwrap_or_default())? else { return Ok(()) };
         match self.row {
-            Row::Name(who) => {
-                self.players[who].name = answer.chars().take(store::MAX_NAME).collect()
-            }
+            Row::Name(who) => self.players[who].name = answer.chars().take(MAX_NAME).collect(),
             Row::Symbol(who) => {
                 let fits = |symbol: &char| {
                     console::measure_text_width(&symbol.to_string()) == 1

@@ -5,8 +5,7 @@ mod game_screen;
 pub(crate) mod lines;
 mod menu;
 mod picture;
-pub(crate) mod round;
-mod steering;
+pub(crate) mod sitting;
 pub(crate) mod store;
 
 use std::sync::Arc;
@@ -14,12 +13,12 @@ use std::sync::Arc;
 use super::screen::Screen;
 use crate::base::error::Result;
 use crate::lab::Lab;
-use round::Round;
+use sitting::Sitting;
 
 /// Plays `first` if there is one, and then whatever is chosen in the menu.
-pub(crate) fn on_screen(lab: &Arc<Lab>, mut first: Option<Round>) -> Result<()> {
+pub(crate) fn on_screen(lab: &Arc<Lab>, mut first: Option<Sitting>) -> Result<()> {
     let mut screen = Screen::take()?;
-    let mut menu = menu::Menu::new(lab, first.as_ref());
+    let mut menu = menu::Menu::new(lab, first.as_deref());
     while let Some(round) =
         first.take().map_or_else(|| menu.run(&mut screen), |round| Ok(Some(round)))?
     {

@@ -1,11 +1,12 @@
 //! A board as its players see it: with their own symbols, and marks on its squares.
 
-use super::round::Round;
 use crate::base::canvas::{Canvas, Rgb, Style};
 use crate::base::number;
 use crate::base::text::printable;
 use crate::game::draw::GLYPHS;
 use crate::game::rules::Side;
+use crate::lab::play::round::Round;
+use crate::lab::play::steering;
 
 /// Each has characters of its own, for a screen without colour.
 #[derive(Clone, Copy)]
@@ -111,7 +112,7 @@ pub(super) fn panel(round: &Round, selected: usize, height: usize) -> Vec<String
                 live.action_name(action)
             )
         };
-        lines.extend(shown.filter(|_| super::steering::needs_a_list(round)).map(line));
+        lines.extend(shown.filter(|_| steering::needs_a_list(round)).map(line));
     }
     lines.iter().map(|line| printable(line)).collect()
 }

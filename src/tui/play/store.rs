@@ -1,7 +1,6 @@
 //! Saved games, high scores and preferences, in the platform's data folder. Each file is replaced
 //! whole or not at all.
 
-use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
@@ -11,41 +10,15 @@ use serde::{Deserialize, Serialize};
 use crate::base::error::{Error, Result};
 use crate::base::number;
 use crate::base::sort::Order;
+use crate::lab::play::saved::{Player, Saved};
+use crate::lab::play::scores::{Score, Scores};
 use crate::report::table::Table;
 use crate::store::{read_json, write_json};
 use crate::tui::theme::Theme;
 
-/// The most characters of a player's name.
-pub(super) const MAX_NAME: usize = 20;
-
-const MAX_SCORES: usize = 10;
 const MAX_SLOT_NAME: usize = 40;
 /// Keeps a slot from being one of the names that Windows reserves.
 const SLOT_PREFIX: &str = "game-";
-
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Player {
-    pub name: String,
-    pub symbol: char,
-    /// A level or any agent; none for a person.
-    pub agent: Option<String>,
-}
-
-/// All that a saved game holds.
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Saved {
-    /// TOML: the `[env]` table, with any map written out.
-    pub(super) env: String,
-    pub(super) rules_version: u32,
-    /// The first side's, and in a game the second's.
-    pub players: Vec<Player>,
-    pub(super) hints_from: String,
-    pub(super) seed: u64,
-    /// By name.
-    pub(super) moves: Vec<String>,
-    /// Whether a hint was taken or a move taken back.
-    pub(super) assisted: bool,
-}
 
 #[derive(Serialize, Deserialize)]
 #[serde(default)]
@@ -56,27 +29,8 @@ pub(crate) struct Preferences {
 
 impl Default for Preferences {
     fn default() -> Self {
-        let players = [(1, 'X'), (2, 'O')].map(|(number, symbol)| Player {
-            name: format!("Player {number}"),
-            symbol,
-            agent: None,
-        });
-        Self { theme: Theme::default(), players }
+        Self { theme: Theme::default(), players: Player::usual() }
     }
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Score {
-    pub name: String,
-    pub score: f64,
-    pub moves: u64,
-    pub assisted: bool,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-struct Scores {
-    /// By environment and opponent, the best first.
-    leagues: BTreeMap<String, Vec<Score>>,
 }
 
 fn path(name: &str) -> Result<PathBuf> {
@@ -167,16 +121,8 @@ fn scores() -> Result<Scores> {
     Ok(read(&path("scores.json")?)?.unwrap_or_default())
 }
 
-/// A higher score comes first, then fewer moves, then the earlier game.
-fn place_in(league: &[Score], new: &Score) -> usize {
-    league
-        .iter()
-        .take_while(|old| old.score > new.score || old.score == new.score && old.moves <= new.moves)
-        .count()
-}
-
 pub(super) fn is_high(league: &str, score: &Score) -> Result<bool> {
-    Ok(scores()?.leagues.get(league).is_none_or(|league| place_in(league, score) < MAX_SCORES))
+    Ok(scores()?.is_high(league, score))
 }
 
 /// Under a lock, so that two games which end together both count.
@@ -188,9 +134,7 @@ pub(super) fn enter(league: &str, score: Score) -> Result<()> {
     // Where the file system has no locks, the write is still whole.
     let _ = lock.lock();
     let mut all = scores()?;
-    let league = all.leagues.entry(league.to_owned()).or_default();
-    league.insert(place_in(league, &score), score);
-    league.truncate(MAX_SCORES);
+    all.enter(league, score);
     write_json(&path("scores.json")?, &all)
 }
 

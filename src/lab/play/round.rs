@@ -1,9 +1,7 @@
 //! One game that people play, apart from how it is shown.
 
-use std::sync::Arc;
-use std::time::Duration;
-
-use super::store::{self, Player, Saved, Score};
+use super::saved::{Player, Saved};
+use super::scores::Score;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::names;
 use crate::base::number;
@@ -11,27 +9,24 @@ use crate::base::seed::Stream;
 use crate::env::any::AnyEnv;
 use crate::env::rules::Action;
 use crate::env::simulator::Status;
-use crate::eval::agent_thread::AgentThread;
 use crate::game::rules::Side;
 use crate::lab::Lab;
 use crate::registry::guide::Guide;
 
-pub(super) const LEVELS: [&str; 4] = ["easy", "medium", "hard", "expert"];
+pub(crate) const LEVELS: [&str; 4] = ["easy", "medium", "hard", "expert"];
 
 pub(crate) struct Round {
-    pub(super) lab: Arc<Lab>,
-    pub(super) saved: Saved,
-    pub(super) kind: &'static str,
+    /// Without its moves, which are in `history`.
+    pub saved: Saved,
+    pub kind: &'static str,
     /// The environment and its settings.
-    pub(super) title: String,
-    pub(super) guide: Guide,
+    pub title: String,
+    pub guide: Guide,
     /// The environment's notes, when it was first read.
     pub notes: Vec<String>,
-    pub(super) live: Box<dyn AnyEnv>,
+    pub live: Box<dyn AnyEnv>,
     /// Each move, and who made it.
-    pub(super) history: Vec<(Action, Side)>,
-    opponent: Option<AgentThread>,
-    hinter: AgentThread,
+    pub history: Vec<(Action, Side)>,
     /// Why the opponent gave up.
     forfeit: Option<String>,
 }
@@ -49,7 +44,7 @@ fn agent_for(level: &str, guide: &Guide) -> String {
 impl Round {
     /// Of `players`, an environment for one takes the first person.
     pub fn new(
-        lab: &Arc<Lab>,
+        lab: &Lab,
         env: &str,
         mut players: Vec<Player>,
         hints_from: Option<&str>,
@@ -90,7 +85,7 @@ impl Round {
         Ok(Self { notes: environment.notes, ..round })
     }
 
-    pub fn resume(lab: &Arc<Lab>, mut saved: Saved) -> Result<Self> {
+    pub fn resume(lab: &Lab, mut saved: Saved) -> Result<Self> {
         let mut environment = lab.environment_in(&saved.env)?;
         let (entry, moves) = (environment.entry, std::mem::take(&mut saved.moves));
         let agents: Vec<&String> = saved.players.iter().flat_map(|player| &player.agent).collect();
@@ -104,19 +99,11 @@ impl Round {
             ))
             .fix("begin a new one"));
         }
-        let thinker = |agent: &String| {
-            let lab = Arc::clone(lab);
-            let env = saved.env.clone();
-            let agent = agent_for(agent, &entry.guide);
-            AgentThread::spawn(move || Ok(lab.environment_in(&env)?.enter(&agent)?.0))
-        };
-        let (opponent, hinter) = (agents.first().copied().map(thinker), thinker(&saved.hints_from));
         let (live, guide) = (environment.live(None)?, entry.guide);
         // People play without random openings.
         environment.resolved.remove("openings");
         let title = environment.to_string().trim_end_matches(':').to_owned();
         let mut round = Self {
-            lab: Arc::clone(lab),
             saved,
             kind: entry.name,
             title,
@@ -124,8 +111,6 @@ impl Round {
             notes: Vec::new(),
             live,
             history: Vec::new(),
-            opponent,
-            hinter,
             forfeit: None,
         };
         round.rewind(0)?;
@@ -144,13 +129,24 @@ impl Round {
     }
 
     /// The same players at another game.
-    pub fn anew(&self, seed: u64) -> Result<Self> {
-        Self::resume(&self.lab, Saved { seed, assisted: false, ..self.saved.clone() })
+    pub fn anew(&self, lab: &Lab, seed: u64) -> Result<Self> {
+        Self::resume(lab, Saved { seed, assisted: false, ..self.saved.clone() })
     }
 
-    pub fn save(&self, slot: &str) -> Result<()> {
+    pub fn to_saved(&self) -> Saved {
         let moves = self.history.iter().map(|&(action, _)| self.live.action_name(action)).collect();
-        store::save(slot, &Saved { moves, ..self.saved.clone() })
+        Saved { moves, ..self.saved.clone() }
+    }
+
+    /// The spec of the agent that plays, if one does.
+    pub fn opponent(&self) -> Option<String> {
+        let level = self.saved.players.iter().find_map(|player| player.agent.as_ref())?;
+        Some(agent_for(level, &self.guide))
+    }
+
+    /// The spec of the agent that gives hints.
+    pub fn hinter(&self) -> String {
+        agent_for(&self.saved.hints_from, &self.guide)
     }
 
     pub fn is_game(&self) -> bool {
@@ -173,7 +169,6 @@ impl Round {
         let side = self.live.side();
         self.live.step(action)?;
         self.history.push((action, side));
-        self.hinter.is_thinking = false;
         Ok(())
     }
 
@@ -182,10 +177,6 @@ impl Round {
         self.history.truncate(moves);
         // Episode 0 of an evaluation, so that a person can be set beside an agent.
         self.live.reset(Stream::EvaluationEpisode.seed(self.saved.seed, 0));
-        self.opponent
-            .iter_mut()
-            .chain([&mut self.hinter])
-            .for_each(|thinker| thinker.is_thinking = false);
         self.forfeit = None;
         self.history.iter().try_for_each(|&(action, _)| self.live.step(action).map(drop))
     }
@@ -198,39 +189,21 @@ impl Round {
         Ok(())
     }
 
-    /// Lets the opponent think for up to `time`, if it is its turn, and gives any move that it made.
-    pub fn let_opponent_move(&mut self, time: Duration) -> Result<Option<Action>> {
-        let is_its_turn = !self.is_over() && !self.is_persons_turn();
-        let Some(opponent) = self.opponent.as_mut().filter(|_| is_its_turn) else {
-            return Ok(None);
-        };
-        if !opponent.is_thinking {
-            opponent.ask(self.saved.seed, self.live.fork());
-        }
-        match opponent.answer(time).map(|answer| answer.map(|answer| answer.action)).transpose() {
+    /// Makes the move that the opponent chose, and gives it; or ends the game, if it forfeits.
+    pub fn take_answer(&mut self, answer: Result<Action>) -> Result<Option<Action>> {
+        match answer {
             Err(error) if error.kind() == ErrorKind::Forfeit => {
-                self.forfeit = Some(error.cause().to_owned())
+                self.forfeit = Some(error.cause().to_owned());
+                Ok(None)
             }
-            Ok(Some(action)) => return self.play(action).map(|()| Some(action)),
-            other => drop(other?),
+            answer => {
+                let action = answer?;
+                self.play(action).map(|()| Some(action))
+            }
         }
-        Ok(None)
     }
 
-    pub fn ask_for_hint(&mut self) {
-        self.saved.assisted = true;
-        self.hinter.ask(self.saved.seed, self.live.fork());
-    }
-
-    pub fn awaits_hint(&self) -> bool {
-        self.hinter.is_thinking
-    }
-
-    pub fn hint(&mut self, time: Duration) -> Option<Result<Action>> {
-        Some(self.hinter.answer(time)?.map(|answer| answer.action))
-    }
-
-    fn winner(&self) -> Option<Side> {
+    pub fn winner(&self) -> Option<Side> {
         let by_play =
             Side::BOTH.into_iter().find(|side| side.sign() * self.live.total_reward() > 0.0);
         self.forfeit.as_ref().map(|_| self.live.side().other()).or(by_play)

@@ -10,14 +10,14 @@ fn named(round: &Round, name: &str) -> Option<Action> {
     (0..round.live.action_count()).find(|&action| round.live.action_name(action) == name)
 }
 
-pub(super) fn action_for(round: &Round, direction: usize) -> Option<Action> {
+pub(crate) fn action_for(round: &Round, direction: usize) -> Option<Action> {
     named(round, DIRECTION_NAMES[direction])
         .or_else(|| named(round, COMPASS[direction]))
         .or_else(|| named(round, "coast").filter(|_| direction == DOWN))
 }
 
 /// Whether some action has no arrow, and must be picked from a list.
-pub(super) fn needs_a_list(round: &Round) -> bool {
+pub(crate) fn needs_a_list(round: &Round) -> bool {
     round.guide.row_time.is_none()
         && (0..4).filter_map(|direction| action_for(round, direction)).count()
             < round.live.action_count()
@@ -25,7 +25,7 @@ pub(super) fn needs_a_list(round: &Round) -> bool {
 
 /// A car, which heads for the lane that the keys so far have asked for.
 #[derive(Default)]
-pub(super) struct Wheel {
+pub(crate) struct Wheel {
     /// How many lanes to the right that is.
     turned: i32,
 }
