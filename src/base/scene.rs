@@ -3,23 +3,57 @@
 use std::ops::Range;
 use std::time::Duration;
 
+use serde::Serialize;
+
 use super::shape::{Point, Rgb, Sprite};
+use super::sprites::BLANK;
+
+/// How a piece gets from one picture to the next, for an animation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Travel {
+    /// It appears and disappears where it stands.
+    None,
+    /// To wherever one like it appears when it has left.
+    Glides,
+    /// It comes from above the board.
+    Falls,
+    /// One row down with each step.
+    Scrolls,
+    /// To the place that is listed for the action taken.
+    ByAction([Point; 4]),
+}
 
 /// A sprite on a board.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Piece {
     pub sprite: &'static Sprite,
-    /// Its column and its row on the whole board.
+    /// The column and the row of its top left corner, on the whole board.
     pub at: Point,
+    /// Its side, in squares.
+    pub size: f32,
     /// For the shapes that have no colour of their own.
     pub colour: Rgb,
     /// Written across it, in an ink that can be read on `colour`.
     pub label: String,
+    pub travel: Travel,
 }
 
 impl Piece {
     pub fn new(sprite: &'static Sprite, row: usize, column: usize) -> Self {
-        Self { sprite, at: [column as f32, row as f32], colour: [255; 3], label: String::new() }
+        Self::at(sprite, [column as f32, row as f32])
+    }
+
+    pub fn at(sprite: &'static Sprite, at: Point) -> Self {
+        Self { sprite, at, size: 1.0, colour: [255; 3], label: String::new(), travel: Travel::None }
+    }
+
+    /// Larger or smaller, about its centre.
+    pub fn sized(self, size: f32) -> Self {
+        Self { at: self.at.map(|edge| edge + (self.size - size) / 2.0), size, ..self }
+    }
+
+    pub fn travelling(self, travel: Travel) -> Self {
+        Self { travel, ..self }
     }
 
     /// Its row and its column.
@@ -45,6 +79,15 @@ pub(crate) struct Figure {
     pub colour: Rgb,
 }
 
+/// A part of a scene that can be pointed at. A move's name is one spot's, or two joined by `-`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct Spot {
+    pub name: String,
+    /// Its top left corner.
+    pub at: Point,
+    pub size: Point,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Scene {
     /// The part of the board that is drawn.
@@ -59,6 +102,7 @@ pub(crate) struct Scene {
     pub pieces: Vec<Piece>,
     /// In front of them all. An animation moves it smoothly, and keeps it in view.
     pub agent: Option<Piece>,
+    pub spots: Vec<Spot>,
     /// For how long to show each step, where steps are the instants of a motion.
     pub step_time: Option<Duration>,
 }
@@ -76,11 +120,25 @@ impl Scene {
             figures: Vec::new(),
             pieces: Vec::new(),
             agent: None,
+            spots: Vec::new(),
             step_time: None,
         }
     }
 
     pub fn place(&mut self, piece: Piece) {
         self.pieces.push(piece);
+    }
+
+    /// Writes on the floor, as a piece of this `size` in the square at `at` would be labelled.
+    pub fn write(&mut self, text: &str, at: Point, size: f32) {
+        self.place(Piece::at(&BLANK, at).sized(size).coloured(self.floor).labelled(text.into()));
+    }
+
+    pub fn line(&mut self, points: &[Point], width: f32, colour: Rgb) {
+        self.figures.push(Figure { points: points.to_vec(), stroke: Some(width), colour });
+    }
+
+    pub fn name_spot(&mut self, name: &str, at: Point, size: Point) {
+        self.spots.push(Spot { name: name.to_owned(), at, size });
     }
 }

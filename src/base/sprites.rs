@@ -9,6 +9,14 @@ pub(crate) const GOLD: Rgb = [250, 196, 48];
 pub(crate) const SKIN: Rgb = [250, 208, 170];
 pub(crate) const ICE: Rgb = [226, 242, 251];
 pub(crate) const ICE_SEAMS: Rgb = [200, 225, 241];
+pub(crate) const BLUE: Rgb = [0, 108, 184];
+pub(crate) const PAPER: Rgb = [244, 242, 236];
+
+/// Nothing but the piece's label.
+pub(crate) static BLANK: Sprite = Sprite { name: "blank", shapes: &[] };
+
+pub(crate) static DISC: Sprite =
+    Sprite { name: "disc", shapes: &[Shape::circle([50.0, 50.0], 42.0)] };
 
 /// A whole square in the piece's colour.
 pub(crate) static GROUND: Sprite =

@@ -62,7 +62,7 @@ impl Rules for ShortCorridor {
         let mut canvas = Canvas::new(4 * GOAL + 5, 1);
         canvas.write(0, 0, "| S | ~ |   | G |", FLOOR);
         canvas.write(4 * square + 1, 0, " @ ", WALKING);
-        let mut scene = Scene::new(0..1, 0..GOAL + 1, [244, 242, 236], Some([214, 210, 200]));
+        let mut scene = Scene::new(0..1, 0..GOAL + 1, sprites::PAPER, Some([214, 210, 200]));
         scene.place(Piece::new(&sprites::TILE, 0, SWITCHED).coloured(sprites::GOLD));
         scene.place(Piece::new(&sprites::GOAL, 0, GOAL));
         scene.agent = Some(Piece::new(&WALKER, 0, square));

@@ -9,6 +9,7 @@ pub(crate) mod moves;
 pub(crate) mod notation;
 pub(crate) mod row;
 pub(crate) mod rules;
+mod scenes;
 mod tuples;
 pub(crate) mod turns;
 pub(crate) mod ultimate;

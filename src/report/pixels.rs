@@ -42,7 +42,7 @@ impl Canvas {
     /// The picture as rows of pixels, 9 by 18 to a character. A control task is drawn in shapes, 600 by 400.
     pub fn pixels(&self) -> Array2<Rgb> {
         // Characters can only hint at these.
-        if let Some(scene) = self.scene.as_ref().filter(|scene| !scene.figures.is_empty()) {
+        if let Some(scene) = self.scene.as_ref().filter(|scene| scene.step_time.is_some()) {
             return super::picture::figures_alone(scene);
         }
         let mut pixels = Array2::from_elem((self.height() * CELL.1, self.width() * CELL.0), PAPER);

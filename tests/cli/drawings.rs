@@ -49,10 +49,15 @@ fn the_agent_stays_in_view_on_a_board_too_large_for_a_gif() {
 }
 
 #[test]
-fn the_boards_for_one_player_are_drawn_in_shapes() {
+fn the_boards_are_drawn_in_shapes() {
     let lab = Sandbox::new();
-    for env in ["ice", "road", "2048", "frozen-lake", "cliff", "taxi", "grid"] {
-        lab.ok(&format!("replay random --env {env}:max_steps=1 --delay 40 --gif board.gif"));
+    let alone = "ice road 2048 frozen-lake cliff taxi grid bandit random-walk blackjack gambler \
+        car-rental maximization-bias";
+    let games =
+        "tictactoe connect-four:size=4x4 gomoku:size=7x7 ultimate breakthrough:size=5x5 fish";
+    let alone = alone.split(' ').map(|env| format!("{env}:max_steps=1"));
+    for env in alone.chain(games.split(' ').map(str::to_owned)) {
+        lab.ok(&format!("replay random --env {env} --delay 40 --gif board.gif"));
         // Characters are drawn on a dark page.
         assert!(track(&lab, "board.gif", [28; 3]).iter().all(|frame| frame.1.is_none()), "{env}");
     }

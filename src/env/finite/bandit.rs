@@ -2,7 +2,7 @@
 
 use super::normal::standard_normal;
 use super::scenery::{CURRENT, Sampler};
-use super::{Finite, Scenery, Transition};
+use super::{Finite, Scenery, Transition, scenes};
 use crate::base::canvas::{Canvas, Style};
 use crate::base::error::Result;
 use crate::base::seed::Stream;
@@ -96,7 +96,7 @@ impl Scenery for Bandit {
             let label = format!("[{:2}]", arm + 1);
             canvas.write(pitch * (arm % IN_A_ROW), 1 + arm / IN_A_ROW, &label, CURRENT);
         }
-        canvas
+        canvas.with_scene(scenes::slot_machines(arms.min(MAX_SHOWN)))
     }
 
     fn sampler(&self) -> Option<Sampler> {

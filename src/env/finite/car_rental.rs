@@ -5,7 +5,7 @@
 use ndarray::Array2;
 
 use super::scenery::{CURRENT, MAP_TITLE, Sampler};
-use super::{Distributions, Finite, Scenery, Transition};
+use super::{Distributions, Finite, Scenery, Transition, scenes};
 use crate::base::canvas::{Canvas, Style};
 use crate::base::error::Result;
 use crate::base::seed::Rng;
@@ -189,7 +189,7 @@ impl Scenery for Business {
             );
             canvas.write(LABEL, y, &"o".repeat(cars), CURRENT);
         }
-        canvas
+        canvas.with_scene(scenes::car_parks(self.stock(state), self.cars))
     }
 
     fn space(&self) -> Space {

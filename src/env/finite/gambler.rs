@@ -1,7 +1,7 @@
 //! The gambler's problem (Sutton and Barto, example 4.3). A state is the capital.
 
 use super::scenery::{CURRENT, line};
-use super::{Finite, Scenery, Transition};
+use super::{Finite, Scenery, Transition, scenes};
 use crate::base::canvas::{Canvas, Style};
 use crate::base::error::Result;
 use crate::base::settings::{Key, Settings};
@@ -76,7 +76,7 @@ impl Scenery for Gambler {
         canvas.write(0, 0, &format!("capital {capital} of {}", self.goal), Style::PLAIN);
         canvas.write(0, 1, &format!("[{:BAR$}]", ""), Style::PLAIN);
         canvas.write(1, 1, &"$".repeat(filled), CURRENT);
-        canvas
+        canvas.with_scene(scenes::capital(capital, self.goal))
     }
 
     fn state_of(&self, observation: &[i32]) -> Option<usize> {

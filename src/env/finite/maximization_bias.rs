@@ -2,7 +2,7 @@
 
 use super::normal::standard_normal;
 use super::scenery::{CURRENT, Sampler};
-use super::{Finite, Scenery, Transition};
+use super::{Finite, Scenery, Transition, scenes};
 use crate::base::canvas::Canvas;
 use crate::base::error::Result;
 use crate::base::settings::{Key, Settings};
@@ -83,7 +83,7 @@ impl Scenery for Fork {
         let mut canvas = Canvas::from_text(" # <== B <-- A --> # ");
         let (x, name) = [(12, 'A'), (6, 'B'), (0, '#'), (18, '#')][state];
         canvas.write(x, 0, &format!("[{name}]"), CURRENT);
-        canvas
+        canvas.with_scene(scenes::fork(x / 6))
     }
 
     fn state_of(&self, observation: &[i32]) -> Option<usize> {

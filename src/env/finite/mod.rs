@@ -11,6 +11,7 @@ pub(crate) mod maximization_bias;
 mod normal;
 pub(crate) mod random_walk;
 mod scenery;
+mod scenes;
 pub(crate) mod table;
 pub(crate) mod taxi;
 mod transitions;

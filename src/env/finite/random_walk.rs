@@ -1,7 +1,7 @@
 //! The random walk (Sutton and Barto, examples 6.2, 7.1 and 9.1): there is nothing to choose, only values to predict.
 
 use super::scenery::{CURRENT, line};
-use super::{Finite, Scenery, Transition};
+use super::{Finite, Scenery, Transition, scenes};
 use crate::base::canvas::{Canvas, Style};
 use crate::base::error::Result;
 use crate::base::settings::{Key, Settings};
@@ -96,7 +96,7 @@ impl Scenery for Walk {
             }
         }
         canvas.focus_on(pitch * walker, 0);
-        canvas
+        canvas.with_scene(scenes::walk(self.state_count(), walker, &|state| self.state_name(state)))
     }
 
     fn state_of(&self, observation: &[i32]) -> Option<usize> {

@@ -2,7 +2,7 @@
 
 use super::{Road, Traffic};
 use crate::base::canvas::{Canvas, Style};
-use crate::base::scene::{Piece, Scene};
+use crate::base::scene::{Piece, Scene, Travel};
 use crate::base::shape::{Shape, Sprite};
 use crate::base::sprites::{DARK, GOLD, RED, WHITE};
 
@@ -74,7 +74,7 @@ pub(super) fn draw(road: &Road, traffic: &Traffic) -> Canvas {
                 scene.place(Piece::new(&LANE_LINE, y, lane + 1));
             }
             if is_closed {
-                scene.place(Piece::new(&BARRIER, y, lane + 1));
+                scene.place(Piece::new(&BARRIER, y, lane + 1).travelling(Travel::Scrolls));
             }
             if has_car {
                 scene.agent = Some(Piece::new(

@@ -1,8 +1,12 @@
 //! The board as coloured tiles, each as wide as the longest number needs.
 
+use super::line::{self, Merging};
 use crate::base::canvas::{Canvas, Rgb, Style};
-use crate::base::scene::{Piece, Scene};
+use crate::base::scene::{Piece, Scene, Travel};
+use crate::base::shape::Point;
 use crate::base::sprites::TILE;
+use crate::env::grid::{LEFT, RIGHT, UP};
+use crate::env::rules::Action;
 
 const FRAME: Style = Style::new([138, 138, 138], [138, 138, 138]);
 const DARK: Rgb = [48, 48, 48];
@@ -47,7 +51,30 @@ const TILE_COLOURS: [Rgb; 14] = [
 /// Room for 65536, so that the board seldom changes its size in play.
 const MIN_DIGITS: usize = 5;
 
-pub(super) fn draw(tiles: &[u64], ranks: &[u8], width: usize) -> Canvas {
+/// Where a tile comes to rest: it is the last one left when the line up to it has slid.
+fn destination(
+    ranks: &[u8],
+    width: usize,
+    merging: Merging,
+    cell: usize,
+    direction: Action,
+) -> Point {
+    let (row, column) = (cell / width, cell % width);
+    let mut cells: Vec<usize> = match direction {
+        LEFT | RIGHT => (row * width..(row + 1) * width).collect(),
+        _ => (column..ranks.len()).step_by(width).collect(),
+    };
+    if !matches!(direction, UP | LEFT) {
+        cells.reverse();
+    }
+    let ahead = cells.iter().take_while(|&&other| other != cell).count();
+    let mut slid: Vec<u8> = cells[..=ahead].iter().map(|&cell| ranks[cell]).collect();
+    line::slide(&mut slid, merging);
+    let rest = cells[slid.iter().rposition(|&rank| rank != 0).unwrap_or(ahead)];
+    [(rest % width) as f32, (rest / width) as f32]
+}
+
+pub(super) fn draw(tiles: &[u64], ranks: &[u8], width: usize, merging: Merging) -> Canvas {
     let digits = tiles.iter().map(|tile| tile.to_string().len()).fold(MIN_DIGITS, usize::max);
     let pitch = digits + 3;
     let rule = format!("+{}", "-".repeat(pitch - 1)).repeat(width) + "+";
@@ -63,8 +90,15 @@ pub(super) fn draw(tiles: &[u64], ranks: &[u8], width: usize) -> Canvas {
             let label = if tile == 0 { ".".to_owned() } else { tile.to_string() };
             let style = TILES[rank].bold();
             canvas.write(column * pitch + 1, y, &format!(" {label:>digits$} "), style);
-            let piece = Piece::new(&TILE, row, column).coloured(TILE_COLOURS[rank]);
-            scene.place(if tile == 0 { piece } else { piece.labelled(label) });
+            let piece = Piece::new(&TILE, row, column);
+            scene.place(piece.clone().coloured(TILE_COLOURS[0]));
+            if tile != 0 {
+                let ends = std::array::from_fn(|direction| {
+                    destination(ranks, width, merging, row * width + column, direction)
+                });
+                let piece = piece.coloured(TILE_COLOURS[rank]).labelled(label);
+                scene.place(piece.travelling(Travel::ByAction(ends)));
+            }
         }
     }
     canvas.with_scene(scene)

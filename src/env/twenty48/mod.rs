@@ -189,7 +189,8 @@ impl<G: Geometry> Rules for Twenty48<G> {
     }
 
     fn draw(&self, board: &G::Board) -> Canvas {
-        draw::draw(&self.tiles(board), &self.ranks(board).collect::<Vec<_>>(), self.size().0)
+        let ranks: Vec<u8> = self.ranks(board).collect();
+        draw::draw(&self.tiles(board), &ranks, self.size().0, self.geometry.merging())
     }
 
     fn in_between(&self, board: &G::Board, action: Action) -> Vec<G::Board> {

@@ -8,6 +8,7 @@ use super::bits::{Bits, below};
 use super::draw::{self, Naming};
 use super::notation;
 use super::rules::{Game, Side, Turn, squashed};
+use super::scenes;
 use crate::base::canvas::Canvas;
 use crate::base::error::{Error, Result};
 use crate::base::seed::Rng;
@@ -236,9 +237,9 @@ impl<B: Bits> Game for Breakthrough<B> {
     }
 
     fn draw(&self, pawns: &Pawns<B>) -> Canvas {
-        draw::board((self.width, self.height), Naming::Coordinates, |column, row| {
-            self.owner(pawns, column, row)
-        })
+        let size = (self.width, self.height);
+        let owner = |column, row| self.owner(pawns, column, row);
+        draw::board(size, Naming::Coordinates, owner).with_scene(scenes::pawns(size, &owner))
     }
 
     #[inline(always)]

@@ -2,6 +2,7 @@
 
 mod cells;
 mod hexes;
+mod scene;
 mod show;
 
 use rand::seq::SliceRandom;
@@ -195,7 +196,7 @@ impl Game for Fish {
     }
 
     fn draw(&self, floe: &Floe) -> Canvas {
-        show::draw(floe)
+        show::draw(floe).with_scene(scene::draw(floe))
     }
 
     /// A fish in reach counts as half of one in hand.

@@ -16,7 +16,7 @@ const ICE: [Rgb; 3] = [[238, 238, 238], [175, 255, 255], [255, 215, 95]];
 const MARGIN: usize = 2;
 const WIDTH: usize = 33;
 
-fn owner(floe: &Floe, tile: usize) -> Option<Side> {
+pub(super) fn owner(floe: &Floe, tile: usize) -> Option<Side> {
     Side::BOTH.into_iter().find(|&side| floe.penguins[side as usize].has(tile))
 }
 

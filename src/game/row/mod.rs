@@ -9,6 +9,7 @@ use super::bits::{Bits, below};
 use super::draw::{self, Naming};
 use super::notation;
 use super::rules::{Game, Side, Turn, squashed};
+use super::scenes;
 use crate::base::canvas::Canvas;
 use crate::base::error::{Error, Result};
 use crate::base::seed::Rng;
@@ -250,9 +251,10 @@ impl<B: Bits> Game for InARow<B> {
     }
 
     fn draw(&self, stones: &Stones<B>) -> Canvas {
-        draw::board(self.shape.size, self.shape.naming(), |column, row| {
-            stones.owner(self.shape.bit(column, row))
-        })
+        let Shape { size, length, .. } = self.shape;
+        let naming = self.shape.naming();
+        let owner = |column, row| stones.owner(self.shape.bit(column, row));
+        draw::board(size, naming, owner).with_scene(scenes::in_a_row(size, naming, length, &owner))
     }
 
     #[inline(always)]

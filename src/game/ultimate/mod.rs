@@ -3,6 +3,7 @@
 //! Boards and cells are both numbered row by row. A move is written as its board and its cell: `53`.
 
 mod cells;
+mod scene;
 
 use super::bits::{Bits, below};
 use super::draw::{self, FAINT, LIGHT, SHADED};
@@ -212,7 +213,7 @@ impl Game for Ultimate {
                 .for_each(|side| draw::piece(&mut canvas, x + 1, y, side));
             canvas.name_square(&name, x, y, 4, 1);
         }
-        canvas
+        canvas.with_scene(scene::draw(boards, is_running))
     }
 
     #[inline(always)]

@@ -121,9 +121,11 @@ impl Stage {
 
     fn draw_piece(&self, drawing: &mut Drawing, piece: &Piece, at: Point) {
         let [x, y] = [0, 1].map(|axis| at[axis] - self.first[axis] as f32);
-        let is_within = |at: f32, count: usize| (0.0..=count as f32 - 1.0).contains(&at);
+        let is_within =
+            |at: f32, count: usize| (0.25..=count as f32 - 0.25).contains(&(at + piece.size / 2.0));
         if is_within(x, self.shown[0]) && is_within(y, self.shown[1]) {
-            drawing.piece(piece, [MARGIN + self.side * x, TOP + self.side * y], self.side);
+            let corner = [MARGIN + self.side * x, TOP + self.side * y];
+            drawing.piece(piece, corner, self.side * piece.size);
         }
     }
 

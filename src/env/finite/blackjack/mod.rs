@@ -8,7 +8,7 @@ mod hand;
 use ndarray::Array2;
 
 use super::scenery::CURRENT;
-use super::{Finite, Scenery, Transition};
+use super::{Finite, Scenery, Transition, scenes};
 use crate::base::canvas::{Canvas, Style};
 use crate::base::error::Result;
 use crate::base::names;
@@ -225,7 +225,8 @@ impl Scenery for Casino {
             canvas.write(0, y, &format!("{who:LABEL$}     {remark}"), Style::PLAIN);
             canvas.write(LABEL, y, &format!("[{cards:>2}]"), CURRENT);
         }
-        canvas
+        let dealer = (card_name(round.showing), round.dealers_result());
+        canvas.with_scene(scenes::card_table(dealer, round.player.sum(), remark))
     }
 
     /// Gymnasium's: the player's sum, the dealer's card, and 1 for a usable ace. But a natural that

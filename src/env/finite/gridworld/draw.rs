@@ -5,7 +5,7 @@ use super::map::Tile;
 use crate::base::canvas::{Canvas, Style, window};
 use crate::base::scene::{Piece, Scene};
 use crate::base::shape::{Rgb, Shape, Sprite};
-use crate::base::sprites::{self, GROUND, TILE};
+use crate::base::sprites::{self, DISC, GROUND, TILE};
 
 const FLOOR: Style = Style::new([138, 138, 138], [238, 238, 238]);
 const WALL: Style = Style::new([108, 108, 108], [78, 78, 78]);
@@ -44,8 +44,6 @@ static WINDS: [[Sprite; 3]; 2] = [
         Sprite { name: "wind-up-3", shapes: &UPWARD },
     ],
 ];
-
-static DISC: Sprite = Sprite { name: "disc", shapes: &[Shape::circle([50.0, 50.0], 42.0)] };
 
 /// No screen shows more cells a side.
 const MAX_SHOWN: usize = 128;
