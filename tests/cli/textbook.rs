@@ -366,10 +366,10 @@ fn figure_10_4_a_larger_n_wants_a_smaller_step_size() {
 
 #[test]
 fn figure_12_10_a_large_lambda_is_best_but_not_the_largest() {
-    let grid = "sweep.grid.learner.lambda=[0,0.92,0.99] sweep.grid.learner.alpha=[1.0,1.2]";
+    let grid = "sweep.grid.learner.alpha=[1.0,1.2]";
     let figure = Figure::of("12.10", &format!("sweep.seeds=5 {grid}"));
     let [none, middle, most] =
-        [0.0, 0.92, 0.99].map(|lambda| figure.mean(&format!("lambda={lambda}"), [1.0, 1.2]));
+        [0.0, 0.92, 0.99].map(|lambda| figure.mean(&format!("λ = {lambda}"), [1.0, 1.2]));
     assert!(middle < none.min(most), "{none}, {middle}, {most}");
 }
 

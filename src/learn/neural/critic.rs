@@ -1,5 +1,7 @@
 //! A network that estimates V(s), by regression on returns.
 
+use std::ops::Range;
+
 use super::buffer::Buffer;
 use super::design::Design;
 use super::mlp::{Mlp, Optimizer, Pass};
@@ -25,11 +27,16 @@ impl Critic {
         self.pass.output(0)[0]
     }
 
-    /// Gives `values` V(S) of each transition.
-    pub fn write_values(&mut self, buffer: &Buffer, values: &mut Vec<f32>) -> Result<()> {
+    /// Gives `values` V(S) of each of these transitions.
+    pub fn write_values(
+        &mut self,
+        buffer: &Buffer,
+        transitions: Range<usize>,
+        values: &mut Vec<f32>,
+    ) -> Result<()> {
         values.clear();
-        while values.len() < buffer.len() {
-            let batch = values.len()..buffer.len().min(values.len() + self.batch_size);
+        for start in transitions.clone().step_by(self.batch_size) {
+            let batch = start..transitions.end.min(start + self.batch_size);
             let observations = batch.clone().map(|index| buffer.get(index).observation);
             self.network.forward(&mut self.pass, observations);
             values.extend((0..batch.len()).map(|row| self.pass.output(row)[0]));

@@ -90,7 +90,7 @@ impl Learner for Ppo {
 impl Ppo {
     fn update(&mut self, actor: &mut Actor, episode: &mut Episode<'_>) -> Result<()> {
         let Self { rollout, critic, values, advantages, returns, .. } = self;
-        critic.write_values(rollout, values)?;
+        critic.write_values(rollout, 0..rollout.len(), values)?;
         let value_of = |observation: &[f32]| critic.value(observation);
         gae(rollout, self.envs, self.lambda, values, value_of, advantages);
         returns.clear();

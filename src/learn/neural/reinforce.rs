@@ -37,8 +37,9 @@ pub(super) struct Reinforce {
     next_s: View,
     pi: Softmax,
     pass: Pass,
-    /// G and δ, by step.
+    /// G, by step of the episode.
     returns: Vec<f32>,
+    /// δ, by step of a batch.
     advantages: Vec<f32>,
 }
 
@@ -58,24 +59,21 @@ impl Learner for Reinforce {
             self.returns[t] = g;
         }
 
-        self.advantages.clear();
-        self.advantages.resize(steps, 0.0);
-        if let Some(baseline) = &mut self.baseline {
-            baseline.write_values(&self.trajectory, &mut self.advantages)?;
-        }
-        for (advantage, g) in self.advantages.iter_mut().zip(&self.returns) {
-            *advantage = g - *advantage;
-        }
-        if self.normalizes_advantages {
-            normalize(&mut self.advantages);
-        }
-
         for batch in batches(steps, self.batch_size) {
+            self.advantages.clear();
+            self.advantages.resize(batch.len(), 0.0);
             if let Some(baseline) = &mut self.baseline {
+                baseline.write_values(&self.trajectory, batch.clone(), &mut self.advantages)?;
                 let alpha = self.baseline_alpha;
                 let value_loss =
                     baseline.fit(&self.trajectory, &self.returns, batch.clone(), 1.0, alpha)?;
                 episode.log("value_loss", value_loss);
+            }
+            for (advantage, g) in self.advantages.iter_mut().zip(&self.returns[batch.clone()]) {
+                *advantage = g - *advantage;
+            }
+            if self.normalizes_advantages {
+                normalize(&mut self.advantages);
             }
             self.fit_actor(actor, batch, episode)?;
         }
@@ -132,7 +130,7 @@ impl Reinforce {
             let sample = trajectory.get(t);
             let (logits, gradient) = pass.output_and_gradient(row);
             pi.set(logits, sample.mask);
-            let delta = self.advantages[t];
+            let delta = self.advantages[row];
             pi.write_gradient(sample.action, delta, self.entropy_coefficient, gradient);
             episode.log("policy_loss", (-delta * pi.log_probability(sample.action)).into());
             episode.log("entropy", pi.entropy().into());
