@@ -70,12 +70,14 @@ struct Details {
     place: Option<Place>,
     cause: String,
     fix: Option<String>,
+    wants_memory: bool,
 }
 
 impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, cause: impl Into<String>) -> Self {
-        Self(Box::new(Details { kind, place: None, cause: cause.into(), fix: None }))
+        let wants_memory = kind == ErrorKind::MemoryLimit;
+        Self(Box::new(Details { kind, place: None, cause: cause.into(), fix: None, wants_memory }))
     }
 
     /// An error in what the user gave.
@@ -98,6 +100,18 @@ impl Error {
     pub fn fix(mut self, fix: impl Into<String>) -> Self {
         self.0.fix = Some(fix.into());
         self
+    }
+
+    /// Says that a machine with more memory would not have it.
+    #[must_use]
+    pub(crate) fn for_want_of_memory(mut self) -> Self {
+        self.0.wants_memory = true;
+        self
+    }
+
+    #[cfg(feature = "browser")]
+    pub(crate) fn wants_memory(&self) -> bool {
+        self.0.wants_memory
     }
 
     /// Adds a clause to the cause.

@@ -2,6 +2,7 @@
 
 mod board;
 mod files;
+mod learn;
 
 use std::cell::RefCell;
 use std::sync::LazyLock;
@@ -9,14 +10,16 @@ use std::sync::LazyLock;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::lab::Lab;
 
 static LAB: LazyLock<Lab> = LazyLock::new(|| Lab::new().cache_in(None));
 
 /// What the screens keep between requests.
 #[derive(Default)]
-struct Page {}
+struct Page {
+    learn: learn::Learn,
+}
 
 impl Page {
     /// `to` names who is asked, and `do` what for.
@@ -26,6 +29,7 @@ impl Page {
         match to.as_str() {
             "catalogue" => Ok(json!(lab.list())),
             "files" => files::respond(parse(request)?, bytes),
+            "learn" => self.learn.respond(lab, parse(request)?),
             _ => Err(bad_request(format!("nobody is called `{to}`"))),
         }
     }
@@ -54,7 +58,8 @@ pub fn respond_to_page(request: &[u8], bytes: &mut Vec<u8>, clock: fn() -> f64) 
         Err(error) => {
             let text = error.to_string();
             let (message, help) = text.split_once("\n  help: ").unwrap_or((&text, ""));
-            let kind = format!("{:?}", error.kind());
+            let kind = if error.wants_memory() { ErrorKind::MemoryLimit } else { error.kind() };
+            let kind = format!("{kind:?}");
             json!({ "error": { "kind": kind, "message": message, "help": help } }).to_string()
         }
     }

@@ -27,12 +27,22 @@ pub(super) fn measure(
     environment: &Environment<'_>,
     notes: &mut Vec<String>,
 ) -> Result<Vec<Baseline>> {
+    measure_some(environment, &NAMES, TIME_LIMIT, notes)
+}
+
+pub(crate) fn measure_some(
+    environment: &Environment<'_>,
+    agents: &[&'static str],
+    time: Duration,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Baseline>> {
     let offered = environment.problem.agent_names();
-    let agents: Vec<&str> = NAMES
-        .into_iter()
+    let agents: Vec<&str> = agents
+        .iter()
+        .copied()
         .filter(|agent| offered.contains(agent) && !environment.entry.is_game)
         .collect();
-    let deadline = environment.deadline().or_after(TIME_LIMIT);
+    let deadline = environment.deadline().or_after(time);
     let measure = |agent: &'static str| match agent {
         "random" => played(environment, agent, &AgentKind::RANDOM, EPISODES, deadline.clone()),
         "heuristic" => {

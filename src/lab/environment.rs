@@ -93,7 +93,7 @@ impl Lab {
         store::runs_in(Path::new(store::RUNS_FOLDER)).into_iter().filter(fits).collect()
     }
 
-    pub(super) fn environment_of(&self, config: &Config) -> Result<Environment<'_>> {
+    pub(crate) fn environment_of(&self, config: &Config) -> Result<Environment<'_>> {
         config.check_top_level()?;
         let mut settings = config.section("env")?;
         let known = self.registry.environment_names();

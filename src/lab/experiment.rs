@@ -378,7 +378,8 @@ fn check_eval_memory(eval: &Settings, episodes: u64) -> Result<()> {
                 "episodes",
                 format!("would take {megabytes} MB, more than this machine can spare"),
             )
-            .fix("lower it, and measure the finished run with `icelab eval`"));
+            .fix("lower it, and measure the finished run with `icelab eval`")
+            .for_want_of_memory());
     }
     Ok(())
 }

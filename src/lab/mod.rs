@@ -11,14 +11,14 @@ pub(crate) mod environment;
 mod equipment;
 pub(crate) mod evaluate;
 mod exact_curves;
-mod experiment;
+pub(crate) mod experiment;
 pub(crate) mod export;
 #[cfg(not(target_family = "wasm"))]
 pub(crate) mod hand_ins;
 pub(crate) mod import;
 #[cfg(not(target_family = "wasm"))]
 pub(crate) mod inspect;
-mod keys;
+pub(crate) mod keys;
 pub(crate) mod list;
 mod opponents;
 pub(crate) mod plan;
@@ -27,7 +27,7 @@ pub(crate) mod play;
 pub(crate) mod plot;
 mod plot_table;
 mod policies;
-mod presets;
+pub(crate) mod presets;
 pub(crate) mod replay;
 mod seating;
 pub(crate) mod session;

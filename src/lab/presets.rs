@@ -8,13 +8,13 @@ use crate::base::files;
 use crate::base::names;
 
 /// Each preset's name and text, listed by the build script.
-pub(super) const PRESETS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/presets.rs"));
+pub(crate) const PRESETS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/presets.rs"));
 
-pub(super) fn find(name: &str) -> Option<(&'static str, &'static str)> {
+pub(crate) fn find(name: &str) -> Option<(&'static str, &'static str)> {
     PRESETS.iter().copied().find(|preset| names::same(preset.0, name))
 }
 
-pub(super) fn names() -> Vec<&'static str> {
+pub(crate) fn names() -> Vec<&'static str> {
     PRESETS.iter().map(|preset| preset.0).collect()
 }
 

@@ -72,6 +72,12 @@ impl Worker {
         }
     }
 
+    fn at_start(&self) -> Box<dyn AnyEnv> {
+        let mut env = self.env.fork();
+        env.reset(0);
+        env
+    }
+
     /// Trains the episode that follows `done`, and gives the steps that took: none if it was halted
     /// before it began.
     #[inline]
@@ -222,20 +228,15 @@ impl Trainer {
 
     /// The episode that was recorded, or else the values as they are, at a start. `None` without a table.
     pub fn recording(&mut self, rates: Rates, atlas: &Arc<Atlas>) -> Option<Recording> {
-        let Worker { env, learner, recorder, .. } = &mut self.workers[0];
-        let mut start = env.fork();
-        start.reset(0);
+        let start = self.workers[0].at_start();
+        let Worker { learner, recorder, .. } = &mut self.workers[0];
         Recording::new(recorder.take().unwrap_or_default(), &mut **learner, &*start, rates, atlas)
     }
 
     /// Plays the next step of an episode that is only for show, with the policy so far.
     pub fn demonstrate(&mut self) -> Result<Frame> {
         let worker = &self.workers[0];
-        let (env, begun) = self.shown.get_or_insert_with(|| {
-            let mut env = worker.env.fork();
-            env.reset(0);
-            (env, 0)
-        });
+        let (env, begun) = self.shown.get_or_insert_with(|| (worker.at_start(), 0));
         let seats = env.is_game().then(|| Seats::of(&**env, Side::First, false));
         if env.status() != Status::Running {
             let last = Frame { seats, ..Frame::last(&**env) };
@@ -249,6 +250,12 @@ impl Trainer {
         let frame = Frame { seats, ..Frame::choosing(&**env, action, agent.action_values(), None) };
         env.step(action)?;
         Ok(frame)
+    }
+
+    /// The episode of which [`demonstrate`](Self::demonstrate) will play the next step.
+    #[cfg(feature = "browser")]
+    pub fn on_show(&mut self) -> &mut dyn AnyEnv {
+        &mut *self.shown.get_or_insert_with(|| (self.workers[0].at_start(), 0)).0
     }
 
     /// Each thread takes the next episode that nobody has begun.

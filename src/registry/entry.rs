@@ -97,10 +97,16 @@ impl Entry {
         !self.is_game && !is_among(reward::STEP.name, self.keys)
     }
 
-    /// The rewards that `resolved` settings change, each with its usual value.
-    pub(crate) fn shaped_rewards(&self, resolved: &toml::Table) -> Vec<(&'static str, f64)> {
+    /// The keys that shape the rewards, each with its usual value under `resolved` settings.
+    pub(crate) fn usual_rewards(&self, resolved: &toml::Table) -> Vec<(&'static str, f64)> {
         let mut rewards = (self.own_rewards)(resolved);
         rewards.extend(self.leaves_step_reward_to_lab().then_some((reward::STEP.name, 0.0)));
+        rewards
+    }
+
+    /// Those of them that the settings change.
+    pub(crate) fn shaped_rewards(&self, resolved: &toml::Table) -> Vec<(&'static str, f64)> {
+        let mut rewards = self.usual_rewards(resolved);
         let given = |key: &str| resolved.get(key).and_then(toml::Value::as_float);
         rewards.retain(|&(key, usual)| given(key).is_some_and(|given| given != usual));
         rewards

@@ -16,6 +16,7 @@ pub(crate) mod picture;
 pub(crate) mod pixels;
 pub(crate) mod plot;
 pub(crate) mod solution;
+pub(crate) mod spelling;
 pub(crate) mod sweep;
 pub(crate) mod table;
 pub(crate) mod train;

@@ -100,6 +100,11 @@ impl Stepwise {
         Ok(Self { v, iteration: Some(iteration), is_over: false, ..sweeps })
     }
 
+    /// The values so far, with the Q-values that one more backup makes of them.
+    pub fn values(&self, mdp: &Mdp) -> Values {
+        Values::new(&mut sweeper(mdp, self.gamma), self.v.clone())
+    }
+
     pub fn iterates_policies(&self) -> bool {
         self.iteration.is_some()
     }
@@ -158,7 +163,7 @@ impl Stepwise {
     /// State by state, for each action, whether it is policy iteration's, or else greedy for the values.
     pub fn best_actions(&self, mdp: &Mdp) -> Vec<bool> {
         let Some(iteration) = &self.iteration else {
-            return Values::new(&mut sweeper(mdp, self.gamma), self.v.clone()).best_actions();
+            return self.values(mdp).best_actions();
         };
         let mut is_best = vec![false; mdp.state_count() * mdp.action_count];
         for s in 0..mdp.state_count() {

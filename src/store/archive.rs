@@ -74,7 +74,9 @@ fn check_room(file_bytes: u64) -> Result<()> {
     }
     let allowed_mb = machine::memory_mb();
     let cause = format!("opening it takes {needed_mb} MB, and this machine allows {allowed_mb} MB");
-    Err(Error::new(ErrorKind::System, cause).fix("open it on a machine with more memory"))
+    Err(Error::new(ErrorKind::System, cause)
+        .fix("open it on a machine with more memory")
+        .for_want_of_memory())
 }
 
 fn decode<H: DeserializeOwned>(mut file: impl Read, size: u64) -> Result<(H, Tensors)> {

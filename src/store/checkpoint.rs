@@ -26,6 +26,9 @@ pub(crate) struct Standing {
     pub block: Tally,
     #[serde(rename = "pace")]
     pub timetable: Timetable,
+    /// Whether its settings were changed while it trained.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub steered: bool,
 }
 
 /// The counts at which the next row of the curve and the next evaluation are due.

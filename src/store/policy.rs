@@ -29,6 +29,9 @@ pub(crate) struct Provenance {
     pub cut_short: bool,
     /// In a run's best policy, the mean return and the mean steps of its evaluation.
     pub score: Option<[f64; 2]>,
+    /// Whether its settings were changed while it trained, so that no config repeats it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub steered: bool,
 }
 
 #[derive(Serialize, Deserialize)]

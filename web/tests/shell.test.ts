@@ -5,7 +5,7 @@ onEachSize("a link to no screen says so, as text", async ({ page, open, shot }) 
   await open("#<b>nowhere");
   assert.match(await page.getByRole("alert").innerText(), /names no screen/);
   assert.equal(await page.locator("b").count(), 0);
-  await page.getByText("penguin").or(page.getByText("cartpole")).first().waitFor({ state: "attached" });
+  await page.getByText("Nothing is learned yet").waitFor();
   await shot("shell");
 });
 

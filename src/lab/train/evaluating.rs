@@ -81,7 +81,8 @@ impl Run<'_> {
         self.last_evaluation = Some(evaluation);
         let is_best =
             self.best.is_none_or(|best| environment.objective().order(score, best).is_gt());
-        if is_best && plan.keep != Keep::Curves {
+        // Evaluations under different settings cannot be ranked.
+        if is_best && plan.keep != Keep::Curves && !self.standing.steered {
             self.best = Some(score);
             self.save_best()?;
         }
@@ -139,12 +140,7 @@ impl Run<'_> {
         let tensors = self.experiment.policy_tensors()?;
         self.writer.write(|folder| {
             let best = folder.join(BEST_FOLDER);
-            write_config(
-                &best,
-                &config,
-                provenance.threads,
-                "# It ends at the best evaluation.\n",
-            )?;
+            write_config(&best, &config, &self.standing, "# It ends at the best evaluation.\n")?;
             self.experiment.save_policy(&best, provenance, &tensors)
         })
     }

@@ -1,6 +1,8 @@
 //! A training run, from its config to a finished folder.
 
 mod evaluating;
+#[cfg(feature = "browser")]
+pub(crate) mod live;
 #[cfg(not(target_family = "wasm"))]
 pub(super) mod on_disk;
 pub(crate) mod options;

@@ -4,17 +4,15 @@ use std::path::Path;
 use std::time::Instant;
 
 use super::options::TrainOptions;
-use super::running::{Ended, Run};
+use super::running::{Ended, Run, prune};
 use super::supervisor::Supervisor;
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::files;
 use crate::lab::baselines::TIME_LIMIT;
 use crate::lab::config::Config;
 use crate::lab::environment::Environment;
 use crate::lab::evaluate::check_threads;
 use crate::lab::experiment::Experiment;
 use crate::lab::inspect::Diagnosis;
-use crate::lab::plan::Keep;
 use crate::lab::{Lab, baselines};
 use crate::report::train::{Stop, TrainReport};
 use crate::store;
@@ -155,15 +153,4 @@ pub(in crate::lab) fn prepare(
     supervisor: &Supervisor<'_>,
 ) -> Result<()> {
     Run::open(experiment, folder, supervisor).map(drop)
-}
-
-/// Removes what a finished run is not to keep, and says whether its policy is left.
-fn prune(folder: &Path, keep: Keep) -> Result<bool> {
-    if keep != Keep::Everything {
-        files::remove(&folder.join(CHECKPOINT_FILE))?;
-    }
-    if keep == Keep::Curves {
-        store::remove_policies(folder)?;
-    }
-    Ok(keep != Keep::Curves)
 }

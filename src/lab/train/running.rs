@@ -12,6 +12,7 @@ use crate::eval::evaluation::Evaluation;
 use crate::eval::tally::Tally;
 use crate::lab::environment::Environment;
 use crate::lab::experiment::Experiment;
+use crate::lab::plan::Keep;
 use crate::lab::trainer::Stretch;
 use crate::learn::schedule::Counts;
 use crate::policy::tensor::Tensor;
@@ -22,7 +23,9 @@ use crate::store::columns::INTERVAL;
 use crate::store::journal::Journal;
 use crate::store::policy::{Provenance, SavedPolicy};
 use crate::store::writer::RunWriter;
-use crate::store::{BEST_FOLDER, CONFIG_FILE, CURVE_FILE, EVAL_FILE, RESULT_FILE};
+use crate::store::{
+    self, BEST_FOLDER, CHECKPOINT_FILE, CONFIG_FILE, CURVE_FILE, EVAL_FILE, RESULT_FILE,
+};
 
 /// How much of the recent return each newer block replaces.
 const RECENT_WEIGHT: f64 = 0.1;
@@ -48,6 +51,9 @@ pub(super) struct Run<'a> {
     pub is_hurried: bool,
     pub watched: Option<Watched<'a>>,
     last_housekeeping: Instant,
+    last_checkpoint: Instant,
+    /// The time between checkpoints, unless the config gives one.
+    checkpoint_interval: Duration,
     recent_return: Option<f64>,
 }
 
@@ -111,6 +117,7 @@ impl<'a> Run<'a> {
                             threads,
                             block,
                             timetable: Timetable::new(&experiment.plan),
+                            steered: false,
                         },
                         logs,
                         None,
@@ -122,7 +129,7 @@ impl<'a> Run<'a> {
             on_begin();
         }
         files::remove(&folder.join(RESULT_FILE))?;
-        write_config(folder, &experiment.to_toml(&experiment.resolved), standing.threads, "")?;
+        write_config(folder, &experiment.to_toml(&experiment.resolved), &standing, "")?;
         let writer = RunWriter::open(folder, [&logs[0], &logs[1]], experiment.plan.tensorboard)?;
         Ok(Self {
             experiment,
@@ -137,6 +144,8 @@ impl<'a> Run<'a> {
             is_hurried: false,
             watched: None,
             last_housekeeping: Instant::now(),
+            last_checkpoint: Instant::now(),
+            checkpoint_interval: USUAL_CHECKPOINT_INTERVAL,
             recent_return: None,
         })
     }
@@ -144,7 +153,21 @@ impl<'a> Run<'a> {
     /// Trains and saves.
     pub fn complete(mut self) -> Result<Ended<'a>> {
         self.begin_showing()?;
-        let (mut stop, failure) = match self.train() {
+        let trained = self.train();
+        let (stop, failure) = self.close(trained)?;
+        let is_hurried = self.is_hurried || stop == Stop::Interrupted;
+        let Self { experiment, writer, standing, last_evaluation, scores, notes, .. } = self;
+        let mut report = bare_report(&writer.folder, &experiment, &standing, stop, last_evaluation);
+        report.notes = notes;
+        if report.evaluation.is_some() {
+            report.scores = scores;
+        }
+        Ok(Ended { report, failure, is_hurried, environment: experiment.environment, writer })
+    }
+
+    /// Saves and evaluates what was `trained`. Gives the error that ended training, if it leaves a run to keep.
+    pub fn close(&mut self, trained: Result<Stop>) -> Result<(Stop, Option<Error>)> {
+        let (mut stop, failure) = match trained {
             Ok(stop) => (stop, None),
             Err(error) if leaves_a_policy(&error) => (Stop::Interrupted, Some(error)),
             Err(error) => return Err(error),
@@ -176,66 +199,61 @@ impl<'a> Run<'a> {
             let remark =
                 format!("# train.episodes is where a budget of {seconds} seconds ran out.\n");
             let config = self.experiment.to_toml(&self.config_until_now());
-            self.writer
-                .write(|folder| write_config(folder, &config, self.standing.threads, &remark))?;
-        }
-        let is_hurried = self.is_hurried || stop == Stop::Interrupted;
-        let Self { experiment, writer, standing, last_evaluation, scores, notes, .. } = self;
-        let mut report = bare_report(&writer.folder, &experiment, &standing, stop, last_evaluation);
-        report.notes = notes;
-        if report.evaluation.is_some() {
-            report.scores = scores;
+            self.writer.write(|folder| write_config(folder, &config, &self.standing, &remark))?;
         }
         let kept = if is_saved { "what was learned until then is" } else { "its logs are" };
-        let saved = format!("{kept} saved in {}", writer.folder.display());
-        let failure = failure.map(|error| error.and(saved));
-        Ok(Ended { report, failure, is_hurried, environment: experiment.environment, writer })
+        let saved = format!("{kept} saved in {}", self.writer.folder.display());
+        Ok((stop, failure.map(|error| error.and(saved))))
     }
 
     fn train(&mut self) -> Result<Stop> {
-        let budget = self.experiment.plan.budget;
-        let given_interval = self.experiment.plan.checkpoint_interval;
-        let mut interval = given_interval.unwrap_or(USUAL_CHECKPOINT_INTERVAL);
-        let mut last_checkpoint = Instant::now();
-        let mut has_time = self.standing.seconds < budget.seconds;
+        let mut has_time = self.standing.seconds < self.experiment.plan.budget.seconds;
         loop {
-            let done = self.standing.done;
-            self.keep_house()?;
-            if budget.is_counted_out(done) {
-                return Ok(Stop::Budget);
+            if let Some(stop) = self.attend(has_time)? {
+                return Ok(stop);
             }
-            // No config has a budget of no episodes, so such a run stays unfinished.
-            if !has_time && done.episodes == 0 {
-                self.notes.push("`train.seconds` ran out before the first step".to_owned());
-                return Ok(Stop::Interrupted);
-            }
-            if !has_time {
-                return Ok(Stop::Time);
-            }
-            if self.supervisor.is_asked_to_stop() {
-                return Ok(Stop::Interrupted);
-            }
-            if last_checkpoint.elapsed() >= interval {
-                let started = Instant::now();
-                self.save_checkpoint()?;
-                interval = given_interval.unwrap_or(
-                    USUAL_CHECKPOINT_INTERVAL.max(CHECKPOINT_PATIENCE * started.elapsed()),
-                );
-                last_checkpoint = Instant::now();
-            }
-            if self.standing.timetable.take_log(&self.experiment.plan, done) {
-                self.log_block()?;
-            }
-            let mut timetable = self.standing.timetable.clone();
-            if timetable.take_evaluation(&self.experiment.plan, done) && !self.evaluate()? {
-                return Ok(Stop::Interrupted);
-            }
-            self.standing.timetable = timetable;
             has_time = match self.watched.clone() {
                 Some(watched) => self.train_watched(&watched)?,
                 None => self.train_stretch(Leg::FREE)?,
             };
         }
+    }
+
+    /// Does what is due between two stretches of training. Gives the reason to stop, if there is one.
+    pub fn attend(&mut self, has_time: bool) -> Result<Option<Stop>> {
+        let done = self.standing.done;
+        self.keep_house()?;
+        if self.experiment.plan.budget.is_counted_out(done) {
+            return Ok(Some(Stop::Budget));
+        }
+        // No config has a budget of no episodes, so such a run stays unfinished.
+        if !has_time && done.episodes == 0 {
+            self.notes.push("`train.seconds` ran out before the first step".to_owned());
+            return Ok(Some(Stop::Interrupted));
+        }
+        if !has_time {
+            return Ok(Some(Stop::Time));
+        }
+        if self.supervisor.is_asked_to_stop() {
+            return Ok(Some(Stop::Interrupted));
+        }
+        let interval = self.experiment.plan.checkpoint_interval.unwrap_or(self.checkpoint_interval);
+        if self.last_checkpoint.elapsed() >= interval {
+            let started = Instant::now();
+            self.save_checkpoint()?;
+            self.checkpoint_interval =
+                USUAL_CHECKPOINT_INTERVAL.max(CHECKPOINT_PATIENCE * started.elapsed());
+            self.last_checkpoint = Instant::now();
+        }
+        if self.standing.timetable.take_log(&self.experiment.plan, done) {
+            self.log_block()?;
+        }
+        let mut timetable = self.standing.timetable.clone();
+        if timetable.take_evaluation(&self.experiment.plan, done) && !self.evaluate()? {
+            return Ok(Some(Stop::Interrupted));
+        }
+        self.standing.timetable = timetable;
+        Ok(None)
     }
 
     /// Says whether the budget has time left.
@@ -290,7 +308,7 @@ impl<'a> Run<'a> {
 
     pub fn write_config(&mut self) -> Result<()> {
         let config = &self.experiment.to_toml(&self.experiment.resolved);
-        self.writer.write(|folder| write_config(folder, config, self.standing.threads, ""))
+        self.writer.write(|folder| write_config(folder, config, &self.standing, ""))
     }
 
     pub fn progress(&self) -> Progress {
@@ -312,12 +330,13 @@ impl<'a> Run<'a> {
         Provenance {
             done: self.standing.done,
             threads: self.standing.threads,
+            steered: self.standing.steered,
             ..Provenance::default()
         }
     }
 
     /// The checkpoint goes first: killed between the two, a run still has its latest state.
-    fn save_checkpoint(&mut self) -> Result<()> {
+    pub fn save_checkpoint(&mut self) -> Result<()> {
         let mut tensors = self.experiment.policy_tensors()?;
         let policy_arrays: Vec<String> = tensors.0.keys().cloned().collect();
         tensors.0.extend(self.experiment.trainer.save_progress()?.0);
@@ -392,10 +411,13 @@ fn check_budget(experiment: &Experiment<'_>, standing: &Standing, folder: &Path)
 pub(super) fn write_config(
     folder: &Path,
     config: &str,
-    threads: usize,
+    standing: &Standing,
     remark: &str,
 ) -> Result<()> {
-    let heading = match threads {
+    let heading = match standing.threads {
+        _ if standing.steered => {
+            "# The last settings of this run. They were changed as it trained, so no run repeats it.\n"
+        }
         1 => "# Every setting of this run. `icelab train` on this file repeats it.\n",
         _ => {
             "# Every setting of this run. It used several threads, so no run repeats it exactly.\n"
@@ -405,7 +427,7 @@ pub(super) fn write_config(
 }
 
 /// A report on the training alone, before the run is reviewed.
-fn bare_report(
+pub(super) fn bare_report(
     folder: &Path,
     experiment: &Experiment<'_>,
     standing: &Standing,
@@ -432,4 +454,15 @@ fn bare_report(
         has_policy: true,
         objective: experiment.environment.problem.objective(),
     }
+}
+
+/// Removes what a finished run is not to keep, and says whether its policy is left.
+pub(super) fn prune(folder: &Path, keep: Keep) -> Result<bool> {
+    if keep != Keep::Everything {
+        files::remove(&folder.join(CHECKPOINT_FILE))?;
+    }
+    if keep == Keep::Curves {
+        store::remove_policies(folder)?;
+    }
+    Ok(keep != Keep::Curves)
 }

@@ -23,6 +23,7 @@ pub(super) const GRACE: Duration = Duration::from_millis(250);
 const STACK_BYTES: usize = 8 << 20;
 
 /// What the run and the caller's thread share.
+#[derive(Default)]
 pub(crate) struct Supervisor<'a> {
     pub(super) threads: usize,
     pub(super) on_begin: Option<&'a (dyn Fn() + Sync)>,
@@ -54,10 +55,7 @@ impl Lab {
             threads: options.threads.unwrap_or(1),
             on_begin: options.on_begin,
             watch: options.watch,
-            is_asked: AtomicBool::new(false),
-            pause: AtomicBool::new(false),
-            halt: Arc::default(),
-            board: Mutex::default(),
+            ..Supervisor::default()
         };
         let lab = self.until(Deadline::at_request(supervisor.halt.clone()));
         let mut asked_at = None;
@@ -122,6 +120,12 @@ impl Drop for RaisedOnDrop<'_> {
 }
 
 impl Supervisor<'_> {
+    /// One that raises no flag, for a caller who keeps the stretches short.
+    #[cfg(feature = "browser")]
+    pub(super) fn absent() -> Self {
+        Self { threads: 1, ..Self::default() }
+    }
+
     fn board(&self) -> MutexGuard<'_, Board> {
         self.board.lock().unwrap_or_else(PoisonError::into_inner)
     }

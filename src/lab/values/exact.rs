@@ -178,7 +178,7 @@ impl Environment<'_> {
         Ok(rows)
     }
 
-    pub(in crate::lab) fn is_listable(&self) -> bool {
+    pub(crate) fn is_listable(&self) -> bool {
         !self.entry.is_game && self.agent_names().contains(&"optimal")
     }
 

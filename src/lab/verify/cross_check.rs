@@ -176,7 +176,7 @@ impl Folder {
         let is_finished = self.outcome.is_some();
         let evaluations = self.logs.as_ref().map(|logs| &logs[1].log);
         let Some(best) = &self.best else {
-            let is_kept = claim.experiment.plan.keep != Keep::Curves;
+            let is_kept = claim.experiment.plan.keep != Keep::Curves && !self.is_steered();
             if is_kept && evaluations.is_some_and(|log| !log.is_empty()) {
                 self.missing.push(BEST_POLICY);
             }

@@ -81,7 +81,8 @@ impl Design {
             format!("the learner would take {megabytes:.0} MB, over its limit of {limit} MB");
         Err(Error::new(ErrorKind::Input, cause)
             .fix(format!("lower `learner.{key}`, or raise `learner.max_memory_mb`"))
-            .at(settings.place(key)))
+            .at(settings.place(key))
+            .for_want_of_memory())
     }
 
     /// An untrained network, and its optimizer, whose learning rate `key` sets.

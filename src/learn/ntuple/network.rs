@@ -76,11 +76,13 @@ fn check_size(
     if needed > machine_mb {
         return Err(settings
             .error(key, format!("needs {needed} MB, and this machine allows {machine_mb} MB"))
-            .fix(format!("use a machine with more memory; or to train, {smaller}")));
+            .fix(format!("use a machine with more memory; or to train, {smaller}"))
+            .for_want_of_memory());
     }
     Err(settings
         .error(key, format!("needs {needed} MB, over the limit of {limit_mb} MB"))
-        .fix(format!("raise `learner.max_memory_mb`, or {smaller}")))
+        .fix(format!("raise `learner.max_memory_mb`, or {smaller}"))
+        .for_want_of_memory())
 }
 
 impl Network {

@@ -129,6 +129,10 @@ impl Folder {
         self.logs.is_none() && self.threads > 0
     }
 
+    pub fn is_steered(&self) -> bool {
+        self.policy.as_ref().is_some_and(|policy| policy.saved.provenance.steered)
+    }
+
     pub fn is_cut_short(&self) -> bool {
         self.policy.as_ref().is_some_and(|policy| policy.saved.provenance.cut_short)
     }
@@ -138,6 +142,7 @@ impl Folder {
         match self.threads {
             0 => Some("it was imported".to_owned()),
             2.. => Some(format!("it was trained on {} threads", self.threads)),
+            _ if self.is_steered() => Some("its settings were changed as it trained".to_owned()),
             _ if self.is_cut_short() => Some("it stopped at its memory limit".to_owned()),
             _ if self.done.episodes == 0 => Some("it stopped before its first episode".to_owned()),
             _ => None,

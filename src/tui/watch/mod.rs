@@ -5,6 +5,5 @@ mod controls;
 mod heat;
 mod layout;
 pub(crate) mod solving;
-mod spelling;
 mod table;
 pub(crate) mod training;

@@ -6,16 +6,15 @@ use super::bars::Bars;
 use super::controls::Controls;
 use super::heat::{self, Heat};
 use super::layout::{Curve, Values, View};
-use super::spelling::{Places, operand};
 use crate::base::canvas::{Canvas, window};
 use crate::base::error::Result;
 use crate::base::number;
-use crate::base::sort::Order;
 use crate::env::grid::RIGHT;
 use crate::env::state_grid::Square;
 use crate::lab::solve_stepwise::Solving;
 use crate::policy::atlas::Place;
-use crate::search::stepwise::{BackedUpAction, Backup, Event};
+use crate::report::spelling;
+use crate::search::stepwise::Event;
 use crate::tui::input::Input;
 use crate::tui::rect::Rect;
 use crate::tui::screen::{IDLE, Page, Screen};
@@ -26,8 +25,6 @@ const FIRST_SPEED: u64 = 3;
 const TICK: Duration = Duration::from_millis(40);
 /// At this many points of the curve, every other one is dropped.
 const MAX_POINTS: usize = 512;
-/// A line has room for so many terms of a sum.
-const TERMS: usize = 4;
 
 struct Viewer {
     solving: Solving,
@@ -173,7 +170,13 @@ impl Viewer {
             })
         };
         let curve = Curve { title: "start's value by sweeps", points: &self.points };
-        View { board: Canvas::new(0, 0), values, curve, text: self.lines() }.draw(page, body);
+        View {
+            board: Canvas::new(0, 0),
+            values,
+            curve,
+            text: spelling::sweep_lines(method, names),
+        }
+        .draw(page, body);
     }
 
     fn place_of(&self, s: usize) -> Option<Place> {
@@ -184,72 +187,4 @@ impl Viewer {
             Some(Place { grid, row, column })
         })
     }
-
-    fn lines(&self) -> Vec<String> {
-        match &self.solving.method.last {
-            Event::Start => vec!["Every value begins at 0".to_owned()],
-            Event::Sweep(_, None) => vec!["This sweep changed no value".to_owned()],
-            Event::Sweep(changed, Some(backup)) => self.spell(*changed, backup),
-            Event::Improvement(0) => {
-                vec!["The policy is greedy for its own values, and so optimal".to_owned()]
-            }
-            Event::Improvement(changed) => vec![
-                format!(
-                    "Policy improvement changed the action in {}",
-                    number::counted(*changed as u64, "state")
-                ),
-                "π(s) ← argmax q(s,a), where q(s,a) = Σ p(s′,r|s,a) [r + γ V(s′)]".to_owned(),
-            ],
-        }
-    }
-
-    fn spell(&self, changed: usize, Backup { state, old, new, actions }: &Backup) -> Vec<String> {
-        let Solving { names, method, .. } = &self.solving;
-        let name = names.states.iter().find(|row| row.0 == *state).map_or("", |row| &row.1);
-        let places = Places::of(&[*old, *new]);
-        let [old, new] = [*old, *new].map(|value| places.write(value));
-        let changed = number::counted(changed as u64, "value");
-        let mut lines =
-            vec![format!("This sweep changed {changed}, and most that of {name}, from {old}")];
-        let Some(first) = actions.first() else { return lines };
-        let term = |action: &BackedUpAction| match action.probability {
-            Some(share) => {
-                format!("{} × {}", number::short(share), operand(places.write(action.q)))
-            }
-            None => format!("{} {}", names.actions[action.action], places.write(action.q)),
-        };
-        let terms: Vec<String> = actions.iter().map(term).collect();
-        let (symbols, numbers) = match first.probability {
-            Some(_) => ("Σ π(a|s) q(s,a)", some_of(terms, TERMS, " + ")),
-            None => ("max q(s,a)", format!("max({})", some_of(terms, TERMS, ", "))),
-        };
-        let gamma = number::short(method.gamma);
-        let outcome = |&[probability, reward, next]: &[f64; 3]| {
-            let [probability, reward] = [probability, reward].map(number::short);
-            format!("{probability} × [{reward} + {gamma} × {}]", operand(places.write(next)))
-        };
-        let mut likeliest = first.outcomes.clone();
-        likeliest.order_by(|a, b| b[0].total_cmp(&a[0]));
-        let outcomes =
-            some_of(likeliest.iter().take(TERMS).map(outcome).collect(), TERMS - 1, " + ");
-        lines.extend([
-            format!("V(s) ← {symbols}, where q(s,a) = Σ p(s′,r|s,a) [r + γ V(s′)]"),
-            format!("V({name}) ← {numbers} = {new}"),
-            format!(
-                "q({name} {}) = {outcomes} = {}",
-                names.actions[first.action],
-                places.write(first.q)
-            ),
-        ]);
-        lines
-    }
-}
-
-/// The first `count` terms, and a mark for the rest.
-fn some_of(mut terms: Vec<String>, count: usize, between: &str) -> String {
-    if terms.len() > count {
-        terms.truncate(count);
-        terms.push("…".to_owned());
-    }
-    terms.join(between)
 }

@@ -3,10 +3,10 @@
 use super::bars::Bars;
 use super::heat::{self, Heat};
 use super::layout::{Curve, Values, View};
-use super::spelling;
 use crate::base::number;
 use crate::env::capability::{ILLEGAL, highest};
 use crate::learn::recording::Recording;
+use crate::report::spelling;
 use crate::tui::rect::Rect;
 use crate::tui::screen::Page;
 use crate::tui::theme::Theme;
@@ -62,7 +62,7 @@ pub(super) fn draw(
         Some(remark) => vec![remark.to_owned()],
         None => recording
             .explain(focus.update)
-            .map(|step| spelling::lines(&step, recording.rule))
+            .map(|step| spelling::update_lines(&step, recording.rule, " (Tab: next)"))
             .unwrap_or_default(),
     };
     if recording.steps_left_out > 0 && recording.at() == recording.step_count() {

@@ -50,6 +50,7 @@ export class Core {
   onRestart: () => void = () => {};
   #worker: Promise<Worker> | undefined;
   #waiting: { resolve(answer: Answer): void; reject(error: unknown): void }[] = [];
+  #heardAt = 0;
 
   async call<Reply = null>(to: string, action = "", fields: object = {}): Promise<Reply> {
     return (await this.#ask({ ...fields, to, do: action })).reply as Reply;
@@ -63,6 +64,11 @@ export class Core {
     return (await this.#ask({ to: "files", do: "read", path })).bytes;
   }
 
+  /** For how many milliseconds it has been busy with one request. */
+  silence(): number {
+    return this.#waiting.length > 0 ? performance.now() - this.#heardAt : 0;
+  }
+
   /** Without shared memory, which a plain host does not allow, only this ends a call under way. */
   stop(): void {
     this.#restart({ kind: "stopped", message: "the work was stopped", help: "" });
@@ -70,6 +76,7 @@ export class Core {
 
   #ask(request: object, bytes?: Bytes): Promise<Answer> {
     this.#worker ??= this.#start();
+    if (this.#waiting.length === 0) this.#heardAt = performance.now();
     const message: ToWorker = { json: JSON.stringify(request), bytes };
     return new Promise((resolve, reject) => {
       this.#waiting.push({ resolve, reject });
@@ -85,6 +92,7 @@ export class Core {
     worker.postMessage({ module } satisfies ToWorker);
     worker.onmessage = ({ data }: MessageEvent<FromWorker>): void => {
       if (waiting !== this.#waiting) return;
+      this.#heardAt = performance.now();
       if (!("error" in data)) waiting.shift()?.resolve(data);
       else if (data.error.kind === "crashed") this.#restart(data.error);
       else waiting.shift()?.reject(new CoreError(data.error));

@@ -1,6 +1,6 @@
 // The worker, which holds one instance of the lab. `web/lib.rs` is the other side of its functions.
 
-import type { Bytes, FromWorker, ToWorker } from "./messages.ts";
+import { type Bytes, type FromWorker, OUT_OF_MEMORY, type ToWorker } from "./messages.ts";
 
 interface Exports {
   memory: WebAssembly.Memory;
@@ -48,9 +48,7 @@ function respond(json: string, bytes: Bytes = new Uint8Array()): void {
 /** A failed allocation traps without a panic. */
 function crashed(error: unknown): FromWorker {
   const isFault = panic !== "" || !/unreachable|memory/i.test(String(error));
-  const message = isFault
-    ? `the lab failed (${panic || error})`
-    : "the browser has too little memory for this";
+  const message = isFault ? `the lab failed (${panic || error})` : OUT_OF_MEMORY;
   return { error: { kind: "crashed", message, help: "try a smaller setting, or the command line" } };
 }
 

@@ -55,7 +55,10 @@ export function select(
   choices: (Choice | string)[],
   onChange: (value: string) => unknown,
 ): Select {
-  const input: HTMLSelectElement = h("select", { "aria-label": label, onchange: () => onChange(input.value) });
+  const input: HTMLSelectElement = h("select", {
+    "aria-label": label,
+    onchange: () => onChange(input.value),
+  });
   function fill(choices: (Choice | string)[], value?: string): void {
     input.replaceChildren();
     const groups = new Map<string, HTMLElement>();

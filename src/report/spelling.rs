@@ -1,13 +1,19 @@
-//! An update in words, in the book's symbols, and in its own numbers.
+//! A learner's update or a solver's sweep in words, in the book's symbols, and in its own numbers.
 
+use super::values::Names;
 use crate::base::number;
+use crate::base::sort::Order;
 use crate::learn::explanation::{ExplainedStep, ExplainedUpdate, Terms};
 use crate::learn::update_rule::{Target, UpdateRule};
 use crate::policy::journal::Update;
+use crate::search::stepwise::{BackedUpAction, Backup, Event, Stepwise};
+
+/// A line has room for so many terms of a sum.
+const TERMS: usize = 4;
 
 /// Writes numbers that belong together to the same decimal places.
 #[derive(Clone, Copy)]
-pub(super) struct Places(usize);
+struct Places(usize);
 
 impl Places {
     /// Four digits of the largest, or three below 1.
@@ -31,11 +37,16 @@ impl Places {
 }
 
 /// A number that follows an operator.
-pub(super) fn operand(number: String) -> String {
+fn operand(number: String) -> String {
     if number.starts_with('-') { format!("({number})") } else { number }
 }
 
-pub(super) fn lines(step: &ExplainedStep, rule: UpdateRule) -> Vec<String> {
+/// `how_to_go_on` follows the count of updates, where there are several.
+pub(crate) fn update_lines(
+    step: &ExplainedStep,
+    rule: UpdateRule,
+    how_to_go_on: &str,
+) -> Vec<String> {
     let ExplainedStep { state, action, reward, next_state, updates, .. } = step;
     let next = next_state.as_deref().unwrap_or("terminal");
     let reward = number::short(*reward);
@@ -69,7 +80,7 @@ pub(super) fn lines(step: &ExplainedStep, rule: UpdateRule) -> Vec<String> {
             _ => "",
         };
         let [place, all] = [update.index + 1, *updates].map(|count| number::count(count as u64));
-        lines.push(format!("Update {place} of {all} after this step{origin} (Tab: next)"));
+        lines.push(format!("Update {place} of {all} after this step{origin}{how_to_go_on}"));
     }
     lines
 }
@@ -187,4 +198,75 @@ fn next_value(rule: UpdateRule, has_actions: bool) -> &'static str {
         Some(Target::Expectation) => "Σ π(a|S′) Q(S′,a)",
         None => "Q₂(S′, argmax Q₁(S′,·))",
     }
+}
+
+pub(crate) fn sweep_lines(method: &Stepwise, names: &Names) -> Vec<String> {
+    match &method.last {
+        Event::Start => vec!["Every value begins at 0".to_owned()],
+        Event::Sweep(_, None) => vec!["This sweep changed no value".to_owned()],
+        Event::Sweep(changed, Some(backup)) => backup_lines(method, names, *changed, backup),
+        Event::Improvement(0) => {
+            vec!["The policy is greedy for its own values, and so optimal".to_owned()]
+        }
+        Event::Improvement(changed) => vec![
+            format!(
+                "Policy improvement changed the action in {}",
+                number::counted(*changed as u64, "state")
+            ),
+            "π(s) ← argmax q(s,a), where q(s,a) = Σ p(s′,r|s,a) [r + γ V(s′)]".to_owned(),
+        ],
+    }
+}
+
+fn backup_lines(
+    method: &Stepwise,
+    names: &Names,
+    changed: usize,
+    Backup { state, old, new, actions }: &Backup,
+) -> Vec<String> {
+    let name = names.states.iter().find(|row| row.0 == *state).map_or("", |row| &row.1);
+    let places = Places::of(&[*old, *new]);
+    let [old, new] = [*old, *new].map(|value| places.write(value));
+    let changed = number::counted(changed as u64, "value");
+    let mut lines =
+        vec![format!("This sweep changed {changed}, and most that of {name}, from {old}")];
+    let Some(first) = actions.first() else { return lines };
+    let term = |action: &BackedUpAction| match action.probability {
+        Some(share) => {
+            format!("{} × {}", number::short(share), operand(places.write(action.q)))
+        }
+        None => format!("{} {}", names.actions[action.action], places.write(action.q)),
+    };
+    let terms: Vec<String> = actions.iter().map(term).collect();
+    let (symbols, numbers) = match first.probability {
+        Some(_) => ("Σ π(a|s) q(s,a)", some_of(terms, TERMS, " + ")),
+        None => ("max q(s,a)", format!("max({})", some_of(terms, TERMS, ", "))),
+    };
+    let gamma = number::short(method.gamma);
+    let outcome = |&[probability, reward, next]: &[f64; 3]| {
+        let [probability, reward] = [probability, reward].map(number::short);
+        format!("{probability} × [{reward} + {gamma} × {}]", operand(places.write(next)))
+    };
+    let mut likeliest = first.outcomes.clone();
+    likeliest.order_by(|a, b| b[0].total_cmp(&a[0]));
+    let outcomes = some_of(likeliest.iter().take(TERMS).map(outcome).collect(), TERMS - 1, " + ");
+    lines.extend([
+        format!("V(s) ← {symbols}, where q(s,a) = Σ p(s′,r|s,a) [r + γ V(s′)]"),
+        format!("V({name}) ← {numbers} = {new}"),
+        format!(
+            "q({name} {}) = {outcomes} = {}",
+            names.actions[first.action],
+            places.write(first.q)
+        ),
+    ]);
+    lines
+}
+
+/// The first `count` terms, and a mark for the rest.
+fn some_of(mut terms: Vec<String>, count: usize, between: &str) -> String {
+    if terms.len() > count {
+        terms.truncate(count);
+        terms.push("…".to_owned());
+    }
+    terms.join(between)
 }
