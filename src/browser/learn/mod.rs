@@ -27,6 +27,9 @@ const BASELINE_TIME: Duration = Duration::from_secs(8);
 #[serde(tag = "do", rename_all = "snake_case")]
 pub(super) enum Request {
     Presets,
+    Complete {
+        setup: Setup,
+    },
     /// The set-up in which another learner takes on the same environment.
     WithLearner {
         setup: Setup,
@@ -87,6 +90,7 @@ impl Learn {
     pub fn respond(&mut self, lab: &'static Lab, request: Request) -> Result<Value> {
         match request {
             Request::Presets => setup::presets(),
+            Request::Complete { setup } => Ok(json!(setup.completed(lab)?)),
             Request::WithLearner { setup, learner } => {
                 Ok(json!(setup.with_learner(lab, &learner)?))
             }

@@ -60,7 +60,7 @@ impl Setup {
         }
     }
 
-    fn given(&self, lab: &Lab) -> Result<Config> {
+    pub(super) fn config(&self, lab: &Lab) -> Result<Config> {
         let config = match &self.run {
             Some(run) => Config::load(run)?,
             None => Config::parse(&self.text(lab)?)?,
@@ -69,16 +69,21 @@ impl Setup {
     }
 
     pub(super) fn is_for_solver(&self, lab: &Lab) -> Result<bool> {
-        let config = self.given(lab)?;
+        let config = self.config(lab)?;
         let has = |table| config.settings.layer(table).is_some();
         Ok(has("solve") && !has("learner") || self.set.iter().any(|change| is_method(change)))
     }
 
-    /// If it names no learner, it gets that of the environment's first preset, or the first that can.
-    pub(super) fn config(&self, lab: &Lab) -> Result<Config> {
-        let config = self.given(lab)?;
-        if kind_in(&config, "learner")?.is_some() {
-            return Ok(config);
+    /// The same as the command line needs it: with a config for a spec, and with a learner. That is
+    /// the one of the environment's preset, or else the first that can.
+    pub(super) fn completed(&self, lab: &Lab) -> Result<Self> {
+        let mut completed = self.clone();
+        let config = self.config(lab)?;
+        if self.env.is_some() {
+            completed = Self { config: Some(self.text(lab)?), env: None, ..completed };
+        }
+        if kind_in(&config, "learner")?.is_some() || self.is_for_solver(lab)? {
+            return Ok(completed);
         }
         let environment = lab.environment_of(&config)?;
         let able = environment.learner_names();
@@ -86,12 +91,12 @@ impl Setup {
             let is_alike = kind_in(&preset, "env").ok()?? == environment.entry.name;
             kind_in(&preset, "learner").ok()?.filter(|kind| is_alike && able.contains(&&**kind))
         };
-        let mut presets: Vec<_> = usable_presets().collect();
-        presets.sort_by_key(|(name, _)| *name != environment.entry.name);
-        match presets.into_iter().find_map(learner_of).as_deref().or(able.first().copied()) {
-            Some(kind) => config.set(&format!("learner.kind={kind}")),
-            None => Ok(config),
-        }
+        let (namesake, others): (Vec<_>, Vec<_>) =
+            usable_presets().partition(|(name, _)| *name == environment.entry.name);
+        let usual = namesake.into_iter().chain(others).find_map(learner_of);
+        let kind = usual.as_deref().or(able.first().copied());
+        completed.set.extend(kind.map(|kind| format!("learner.kind={kind}")));
+        Ok(completed)
     }
 
     /// Settings carry over between learners of a Q-table, so that they can be compared, and to a solver.

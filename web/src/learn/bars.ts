@@ -38,9 +38,14 @@ export class Bars {
     "section",
     { class: "card bars", "aria-label": "Action values" },
     this.#heading,
-    h("table", {}, h("tbody", {}, ...this.#rows.map((row) => row.element))),
+    h("div", {}, h("table", {}, h("tbody", {}, ...this.#rows.map((row) => row.element)))),
     this.#hint,
   );
+
+  /** Keeps room for so many actions, so that what lies below does not jump. */
+  reserve(actions: number): void {
+    this.element.style.setProperty("--rows", String(Math.min(actions, MAX_BARS)));
+  }
 
   show(heading: string, all: Bar[], hint: string): void {
     const ranked = all.toSorted(

@@ -32,7 +32,7 @@ function ticks(low: number, high: number, count: number): number[] {
 
 function logarithmicTicks(low: number, high: number): number[] {
   const powers = Array.from({ length: 12 }, (_, exponent) => 10 ** exponent);
-  const factors = high / low > 300 ? [1] : [1, 3];
+  const factors = high / low > 300 ? [1] : high / low > 40 ? [1, 3] : [1, 2, 5];
   return powers
     .flatMap((power) => factors.map((factor) => factor * power))
     .filter((y) => y >= low && y <= high);
@@ -68,7 +68,7 @@ export class Chart {
     this.#plot = plot;
     const { width, height, em } = this.#size;
     if (width === 0) return;
-    const [left, right, top, bottom] = [3.3 * em, width - 1.2 * em, 0.5 * em, height - 2.7 * em];
+    const [left, right, top, bottom] = [3.3 * em, width - 1.8 * em, 0.5 * em, height - 2.7 * em];
     const lastX = Math.max(10, ...plot.lines.map(({ points }) => points.at(-1)?.[0] ?? 0));
     const [least, most] = extent(plot);
     const isLogarithmic = plot.mayBeLogarithmic && least > 0 && most / least > 8;

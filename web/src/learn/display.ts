@@ -47,6 +47,7 @@ export class Display {
     this.#prepared = prepared;
     this.#view = this.#frame = this.#pointed = undefined;
     this.stage.prepare(prepared);
+    this.bars.reserve(prepared.actions.length);
     this.explanation.element.hidden = prepared.mode !== "table" && prepared.mode !== "solver";
     this.progress.hidden = prepared.mode === "solver";
     setText(this.caption, "");

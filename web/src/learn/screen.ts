@@ -134,7 +134,7 @@ export class LearnScreen implements Screen {
           "a link cannot hold a run: open its folder or its zip",
         );
       }
-      if (!run) return this.#attempt(() => session.begin(setup), setup);
+      if (!run) return this.#begin(setup);
       // Play needs only the policy, so it can do without a learner that this page lacks or has no room for.
       await session.begin(setup).catch(() => go("play", { config: run.config, agent: run.path }));
     });
@@ -163,9 +163,12 @@ export class LearnScreen implements Screen {
     }
   }
 
-  #begin(setup: Setup): Promise<void> {
+  #begin(given: Setup): Promise<void> {
     clearError();
-    return this.#attempt(() => this.#session.begin(setup), setup);
+    return this.#attempt(async () => {
+      const setup = await this.#session.core.call<Setup>("learn", "complete", { setup: given });
+      await this.#attempt(() => this.#session.begin(setup), setup);
+    });
   }
 
   #chooseLearner(learner: string): Promise<void> {
@@ -247,6 +250,7 @@ export class LearnScreen implements Screen {
     const { driver, demonstration, isTurning, setup, prepared } = this.#session;
     this.#transport.show(view, driver.isRunning, demonstration.isPlaying);
     if (!isTurning) this.#dials.show(view.dials);
+    this.element.classList.toggle("stepping", !driver.isRunning && Boolean(view.lines));
     this.#reset.hidden = !view.dials.some(({ key }) => isChanged(setup, key));
     this.#download.hidden = prepared?.mode === "solver" || setup.run !== undefined;
     this.#download.disabled = view.steps === 0;

@@ -47,6 +47,6 @@ function quoted(word: string): string {
 export function command(setup: Setup): string {
   const isSolved = setup.set.some((change) => change.startsWith("solve.method="));
   const source = setup.preset ?? setup.run ?? "config.toml";
-  const words = [isSolved ? "solve" : "train", ...(setup.env ? ["--env", setup.env] : [source])];
+  const words = [isSolved ? "solve" : "train", source];
   return ["icelab", ...words, ...setup.set.flatMap((change) => ["--set", change])].map(quoted).join(" ");
 }

@@ -87,11 +87,16 @@ export class Transport {
     const label = isRunning ? "Pause" : view.is_over ? `${verb} again` : view.steps > 0 ? "Resume" : verb;
     for (const element of Object.values(this.#buttons))
       element.disabled = element === back && !view.moment?.step;
-    name(toggle, label, { icon: isRunning ? "pause" : "play", kind: "primary", title: `${label} (Space)` });
+    name(toggle, label, {
+      icon: isRunning ? "pause" : view.is_over ? "learn" : "play",
+      kind: "primary",
+      title: `${label} (Space)`,
+    });
     const whereTo = isSolver ? "To the next policy, or the end" : "To the end of the episode";
     name(skip, whereTo, { icon: "episode", iconOnly: true, title: `${whereTo} (E)` });
-    name(toggleDemonstration, isDemonstrating ? "Hold still" : "Watch it", {
+    name(toggleDemonstration, isDemonstrating ? "Pause the replay" : "Play the learned policy", {
       icon: isDemonstrating ? "pause" : "play",
+      iconOnly: true,
     });
     back.hidden = view.is_over || this.#mode !== "table";
     step.hidden = view.is_over || (this.#mode !== "table" && !isSolver);
