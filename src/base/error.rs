@@ -148,6 +148,11 @@ impl Error {
     pub(crate) fn cause(&self) -> &str {
         &self.0.cause
     }
+
+    #[cfg(feature = "browser")]
+    pub(crate) fn help(&self) -> &str {
+        self.0.fix.as_deref().unwrap_or_default()
+    }
 }
 
 impl fmt::Display for Error {

@@ -3,8 +3,6 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use serde::Serialize;
-
 use super::shape::{Point, Rgb, Sprite};
 use super::sprites::BLANK;
 
@@ -80,7 +78,7 @@ pub(crate) struct Figure {
 }
 
 /// A part of a scene that can be pointed at. A move's name is one spot's, or two joined by `-`.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Spot {
     pub name: String,
     /// Its top left corner.

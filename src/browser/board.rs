@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use crate::base::canvas::{Canvas, Cell};
-use crate::base::scene::{Figure, Piece, Scene};
+use crate::base::scene::{Figure, Piece, Scene, Spot};
 use crate::base::shape::{Outline, Point, Rgb, Shape};
 
 /// The characters come in colour only where there is no scene.
@@ -32,7 +32,7 @@ fn length(length: f32) -> f64 {
     (f64::from(length) * 1e4).round() / 1e4
 }
 
-fn point(point: Point) -> [f64; 2] {
+pub(super) fn point(point: Point) -> [f64; 2] {
     point.map(length)
 }
 
@@ -50,6 +50,7 @@ fn scene_json(scene: &Scene) -> Value {
         "figures": scene.figures.iter().map(figure).collect::<Value>(),
         "pieces": scene.pieces.iter().map(piece).collect::<Value>(),
         "agent": scene.agent.as_ref().map(piece),
+        "spots": scene.spots.iter().map(spot).collect::<Value>(),
         "step_seconds": scene.step_time.map(|time| time.as_secs_f64()),
     })
 }
@@ -58,9 +59,14 @@ fn piece(piece: &Piece) -> Value {
     json!({
         "sprite": piece.sprite.name,
         "at": point(piece.at),
+        "size": length(piece.size),
         "colour": colour(piece.colour),
         "label": piece.label,
     })
+}
+
+fn spot(spot: &Spot) -> Value {
+    json!({ "name": spot.name, "at": point(spot.at), "size": point(spot.size) })
 }
 
 fn figure(figure: &Figure) -> Value {

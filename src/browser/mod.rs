@@ -1,8 +1,12 @@
 //! The front end of the page in `web/`, whose worker sends it requests as JSON.
 
 mod board;
+mod draw;
 mod files;
 mod learn;
+mod life;
+mod play;
+mod slides;
 
 use std::cell::RefCell;
 use std::sync::LazyLock;
@@ -19,6 +23,8 @@ static LAB: LazyLock<Lab> = LazyLock::new(|| Lab::new().cache_in(None));
 #[derive(Default)]
 struct Page {
     learn: learn::Learn,
+    play: play::Play,
+    life: life::Life,
 }
 
 impl Page {
@@ -30,6 +36,9 @@ impl Page {
             "catalogue" => Ok(json!(lab.list())),
             "files" => files::respond(parse(request)?, bytes),
             "learn" => self.learn.respond(lab, parse(request)?),
+            "play" => self.play.respond(lab, parse(request)?),
+            "life" => self.life.respond(parse(request)?),
+            "draw" => draw::respond(lab, parse(request)?),
             _ => Err(bad_request(format!("nobody is called `{to}`"))),
         }
     }

@@ -13,6 +13,7 @@ pub(crate) mod grid_map;
 pub(crate) mod ice;
 pub(crate) mod layout;
 pub(crate) mod observed;
+pub(crate) mod palette;
 pub(crate) mod reward;
 pub(crate) mod road;
 pub(crate) mod rules;

@@ -159,6 +159,11 @@ impl World {
         self.cells.has(point)
     }
 
+    #[cfg(feature = "browser")]
+    pub fn living_in(&self, area: Area) -> impl Iterator<Item = Point> {
+        self.cells.points().filter(move |&corner| area.holds(Area { corner, size: [1, 1] }))
+    }
+
     pub fn nearest_alive(&self, [x, y]: Point) -> Option<Point> {
         self.cells.points().min_by_key(|point| point[0].abs_diff(x) + point[1].abs_diff(y))
     }

@@ -42,7 +42,7 @@ impl World {
     }
 
     /// As Golly writes it: the rule's suffix gives any edges, `T` if joined and `P` if not.
-    pub(super) fn rle(&self) -> String {
+    pub fn rle(&self) -> String {
         let mut view = self.cells.bounding_box().unwrap_or_default();
         for axis in (0..2).filter(|&axis| self.has_edges[axis]) {
             view.corner[axis] = self.frame.corner[axis];

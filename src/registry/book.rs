@@ -45,8 +45,8 @@ fn grid() -> Entry {
             "map=windy,moves=king",
             "map=dyna",
         ],
-        "You are @. A number is an exit with that reward. With noise, a move may go to one side; \
-         wind, shown below the map, carries you along its column; and any move from a capital \
+        "Walk (@) to an exit: a number, which is its reward. With noise, a move may go to one side; \
+         wind (shown below the map) carries you along its column; and any move from a capital \
          letter jumps to its small one.",
     );
     let about = "a gridworld with walls, exits, noise and wind";
@@ -69,7 +69,7 @@ fn grid() -> Entry {
         "gamma",
     ])
     .guided(GUIDE);
-    Entry { name_shown_as: "map", ..entry }
+    Entry { name_shown_as: "map", palette: Some(&gridworld::PALETTE), ..entry }
 }
 
 fn bandit() -> Entry {
@@ -209,7 +209,7 @@ fn short_corridor() -> Entry {
     const GUIDE: Guide = Guide::new(
         "optimal",
         &[],
-        "Walk to the goal G. Each step costs 1, and on the square ~ left and right are swapped. A \
+        "Walk to the goal (G). Each step costs 1, and on the marked square (~) left and right are swapped. A \
          learner cannot tell the squares apart.",
     );
     Entry::new(

@@ -5,6 +5,7 @@ use super::contest;
 use super::guide::Guide;
 use crate::base::error::Result;
 use crate::base::settings::{Key, Settings, is_among};
+use crate::env::palette::Palette;
 use crate::env::reward;
 
 type Build = dyn Fn(&mut Settings) -> Result<AnyProblem> + Send + Sync;
@@ -24,6 +25,9 @@ pub struct Entry {
     /// Whether its key `seed` is by default the seed of the run.
     pub(crate) draws_from_run_seed: bool,
     pub(crate) guide: Guide,
+    /// Where its map can be drawn in an editor.
+    #[cfg_attr(not(feature = "browser"), allow(dead_code))]
+    pub(crate) palette: Option<&'static Palette>,
     /// Those of its own keys that shape the rewards, each with its usual value, given its resolved settings.
     pub(super) own_rewards: fn(&toml::Table) -> Vec<(&'static str, f64)>,
 }
@@ -48,6 +52,7 @@ impl Entry {
             is_game: false,
             draws_from_run_seed: false,
             guide: Guide::new("greedy", &[], about),
+            palette: None,
             own_rewards: |_| Vec::new(),
         }
     }

@@ -76,7 +76,11 @@ fn ice() -> Entry {
                 .into())
         },
     );
-    Entry { name_shown_as: "map", ..entry.policy_ignores(&["exit_reward", "penguin_reward"]) }
+    Entry {
+        name_shown_as: "map",
+        palette: Some(&ice::PALETTE),
+        ..entry.policy_ignores(&["exit_reward", "penguin_reward"])
+    }
 }
 
 fn road() -> Entry {

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Guide {
+    /// What holds only for a board of characters stands in parentheses.
     pub rules: &'static str,
     /// Settings to offer beside the usual ones, as in a spec.
     pub variants: &'static [&'static str],
@@ -21,13 +22,20 @@ impl Guide {
     ) -> Self {
         Self { rules, variants, expert, row_time: None }
     }
+
+    /// For a board in shapes.
+    #[cfg(feature = "browser")]
+    pub fn rules_in_words(&self) -> String {
+        let parts = self.rules.split(" (");
+        parts.map(|part| part.split_once(')').map_or(part, |(_, rest)| rest)).collect()
+    }
 }
 
 pub(super) const ICE: Guide = Guide::new(
     "optimal",
     &["penguin=true", "map=pond", "map=detour", "map=glacier", "map=random,size=24x18"],
-    "You are @, and slide until a rock or a wall stops you. Reach the exit E in as few moves as you \
-     can. If there is a penguin P, the exit is shut until you have crossed its square.",
+    "You (@) slide until a rock or a wall stops you. Reach the exit (E) in as few moves as you can. \
+     If there is a penguin (P), the exit is shut until you have crossed its square.",
 );
 
 pub(super) const ROAD: Guide = Guide {
@@ -35,7 +43,7 @@ pub(super) const ROAD: Guide = Guide {
     ..Guide::new(
         "expectimax",
         &["view=15", "view=10", "view=15,steer=any", "view=2"],
-        "Steer the car [A] between the roadworks, one lane for each row that arrives. Every row that \
+        "Steer the car ([A]) between the roadworks, one lane for each row that arrives. Every row that \
          you pass is a point.",
     )
 };
@@ -50,7 +58,7 @@ pub(super) const TWENTY48: Guide = Guide::new(
 pub(super) const LAKE: Guide = Guide::new(
     "optimal",
     &["map=8x8", "slippery=false"],
-    "Reach the goal G without falling into a hole H. On slippery ice you go the way you chose only \
+    "Reach the goal (G) without falling into a hole (H). On slippery ice you go the way you chose only \
      one time in three, and otherwise to one side of it.",
 );
 

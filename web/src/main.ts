@@ -1,7 +1,10 @@
 import "./style/tokens.css";
 import "./style/layout.css";
 import "./style/controls.css";
+import { DrawScreen } from "./draw/screen.ts";
 import { LearnScreen } from "./learn/screen.ts";
+import { LifeScreen } from "./life/screen.ts";
+import { PlayScreen } from "./play/screen.ts";
 import { go } from "./shell/link.ts";
 import { chooseRun } from "./shell/open_run.ts";
 import { startShell } from "./shell/shell.ts";
@@ -15,6 +18,9 @@ async function showRun(): Promise<void> {
 startShell(
   {
     learn: { title: "Learn", icon: "learn", make: () => new LearnScreen() },
+    draw: { title: "Draw", icon: "draw", make: () => new DrawScreen() },
+    play: { title: "Play", icon: "game", make: () => new PlayScreen() },
+    life: { title: "Life", icon: "life", make: () => new LifeScreen() },
   },
   button("Open a run", showRun, { icon: "open", kind: "quiet" }),
 );

@@ -18,6 +18,17 @@ pub(super) enum Tile {
     Exit,
 }
 
+impl Tile {
+    pub fn letter(self) -> char {
+        match self {
+            Self::Ice => '.',
+            Self::Soil => '~',
+            Self::Rock => '#',
+            Self::Exit => 'E',
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Spot {
     pub row: u16,
@@ -89,12 +100,9 @@ impl fmt::Display for Map {
         use fmt::Write;
         for at in self.spots() {
             f.write_char(match self.tile(at) {
-                Tile::Soil => '~',
-                Tile::Rock => '#',
-                Tile::Exit => 'E',
                 Tile::Ice if at == self.start => 'S',
                 Tile::Ice if Some(at) == self.penguin => 'P',
-                Tile::Ice => '.',
+                tile => tile.letter(),
             })?;
             if usize::from(at.column) + 1 == self.width() {
                 f.write_char('\n')?;

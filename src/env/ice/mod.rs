@@ -5,11 +5,13 @@ mod draw;
 mod generate;
 mod heuristic;
 mod map;
+mod palette;
 mod read;
 mod rink;
 
 pub(crate) use config::KEYS;
 pub(crate) use heuristic::Seeker;
+pub(crate) use palette::PALETTE;
 
 use super::capability::{Cells, Keyed, Listable, Tuples};
 use super::grid::DIRECTION_NAMES;

@@ -6,7 +6,7 @@ use super::map::{MAX_SIDE, Map, Spot, Tile};
 use crate::base::error::{Error, Place, Result};
 use crate::base::notes::Notes;
 use crate::base::text::Text;
-use crate::env::cells::{Alphabet, Cell};
+use crate::env::cells::{Alphabet, Cell, Extent};
 
 const HELP: &str = "write . for ice, # or 0 for a rock, S for the start, E or F for the exit, \
                     P for the penguin and ~ for ground that stops a slide, or in numbers 0 for ice, \
@@ -50,11 +50,11 @@ fn usual(symbol: char) -> Option<Mark> {
 
 /// The cells of a map, and the first of each kind that decides how it is read.
 #[derive(Default)]
-struct Marks {
+pub(super) struct Marks {
     /// `None` for a `0`.
     tiles: Vec<Option<Tile>>,
-    start: Option<Cell>,
-    penguin: Option<Cell>,
+    pub start: Option<Cell>,
+    pub penguin: Option<Cell>,
     /// Signs of the letter form, and of the form in numbers.
     letter: Option<Cell>,
     number: Option<Cell>,
@@ -97,13 +97,12 @@ impl Marks {
     }
 }
 
-/// Gives the map, and where its start is written. `start` replaces any `S`.
-pub(super) fn read(
+/// The cells as they are written, whether or not they make a map.
+pub(super) fn read_unchecked(
     text: &Text,
     legend: &[(char, Mark)],
-    start: Option<(usize, usize)>,
     notes: &mut Notes,
-) -> Result<(Map, Place)> {
+) -> Result<(Array2<Tile>, Marks, Extent)> {
     let alphabet = Alphabet {
         usual,
         number: None,
@@ -129,10 +128,21 @@ pub(super) fn read(
         let tile = if zero == Tile::Ice { "ice" } else { "a rock" };
         notes.add(extent.place.clone(), format!("`0` is not in the legend, and is read as {tile}"));
     }
-    let tiles: Vec<Tile> = marks.tiles.into_iter().map(|tile| tile.unwrap_or(zero)).collect();
+    let written = std::mem::take(&mut marks.tiles);
+    let tiles: Vec<Tile> = written.into_iter().map(|tile| tile.unwrap_or(zero)).collect();
     let tiles =
         Array2::from_shape_vec((extent.height, extent.width), tiles).expect("the rows are equal");
+    Ok((tiles, marks, extent))
+}
 
+/// Gives the map, and where its start is written. `start` replaces any `S`.
+pub(super) fn read(
+    text: &Text,
+    legend: &[(char, Mark)],
+    start: Option<(usize, usize)>,
+    notes: &mut Notes,
+) -> Result<(Map, Place)> {
+    let (tiles, mut marks, extent) = read_unchecked(text, legend, notes)?;
     let refuse =
         |cause: &str, fix: &str| Err(Error::input(cause).fix(fix).at(extent.place.clone()));
     if tiles.is_empty() {

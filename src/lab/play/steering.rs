@@ -16,6 +16,13 @@ pub(crate) fn action_for(round: &Round, direction: usize) -> Option<Action> {
         .or_else(|| named(round, "coast").filter(|_| direction == DOWN))
 }
 
+/// What happens in real time while no arrow is held. Where nothing coasts, pushes cancel out in turn.
+#[cfg(feature = "browser")]
+pub(crate) fn idle_action(round: &Round) -> Option<Action> {
+    let side = if round.live.steps().is_multiple_of(2) { LEFT } else { RIGHT };
+    action_for(round, DOWN).or_else(|| action_for(round, side))
+}
+
 /// Whether some action has no arrow, and must be picked from a list.
 pub(crate) fn needs_a_list(round: &Round) -> bool {
     round.guide.row_time.is_none()

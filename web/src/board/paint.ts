@@ -32,11 +32,12 @@ export function paintFigure({ points, stroke, colour }: Figure): SVGElement {
 }
 
 /** The transform that puts a painted piece on its square. */
-export function placed([x, y]: Point, scale = 1): string {
-  return `translate(${x + 0.5}px, ${y + 0.5}px) scale(${scale})`;
+export function placed({ at: [x, y], size }: Piece, scale = 1): string {
+  return `translate(${x + size / 2}px, ${y + size / 2}px) scale(${size * scale})`;
 }
 
-export function paintPiece({ at, colour, label, sprite }: Piece, shapes: Shape[]): SVGGElement {
+export function paintPiece(piece: Piece, shapes: Shape[]): SVGGElement {
+  const { colour, label, sprite } = piece;
   const picture = svg("g", { transform: `translate(-0.5 -0.5) scale(${1 / SIDE})` });
   for (const shape of shapes) {
     picture.append(svg(shape.tag, { ...shape.attributes, ...pen(shape.colour ?? colour, shape.stroke) }));
@@ -48,7 +49,7 @@ export function paintPiece({ at, colour, label, sprite }: Piece, shapes: Shape[]
     );
   }
   const element = svg("g", { "data-sprite": sprite }, picture);
-  element.style.transform = placed(at);
+  element.style.transform = placed(piece);
   return element;
 }
 

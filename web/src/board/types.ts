@@ -14,7 +14,9 @@ export interface Shape {
 
 export interface Piece {
   sprite: string;
+  /** Its top left corner. */
   at: Point;
+  size: number;
   colour: string;
   label: string;
 }
@@ -32,6 +34,7 @@ export interface Spot {
   size: Point;
 }
 
+/** The front piece at `from` goes to `to`. From outside the board, it is the one that ends there. */
 export interface Slide {
   from: Point;
   to: Point;
@@ -49,9 +52,7 @@ export interface Scene {
   agent: Piece | null;
   /** How long a step lasts, where steps are the instants of a motion. */
   step_seconds: number | null;
-  spots?: Spot[];
-  /** How the pieces of the picture before came to this one. */
-  slides?: Slide[];
+  spots: Spot[];
 }
 
 export interface CharacterRun {

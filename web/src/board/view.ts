@@ -9,6 +9,8 @@ export interface Motion {
   /** In milliseconds. Without it, the new picture shows at once. */
   duration?: number;
   slides?: Slide[];
+  /** Whether one motion runs on into the next, as on a road. */
+  isSteady?: boolean;
 }
 
 export interface Box {
@@ -34,8 +36,12 @@ const POP_MILLISECONDS = 130;
 const MAX_POPS = 12;
 const prefersStillness = matchMedia("(prefers-reduced-motion: reduce)");
 
-function keyOf({ sprite, at, colour, label }: Piece): string {
-  return `${sprite} ${at} ${colour} ${label}`;
+function keyOf({ sprite, at, size, colour, label }: Piece): string {
+  return `${sprite} ${at} ${size} ${colour} ${label}`;
+}
+
+function painted(scene: Scene, piece: Piece): Shown {
+  return { piece, element: paintPiece(piece, scene.sprites[piece.sprite] ?? []) };
 }
 
 export class BoardView {
@@ -73,14 +79,14 @@ export class BoardView {
       return;
     }
     this.#unit = [1, 1];
-    this.#spots = scene.spots ?? [];
+    this.#spots = scene.spots;
     this.#setFrame(scene.at, scene.size);
     const floorKey = `${scene.at} ${scene.size} ${scene.floor} ${scene.seams}`;
     if (floorKey !== this.#floorKey) this.#floor.replaceChildren(...paintFloor(scene));
     this.#floorKey = floorKey;
     this.#figures.replaceChildren(...scene.figures.map(paintFigure));
     const duration = prefersStillness.matches ? 0 : (motion.duration ?? 0);
-    if (duration > 0) this.#glideTo(scene, motion.slides ?? scene.slides ?? [], duration);
+    if (duration > 0) this.#glideTo(scene, motion, duration);
     else this.#settle(scene, false);
   }
 
@@ -132,10 +138,13 @@ export class BoardView {
   }
 
   /** Moves the pieces of the old picture, and shows the new one once they have arrived. */
-  #glideTo(scene: Scene, slides: Slide[], duration: number): void {
+  #glideTo(scene: Scene, { slides = [], isSteady }: Motion, duration: number): void {
     const moves: [Shown, Point][] = [];
+    const isAt = (piece: Piece, place: Point): boolean => `${piece.at}` === `${place}`;
     for (const { from, to } of slides) {
-      const shown = this.#shown.findLast(({ piece }) => `${piece.at}` === `${from}`);
+      const entering = from[1] < scene.at[1] && scene.pieces.findLast((piece) => isAt(piece, to));
+      if (entering) this.#shown.push(painted(scene, { ...entering, at: from }));
+      const shown = this.#shown.findLast(({ piece }) => isAt(piece, from));
       if (shown) moves.push([shown, to]);
     }
     for (const [{ element }] of moves) this.#pieces.append(element);
@@ -146,11 +155,12 @@ export class BoardView {
       this.#settle(scene, true);
       return;
     }
-    const easing = scene.step_seconds ? "linear" : "cubic-bezier(0.3, 0, 0.3, 1)";
+    const easing = isSteady || scene.step_seconds ? "linear" : "cubic-bezier(0.3, 0, 0.3, 1)";
     const glides = moves.map(([shown, to]) => {
-      const transform = [placed(shown.piece.at), placed(to)];
-      shown.piece = { ...shown.piece, at: to };
-      shown.element.style.transform = placed(to);
+      const from = shown.piece;
+      shown.piece = { ...from, at: to };
+      const transform = [placed(from), placed(shown.piece)];
+      shown.element.style.transform = placed(shown.piece);
       return shown.element.animate({ transform }, { duration, easing });
     });
     const timer = setTimeout(() => this.#arrive?.(), duration);
@@ -164,17 +174,13 @@ export class BoardView {
 
   /** Keeps the elements of the pieces that stay as they are. */
   #settle(scene: Scene, pops: boolean): void {
-    const paint = (piece: Piece): Shown => ({
-      piece,
-      element: paintPiece(piece, scene.sprites[piece.sprite] ?? []),
-    });
     const old = new Map(this.#shown.map((shown) => [keyOf(shown.piece), shown]));
     const added: Shown[] = [];
     const next = scene.pieces.map((piece) => {
       const key = keyOf(piece);
       const kept = old.get(key);
       old.delete(key);
-      const shown = kept ?? paint(piece);
+      const shown = kept ?? painted(scene, piece);
       if (!kept) added.push(shown);
       return shown;
     });
@@ -188,12 +194,12 @@ export class BoardView {
     this.#shown = next;
     if (pops && added.length <= MAX_POPS && !scene.step_seconds) {
       for (const { piece, element } of added) {
-        const transform = [0.5, 1.08, 1].map((scale) => placed(piece.at, scale));
+        const transform = [0.5, 1.08, 1].map((scale) => placed(piece, scale));
         element.animate({ transform }, POP_MILLISECONDS);
       }
     }
     if (scene.agent && this.#agent && keyOf(scene.agent) === keyOf(this.#agent.piece)) return;
-    this.#agent = scene.agent ? paint(scene.agent) : undefined;
+    this.#agent = scene.agent ? painted(scene, scene.agent) : undefined;
     this.#agentLayer.replaceChildren(this.#agent?.element ?? "");
   }
 }

@@ -25,7 +25,7 @@ function bareBoard(grid: Grid): Board {
     text: "",
     characters: null,
     squares: [],
-    scene: { ...empty, at: [-left, -top], size, floor: "none" },
+    scene: { ...empty, spots: [], at: [-left, -top], size, floor: "none" },
   };
 }
 
@@ -144,7 +144,7 @@ export class Layer {
       for (const piece of badges) {
         const element = this.#badges.appendChild(paintPiece(piece, scene.sprites[piece.sprite] ?? []));
         const inset = (1 - BADGE) / 2;
-        element.style.transform = placed([piece.at[0] - inset, piece.at[1] - inset], BADGE);
+        element.style.transform = placed({ ...piece, at: [piece.at[0] - inset, piece.at[1] - inset] }, BADGE);
       }
     }
     const pieces = scene.pieces.filter((piece) => !isOnState(piece));

@@ -21,3 +21,17 @@ export function save(key: string, text: string): boolean {
     return false;
   }
 }
+
+export function forget(key: string): void {
+  if (load(key) !== null) localStorage.removeItem(PREFIX + key);
+}
+
+/** What follows `start` in each key that begins with it. */
+export function keysAfter(start: string): string[] {
+  try {
+    const keys = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX + start));
+    return keys.map((key) => key.slice(PREFIX.length + start.length)).sort();
+  } catch {
+    return [];
+  }
+}

@@ -1,5 +1,7 @@
 //! A grid around its walker, in characters with the wind below it, and in shapes.
 
+use std::ops::Range;
+
 use super::World;
 use super::map::Tile;
 use crate::base::canvas::{Canvas, Style, window};
@@ -62,8 +64,7 @@ pub(super) fn draw(world: &World, walker: Option<usize>) -> Canvas {
     let is_windy = world.laws.wind.iter().any(|&wind| wind != 0);
 
     let mut canvas = Canvas::new(pitch * columns.len(), rows.len() + usize::from(is_windy));
-    let mut scene =
-        Scene::new(rows.clone(), columns.clone(), [246, 246, 244], Some([222, 224, 228]));
+    let mut scene = bare(rows.clone(), columns.clone());
     scene.agent =
         walker.map(|cell| Piece::new(&sprites::WALKER, cell / grid.width, cell % grid.width));
     for (cell, text, style) in labels {
@@ -90,25 +91,40 @@ pub(super) fn draw(world: &World, walker: Option<usize>) -> Canvas {
     canvas.with_scene(scene)
 }
 
+pub(super) fn bare(rows: Range<usize>, columns: Range<usize>) -> Scene {
+    Scene::new(rows, columns, [246, 246, 244], Some([222, 224, 228]))
+}
+
+pub(super) fn wall(row: usize, column: usize) -> Piece {
+    Piece::new(&GROUND, row, column).coloured([146, 153, 166])
+}
+
+pub(super) fn start(row: usize, column: usize) -> Piece {
+    Piece::new(&DISC, row, column).coloured([214, 218, 226]).labelled("S".to_owned())
+}
+
+pub(super) fn exit(reward: f64, row: usize, column: usize) -> Piece {
+    let (colour, sign) = match reward {
+        0.0 => ([214, 218, 226], ""),
+        ..0.0 => ([196, 62, 40], "−"),
+        _ => ([0, 140, 110], "+"),
+    };
+    Piece::new(&TILE, row, column).coloured(colour).labelled(format!("{sign}{}", reward.abs()))
+}
+
 /// `label` is what the characters show of the cell.
 fn place_pieces(scene: &mut Scene, world: &World, cell: usize, label: &str) {
-    let width = world.map.grid.width;
-    let piece = |sprite| Piece::new(sprite, cell / width, cell % width);
+    let (row, column) = (cell / world.map.grid.width, cell % world.map.grid.width);
+    let piece = |sprite| Piece::new(sprite, row, column);
     match world.map.tiles[cell] {
-        Tile::Wall => scene.place(piece(&GROUND).coloured([146, 153, 166])),
+        Tile::Wall => scene.place(wall(row, column)),
         Tile::Exit(0.0) if world.map.best_exit == Some(0.0) => scene.place(piece(&sprites::GOAL)),
-        Tile::Exit(reward) => {
-            let (colour, sign) = match reward {
-                0.0 => ([214, 218, 226], ""),
-                ..0.0 => ([196, 62, 40], "−"),
-                _ => ([0, 140, 110], "+"),
-            };
-            scene.place(piece(&TILE).coloured(colour).labelled(format!("{sign}{}", reward.abs())));
-        }
+        Tile::Exit(reward) => scene.place(exit(reward, row, column)),
         Tile::Floor | Tile::Start => {
-            if label != "." {
-                let colour = if label == "S" { [214, 218, 226] } else { [186, 218, 250] };
-                scene.place(piece(&DISC).coloured(colour).labelled(label.to_owned()));
+            match label {
+                "." => {}
+                "S" => scene.place(start(row, column)),
+                _ => scene.place(piece(&DISC).coloured([186, 218, 250]).labelled(label.to_owned())),
             }
             let wind = world.wind_at(cell);
             if wind != 0 {

@@ -52,6 +52,16 @@ pub(super) struct Map {
 
 impl Map {
     pub fn read(text: &Text, legend: &[(char, Tile)], notes: &mut Notes) -> Result<Self> {
+        let map = Self::read_unchecked(text, legend, notes)?;
+        if !map.tiles.iter().any(|tile| tile.is_floor()) {
+            let fix = format!("{HELP}. If a digit is floor, set env.legend = {{ 0 = \"floor\" }}");
+            return Err(Error::input("the map has no floor").fix(fix).at(map.place));
+        }
+        Ok(map)
+    }
+
+    /// It may have no floor.
+    pub fn read_unchecked(text: &Text, legend: &[(char, Tile)], notes: &mut Notes) -> Result<Self> {
         let alphabet = Alphabet {
             usual: |symbol| match symbol {
                 '.' => Some(Tile::Floor),
@@ -77,10 +87,6 @@ impl Map {
             tiles.push(tile);
             Ok(())
         })?;
-        if !tiles.iter().any(|tile| tile.is_floor()) {
-            let fix = format!("{HELP}. If a digit is floor, set env.legend = {{ 0 = \"floor\" }}");
-            return Err(Error::input("the map has no floor").fix(fix).at(extent.place));
-        }
         if !tiles.contains(&Tile::Floor)
             && tiles.iter().filter(|&&tile| tile == Tile::Exit(0.0)).count() > 2
         {

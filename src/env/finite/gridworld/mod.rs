@@ -4,11 +4,13 @@ mod config;
 mod draw;
 mod map;
 mod maps;
+mod palette;
 
 use std::collections::VecDeque;
 
 pub(crate) use config::{Gridworld, KEYS, from_settings};
 pub(crate) use maps::usual_step_reward;
+pub(crate) use palette::PALETTE;
 
 use super::walk::{EAST, Heading, NORTH, SOUTH, WEST};
 use super::{Finite, Scenery, Transition};

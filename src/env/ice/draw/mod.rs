@@ -1,6 +1,8 @@
 //! The rink in shapes, and as characters: two to a cell, so that cells look square.
 
-mod sprites;
+pub(super) mod sprites;
+
+use std::ops::Range;
 
 use super::Skater;
 use super::map::{Map, Spot, Tile};
@@ -19,13 +21,17 @@ const SHUT_EXIT: Style = Style::new([0, 0, 0], [255, 175, 0]).bold();
 /// No screen shows more cells a side, and a whole huge map would make each frame slow.
 const MAX_SHOWN: usize = 256;
 
+pub(super) fn rink(rows: Range<usize>, columns: Range<usize>) -> Scene {
+    Scene::new(rows, columns, shared::ICE, Some(shared::ICE_SEAMS))
+}
+
 pub(super) fn draw(map: &Map, skater: Skater) -> Canvas {
     let (skater_row, skater_column) = skater.position();
     let rows = window(skater_row, MAX_SHOWN, map.height());
     let columns = window(skater_column, MAX_SHOWN, map.width());
     let carrying = skater.exit_open && map.penguin.is_some();
     let mut canvas = Canvas::new(2 * columns.len(), rows.len());
-    let mut scene = Scene::new(rows.clone(), columns.clone(), shared::ICE, Some(shared::ICE_SEAMS));
+    let mut scene = rink(rows.clone(), columns.clone());
     for (y, row) in rows.clone().enumerate() {
         for (x, column) in columns.clone().enumerate() {
             let at = Spot::new(row, column);

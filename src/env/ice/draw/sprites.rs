@@ -7,7 +7,7 @@ const BEAK: Rgb = [245, 150, 30];
 const BLADE: Rgb = [120, 135, 155];
 const SHADOW: Rgb = [190, 214, 232];
 
-pub(super) static ROCK: Sprite = Sprite {
+pub(crate) static ROCK: Sprite = Sprite {
     name: "rock",
     shapes: &[
         Shape::ellipse([50.0, 84.0], [46.0, 9.0]).coloured(SHADOW),
@@ -19,7 +19,7 @@ pub(super) static ROCK: Sprite = Sprite {
     ],
 };
 
-pub(super) static SOIL: Sprite = Sprite {
+pub(crate) static SOIL: Sprite = Sprite {
     name: "soil",
     shapes: &[
         Shape::rectangle([4.0, 4.0], [92.0, 92.0], 16.0).coloured([214, 181, 138]),
@@ -29,7 +29,7 @@ pub(super) static SOIL: Sprite = Sprite {
     ],
 };
 
-pub(super) static SHUT_EXIT: Sprite = Sprite {
+pub(crate) static SHUT_EXIT: Sprite = Sprite {
     name: "shut-exit",
     shapes: &[
         Shape::rectangle([5.0, 5.0], [90.0, 90.0], 12.0).coloured([240, 170, 40]),
@@ -41,7 +41,7 @@ pub(super) static SHUT_EXIT: Sprite = Sprite {
     ],
 };
 
-pub(super) static PENGUIN: Sprite = Sprite {
+pub(crate) static PENGUIN: Sprite = Sprite {
     name: "penguin",
     shapes: &[
         Shape::ellipse([38.0, 89.0], [11.0, 5.0]).coloured(BEAK),
@@ -81,6 +81,6 @@ static CARRYING: [Shape; 18] = [
     Shape::path("M 69 82 L 75 82 M 83 82 L 89 82").stroked(5.0).coloured(BEAK),
 ];
 
-pub(super) static SKATER: Sprite = Sprite { name: "skater", shapes: CARRYING.split_at(11).0 };
-pub(super) static SKATER_WITH_PENGUIN: Sprite =
+pub(crate) static SKATER: Sprite = Sprite { name: "skater", shapes: CARRYING.split_at(11).0 };
+pub(crate) static SKATER_WITH_PENGUIN: Sprite =
     Sprite { name: "skater-with-penguin", shapes: &CARRYING };
