@@ -20,7 +20,8 @@ fn the_control_presets_reach_their_marks() {
         ("mountain-car-dqn", -120.0),
     ] {
         let lab = Sandbox::new();
-        lab.ok(&format!("train {preset} {QUIET} --out run"));
+        let report = lab.json(&format!("train {preset} --set eval.every=1e9 --out run"));
+        assert_eq!(report["findings"], serde_json::json!([]), "{preset}");
         let result = lab.json("eval run --episodes 100");
         assert!(number(&result["mean_return"]) >= mark, "{preset}: {result}");
     }
@@ -107,6 +108,29 @@ fn a_seed_keeps_its_meaning() {
         crc32c::crc32c(&file[header..])
     });
     assert_eq!(checksums, [3_679_154_994, 602_851_070, 2_332_804_650]);
+}
+
+#[test]
+fn inspect_names_each_planted_fault_and_its_key() {
+    let unsteady = "target_every=1 double=false n=1";
+    for (preset, steps, faults, kind, key) in [
+        ("cartpole-dqn", 2e3, "learning_starts=1e6", "no-update", "learning_starts"),
+        ("cartpole-dqn", 2e4, &format!("{unsteady} alpha=0.003"), "diverging", "target_every"),
+        ("cartpole-dqn", 2e4, &format!("{unsteady} alpha=0.01 gamma=1"), "collapse", "alpha"),
+        ("cartpole-dqn", 3e4, "target_every=1 alpha=1 gamma=1", "stuck", "alpha"),
+        ("cartpole-ppo", 2e4, "alpha=0.1", "large-updates", "alpha"),
+        ("cartpole-ppo", 2e4, "alpha=1e-7", "small-updates", "alpha"),
+        ("cartpole-ppo", 2e4, "entropy_coefficient=50", "small-updates", "entropy_coefficient"),
+        ("cartpole-ppo", 2e4, "kind=reinforce alpha=0.3", "entropy-collapse", "alpha"),
+        ("acrobot-ppo", 1e5, "reward_scale=100", "weak-critic", "reward_scale"),
+    ] {
+        let changes = format!(" {faults}").replace(' ', " --set learner.");
+        let train = format!("train {preset} --set train.steps={steps} --set eval.episodes=5");
+        let findings = Sandbox::new().json(&format!("{train}{changes}"))["findings"].take();
+        let found = findings.as_array().unwrap().iter().find(|finding| finding["kind"] == kind);
+        let found = found.unwrap_or_else(|| panic!("{faults}: {findings}"));
+        assert_eq!(found["key"], format!("learner.{key}"), "{faults}");
+    }
 }
 
 #[test]

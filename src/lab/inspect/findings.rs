@@ -125,13 +125,24 @@ impl Symptoms<'_> {
                 _ => signs.extend(self.truncations()?),
             }
         }
-        let still_improving = self.still_improving()?;
-        if let (Some(updates), Some(_), None) = (self.updates(), first_reward, &still_improving) {
-            signs.splice(..0, updates.idle()?);
+        let mut still_improving = self.still_improving()?;
+        if let Some(updates) = self.updates().filter(|_| first_reward.is_some()) {
+            if let Some(sign) = updates.hardly_moves()? {
+                // If the return of such a policy seems to rise, that is chance, or too slow to wait for.
+                still_improving = None;
+                signs.insert(0, sign);
+            } else if still_improving.is_none() {
+                signs.splice(..0, updates.weak_critic()?);
+            }
         }
         signs.extend(still_improving);
         if let Some(exact) = self.exact.filter(|_| signs.is_empty()) {
             signs.push(self.stuck(exact)?);
+        }
+        if let (Some(updates), Some(random), true) =
+            (self.updates(), self.baseline("random"), signs.is_empty())
+        {
+            signs.extend(updates.no_better_than(random)?);
         }
         Ok(signs)
     }

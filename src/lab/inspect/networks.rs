@@ -74,9 +74,19 @@ impl Updates<'_> {
         Ok(signs.into_iter().flatten().collect())
     }
 
-    /// Updates that do too little, which may explain a return that does not rise.
-    pub fn idle(&self) -> Result<Option<Sign>> {
-        self.hardly_moves()?.map_or_else(|| self.weak_critic(), |sign| Ok(Some(sign)))
+    /// Where no log shows a cause, as when large steps have left every ReLU unit dead.
+    pub fn no_better_than(&self, random: f64) -> Result<Option<Sign>> {
+        let last = self.values("mean_return", 0.75, 1.0)?.as_deref().map(mean);
+        let Some(last) = last.filter(|&last| last <= random) else { return Ok(None) };
+        let message = format!(
+            "it plays no better than `random`: a mean return of {} in the last quarter, against {}",
+            short(last),
+            short(random)
+        );
+        let setup = self.setup;
+        let remedy =
+            if setup.has_high_alpha() { setup.lower_alpha() } else { setup.train_longer() };
+        Ok(Some(Sign::new("stuck", message, remedy)))
     }
 
     /// A column between two shares of the run's steps; `None` if it has too few values there.
@@ -148,7 +158,7 @@ impl Updates<'_> {
         Remedy::set(KEY, short((5.0 * now).clamp(2.0 * USUAL_ENTROPY_COEFFICIENT, 100.0)), why)
     }
 
-    fn hardly_moves(&self) -> Result<Option<Sign>> {
+    pub fn hardly_moves(&self) -> Result<Option<Sign>> {
         let setup = self.setup;
         let Some((kl, entropy)) =
             self.values("kl", 0.0, 1.0)?.zip(self.values("entropy", 0.75, 1.0)?)
@@ -179,7 +189,7 @@ impl Updates<'_> {
         Ok(Some(Sign::new("small-updates", message, remedy)))
     }
 
-    fn weak_critic(&self) -> Result<Option<Sign>> {
+    pub fn weak_critic(&self) -> Result<Option<Sign>> {
         let explained = self.values("explained_variance", 0.5, 1.0)?.map(median);
         let Some(explained) = explained.filter(|&share| share < LEAST_EXPLAINED_VARIANCE) else {
             return Ok(None);
