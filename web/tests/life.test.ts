@@ -102,3 +102,31 @@ onDesktop("files open as people save them, and a bad one or a bad rule loses not
   for (const key of ["ArrowUp", "ArrowUp", "ArrowUp", "ArrowUp", "Enter"]) await page.keyboard.press(key);
   await sees(page, "5 alive");
 });
+
+onEachSize("zooming by pinch or wheel draws nothing, and makes the cells larger", async (visit) => {
+  const { page, open, isPhone } = visit;
+  await open("#life?pattern=glider");
+  await sees(page, "5 alive");
+  const box = await page.locator("canvas").boundingBox();
+  assert.ok(box);
+  const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
+  const bluePixels = (): Promise<number> =>
+    page.locator("canvas").evaluate(async (canvas: HTMLCanvasElement) => {
+      await new Promise(requestAnimationFrame);
+      const pixels = canvas.getContext("2d")?.getImageData(0, 0, canvas.width, canvas.height).data ?? [];
+      return pixels.filter((red, at) => at % 4 === 0 && (pixels[at + 2] ?? 0) - red > 100).length;
+    });
+  const before = await bluePixels();
+  if (isPhone) {
+    const screen = await page.context().newCDPSession(page);
+    const fingers = (gap: number) => [-1, 1].map((side) => ({ x: x + side * gap, y, id: side + 1 }));
+    await screen.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: fingers(50) });
+    await screen.send("Input.dispatchTouchEvent", { type: "touchMove", touchPoints: fingers(100) });
+    await screen.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+  } else {
+    await page.mouse.move(x, y);
+    for (let turn = 0; turn < 3; turn++) await page.mouse.wheel(0, -100);
+  }
+  assert.equal((await rowsOf(visit)).flat().filter(Boolean).length, 5);
+  assert.ok((await bluePixels()) > 2 * before);
+});

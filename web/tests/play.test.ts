@@ -216,6 +216,34 @@ onEachSize("a control task runs by the clock, and a held arrow pushes at every s
   await sees(page, "coast earned -1");
 });
 
+onEachSize("on the road each press is one lane, and space pauses", async (visit) => {
+  const { page, open } = visit;
+  await open("#play?env=road:max_steps=3&seed=1");
+  await press(visit, "left");
+  await turnOf(page, "over");
+  await press(visit, "Save");
+  assert.deepEqual(JSON.parse(await receive(visit, "Download road")).moves, ["left", "stay", "stay"]);
+
+  await open("#play?env=acrobot");
+  await after(page, 0);
+  await page.keyboard.press(" ");
+  await page.locator('.table:not([data-steps="0"])').waitFor();
+  await page.keyboard.press(" ");
+  await sees(page, "to start the clock");
+  await kept(page, "acrobot", await stepsOf(page));
+});
+
+onDesktop("a huge maze is shown around the skater", async ({ page, open }) => {
+  await open("#play?env=ice:map=random,size=120x120");
+  await after(page, 0);
+  const [board, skater] = await Promise.all(
+    [".table > .board", '[data-sprite="skater"]'].map((part) => page.locator(part).boundingBox()),
+  );
+  assert.ok(board && skater && skater.height > board.height / 50);
+  assert.ok(skater.x > board.x && skater.x < board.x + board.width);
+  assert.ok(skater.y >= board.y && skater.y < board.y + board.height);
+});
+
 onDesktop("an agent can be watched, which counts as help", async (visit) => {
   await visit.open("#play?env=ice:penguin=true&agent=optimal");
   await press(visit, "Watch");
@@ -238,9 +266,8 @@ onDesktop("a policy that was trained in Learn can be watched, and played against
   await press(visit, "Play");
   await after(page, 0);
   await open("#play?env=tictactoe&second=1&agent=easy");
-  await page
-    .getByLabel("Opponent")
-    .selectOption({ index: -1 + (await page.getByLabel("Opponent").locator("option").count()) });
+  const run = await page.getByLabel("Opponent").locator('option[value^="runs/"]').textContent();
+  await page.getByLabel("Opponent").selectOption(run);
   await page.waitForURL(/agent=runs/);
   await kept(page, "tictactoe", 1);
   await press(visit, "Save");

@@ -70,6 +70,15 @@ export class PlayScreen implements Screen {
 
   async enter(link: URLSearchParams): Promise<void> {
     const visit = ++this.#visit;
+    this.element.ariaBusy = "true";
+    try {
+      await this.#follow(link, visit);
+    } finally {
+      if (visit === this.#visit) this.element.ariaBusy = "false";
+    }
+  }
+
+  async #follow(link: URLSearchParams, visit: number): Promise<void> {
     await this.#table.leave();
     if (link.has("env") || link.has("config")) {
       try {

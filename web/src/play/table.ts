@@ -1,12 +1,14 @@
 // A round on the screen: the board, its controls, and the agents' turns.
 
+import { aroundAgent } from "../board/crop.ts";
 import { BoardView } from "../board/view.ts";
 import { prose } from "../shell/notice.ts";
 import { load, save } from "../shell/storage.ts";
 import { button, relabel, segmented } from "../ui/controls.ts";
-import { h, setText } from "../ui/dom.ts";
+import { type Child, h, setText } from "../ui/dom.ts";
 import { icon } from "../ui/icons.ts";
 import { type Direction, directionOf, isShortcut } from "../ui/keys.ts";
+import { sleep } from "../ui/sleep.ts";
 import { Pad } from "./pad.ts";
 import type { Round } from "./round.ts";
 import { Squares } from "./squares.ts";
@@ -29,10 +31,6 @@ export interface Listener {
   onSaved(saved: string): void;
   onEnd(): unknown;
   onAgain(): unknown;
-}
-
-function sleep(milliseconds: number): Promise<void> {
-  return new Promise((resolve) => setTimeout(resolve, milliseconds));
 }
 
 /** Longer for a longer way, but less than in proportion. */
@@ -126,7 +124,10 @@ export class Table {
     this.#listener.onSaved(saved);
     if (!position || position.is_over || position.is_persons_turn) return;
     await sleep(REPLY_MILLISECONDS);
-    if (epoch === this.#epoch) await this.#take(this.#round.search("agent_move"));
+    if (epoch !== this.#epoch) return;
+    const reply = this.#round.search<Position | null>("agent_move");
+    reply.catch(() => epoch === this.#epoch && this.#stand("The agent cannot move"));
+    await this.#take(reply);
   }
 
   async leave(): Promise<void> {
@@ -253,15 +254,19 @@ export class Table {
     if (position.is_over && this.#position?.is_over === false) this.#listener.onEnd();
     this.#position = position;
     const isSteady = this.#driver !== undefined && setup.step_seconds !== null;
-    this.#view.show(position.board, { duration, slides: position.slides ?? [], isSteady });
+    this.#view.show(aroundAgent(position.board), { duration, slides: position.slides ?? [], isSteady });
     this.#squares.show(setup.actions, position);
     this.#pad.show(position);
-    this.#standing.replaceChildren(h("span", {}, ...standing(setup, position)));
+    this.#stand(...standing(setup, position));
     this.element.dataset.steps = String(position.steps);
     this.element.dataset.turn = position.is_over ? "over" : position.is_persons_turn ? "person" : "agent";
     const waits = setup.step_seconds && !this.#driver && !position.is_over;
     this.#say(waits ? "Steer, or press space, to start the clock." : lastMove(setup, position));
     this.#showControls();
+  }
+
+  #stand(...words: Child[]): void {
+    this.#standing.replaceChildren(h("span", {}, ...words));
   }
 
   #say(remark: string): void {
