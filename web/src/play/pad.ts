@@ -82,6 +82,7 @@ export class Pad {
 
   hint(action: number): void {
     this.#buttonOf.get(action)?.classList.add("hinted");
+    this.#named.get(action)?.scrollIntoView({ block: "nearest" });
   }
 
   /** Whether the key was of use. A digit takes the action of that name, or else of that place. */

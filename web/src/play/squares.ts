@@ -166,7 +166,7 @@ export class Squares {
     this.#view.overlay.replaceChildren(
       ...this.#last.map((box) => frame("last", box)),
       ...boxes([hovered]).map((box) => frame("hovered", box)),
-      ...boxes(this.#hint).map((box) => frame("hint", box)),
+      ...boxes(this.#hint).flatMap((box) => [frame("hint", box), frame("dashes", box)]),
       ...boxes([this.#picked]).map((box) => frame("picked", box)),
       ...boxes(this.#picked ? this.#open() : []).map(dot),
       ...boxes([this.#cursor]).flatMap((box) => [frame("halo", box), frame("cursor", box)]),
