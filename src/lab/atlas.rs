@@ -10,8 +10,13 @@ use crate::registry::listed::Scope;
 const MAX_NAMED_STATES: usize = 20_000;
 
 impl Environment<'_> {
+    /// For a table.
     pub fn atlas(&self) -> Result<Atlas> {
-        let mut atlas = Atlas::new(&|policy| {
+        self.atlas_with(false)
+    }
+
+    pub fn atlas_with(&self, features: bool) -> Result<Atlas> {
+        let mut atlas = Atlas::new(features, &|policy| {
             self.problem.policy_maps(&|| Ok(Learned::Policy { policy: policy.clone(), gamma: 1.0 }))
         })?;
         // Training does without a list, so watching must.

@@ -254,8 +254,8 @@ impl Trainer {
 
     /// The episode of which [`demonstrate`](Self::demonstrate) will play the next step.
     #[cfg(feature = "browser")]
-    pub fn on_show(&mut self) -> &mut dyn AnyEnv {
-        &mut *self.shown.get_or_insert_with(|| (self.workers[0].at_start(), 0)).0
+    pub fn on_show(&mut self) -> &dyn AnyEnv {
+        &*self.shown.get_or_insert_with(|| (self.workers[0].at_start(), 0)).0
     }
 
     /// Each thread takes the next episode that nobody has begun.

@@ -74,12 +74,15 @@ pub(crate) struct Atlas {
 }
 
 impl Atlas {
-    /// `draw` lays a policy out on the environment's grids.
-    pub fn new(draw: &dyn Fn(Arc<dyn Policy>) -> Result<Vec<PolicyMap>>) -> Result<Self> {
-        let numbering = Arc::new(Numbering::default());
+    /// `draw` lays a policy out on the environment's grids. A table needs no `features`, and any other policy does.
+    pub fn new(
+        features: bool,
+        draw: &dyn Fn(Arc<dyn Policy>) -> Result<Vec<PolicyMap>>,
+    ) -> Result<Self> {
+        let numbering = Arc::new(Numbering { features, states: Mutex::default() });
         let maps = draw(numbering.clone())?;
         let states =
-            std::mem::take(&mut *numbering.0.lock().unwrap_or_else(PoisonError::into_inner));
+            std::mem::take(&mut *numbering.states.lock().unwrap_or_else(PoisonError::into_inner));
         let number = |map: &PolicyMap| map.map(|rated| Square::State(rated.value as usize));
         let grids: Vec<StateGrid<usize>> = maps.iter().map(number).collect();
         let mut places = vec![Place { grid: 0, row: 0, column: 0 }; states.len()];
@@ -117,17 +120,19 @@ impl Atlas {
 
 /// A policy that keeps each state that it is asked about, and gives the state's number as its value.
 /// Its map is thus a map of numbers, for which no code is compiled for each environment.
-#[derive(Default)]
-struct Numbering(Mutex<Vec<TableState>>);
+struct Numbering {
+    features: bool,
+    states: Mutex<Vec<TableState>>,
+}
 
 impl Policy for Numbering {
     fn rate(&self, state: State<'_>, ratings: &mut [f64]) {
-        let mut states = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut states = self.states.lock().unwrap_or_else(PoisonError::into_inner);
         ratings.fill(states.len() as f64);
         states.push(TableState {
             key: state.key.to_vec(),
             is_legal: state.inner.mask(),
-            features: Vec::new(),
+            features: if self.features { state.features() } else { Vec::new() },
         });
     }
 

@@ -6,14 +6,23 @@ import { LearnScreen } from "./learn/screen.ts";
 import { LifeScreen } from "./life/screen.ts";
 import { PlayScreen } from "./play/screen.ts";
 import { go } from "./shell/link.ts";
-import { chooseRun } from "./shell/open_run.ts";
+import { chooseRun, openRun } from "./shell/open_run.ts";
+import type { Run } from "./shell/runs.ts";
 import { startShell } from "./shell/shell.ts";
 import { button } from "./ui/controls.ts";
 
-async function showRun(): Promise<void> {
-  const run = await chooseRun();
+function showRun(run: Run | undefined): void {
   if (run) go("learn", { run: run.path });
 }
+
+// A browser would leave the page for a file that is dropped on it.
+addEventListener("dragover", (event) => event.preventDefault());
+addEventListener("drop", (event) => {
+  const [file] = event.dataTransfer?.files ?? [];
+  if (!file || event.defaultPrevented) return;
+  event.preventDefault();
+  openRun([file]).then(showRun);
+});
 
 startShell(
   {
@@ -22,5 +31,5 @@ startShell(
     play: { title: "Play", icon: "game", make: () => new PlayScreen() },
     life: { title: "Life", icon: "life", make: () => new LifeScreen() },
   },
-  button("Open a run", showRun, { icon: "open", kind: "quiet" }),
+  button("Open a run", () => chooseRun().then(showRun), { icon: "open", kind: "quiet" }),
 );

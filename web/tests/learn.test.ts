@@ -158,7 +158,7 @@ onDesktop("an episode without end can be stopped", async ({ page, open }) => {
     `#learn?preset=mountain-car&${endless.map((change) => `set=${change}`).join("&")}&set=env.step_reward=0`,
   );
   await click(page, "Learn");
-  await click(page, "Stop");
+  await click(page, "Stop and start again");
   await page.getByRole("button", { name: "Learn", exact: true }).waitFor();
   await page.getByRole("link", { name: "Cliff walk" }).click();
   await finish(page);

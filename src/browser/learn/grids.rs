@@ -33,10 +33,10 @@ pub(super) fn grid(grid: &StateGrid<usize>) -> Value {
 }
 
 /// A state's value, its Q-values and its best actions. An illegal action's value is `null`, and no
-/// action is best where there is a choice and all are as good.
+/// action is best where all are as good, or where the only one has no value yet.
 pub(super) fn state(v: f64, q: &[f64], is_best: impl Fn(usize) -> bool) -> Value {
     let legal = || (0..q.len()).filter(|&action| q[action] != ILLEGAL);
-    let is_tie = legal().all(&is_best) && (legal().count() > 1 || q.len() == 1);
+    let is_tie = legal().all(&is_best) && (legal().count() > 1 || q.len() == 1 || v == 0.0);
     let best: Vec<usize> = legal().filter(|&action| is_best(action) && !is_tie).collect();
     json!({ "v": v, "q": q, "best": best })
 }

@@ -61,9 +61,10 @@ impl Setup {
     }
 
     pub(super) fn config(&self, lab: &Lab) -> Result<Config> {
-        let config = match &self.run {
-            Some(run) => Config::load(run)?,
-            None => Config::parse(&self.text(lab)?)?,
+        let config = match (&self.run, &self.preset) {
+            (Some(run), _) => Config::load(run)?,
+            (None, Some(preset)) => self.text(lab).and_then(|_| Config::load(preset))?,
+            (None, None) => Config::parse(&self.text(lab)?)?,
         };
         self.set.iter().try_fold(config, |config, change| config.set(change))
     }

@@ -22,12 +22,16 @@ use crate::lab::train::live::LiveRun;
 use crate::learn::entry::Family;
 use crate::learn::recording::{self, Recording};
 use crate::policy::atlas::Atlas;
+use crate::policy::learned::Policy;
+use crate::policy::state::State;
 use crate::report::spelling;
 use crate::store::columns::RMS_ERROR;
 use crate::store::log::Log;
 use crate::store::policy::SavedPolicy;
 use crate::store::{CURVE_FILE, EVAL_FILE};
 
+/// A network is asked about each of them for every picture.
+const MAX_RATED_STATES: usize = 1000;
 const FOLDER: &str = "learning";
 /// Of one order's steps, no more than an episode or so many are recorded. At slow speeds that is all.
 const MOST_RECORDED: usize = 8;
@@ -36,6 +40,8 @@ pub(in crate::browser) struct Training {
     run: LiveRun,
     /// That of the run which is shown: this one, or one that was opened.
     folder: PathBuf,
+    /// Where the states lie whose values are drawn.
+    atlas: Arc<Atlas>,
     /// `None` without a table.
     shown: Option<Recording>,
     /// How many updates after the step's own the one comes that is spelled out.
@@ -47,26 +53,32 @@ impl Training {
         let experiment = lab.experiment(&setup.config(lab)?)?;
         let environment = &experiment.environment;
         let mut notes = Vec::new();
-        let mut atlas = None;
-        if recording::has_table(experiment.trainer.learner()) && !environment.entry.is_game {
-            let mut whole = environment.atlas()?;
-            if whole.states.len() > grids::MAX_STATES {
-                notes.push("there are too many states to draw their values".to_owned());
-                whole = Atlas::default();
-            }
-            atlas = Some(Arc::new(whole));
+        let learner = experiment.trainer.learner();
+        let has_table = recording::has_table(learner) && !environment.entry.is_game;
+        let mut atlas = Atlas::default();
+        if learner.policy().is_some() && !environment.entry.is_game {
+            atlas = environment.atlas_with(!has_table)?;
         }
+        if atlas.states.len() > if has_table { grids::MAX_STATES } else { MAX_RATED_STATES } {
+            notes.push("there are too many states to draw their values".to_owned());
+            atlas = Atlas::default();
+        }
+        let atlas = Arc::new(atlas);
         let opened = setup.run.as_deref().map(Path::new);
         let policy = opened.map(SavedPolicy::read).transpose()?;
 
         let measure = match experiment.opponents.last() {
             Some(opponent) => &opponent.column,
-            None if experiment.curve_columns().iter().any(|name| name == RMS_ERROR) => RMS_ERROR,
+            None if experiment.learner.predicts()
+                && experiment.curve_columns().iter().any(|name| name == RMS_ERROR) =>
+            {
+                RMS_ERROR
+            }
             None if environment.objective() == Objective::FewestSteps => "mean_steps",
             None => "mean_return",
         };
         let mode = match experiment.learner.family {
-            _ if atlas.is_some() => "table",
+            _ if has_table => "table",
             Family::OwnPolicy if !environment.entry.is_game => "network",
             _ => "large",
         };
@@ -75,9 +87,9 @@ impl Training {
         let mut reply = settings(&experiment);
         reply["mode"] = json!(mode);
         reply["learner"] = json!(experiment.learner.name);
-        reply["grids"] =
-            json!(atlas.iter().flat_map(|atlas| &atlas.grids).map(grids::grid).collect::<Value>());
+        reply["grids"] = json!(atlas.grids.iter().map(grids::grid).collect::<Value>());
         reply["actions"] = json!(actions.collect::<Value>());
+        reply["is_stochastic"] = learner.policy().is_some_and(Policy::is_stochastic).into();
         reply["measure"] = json!(measure);
 
         let own_folder = Path::new(FOLDER);
@@ -88,14 +100,11 @@ impl Training {
         if let Some(policy) = &policy {
             run.adopt(policy)?;
         }
-        let shown = atlas.and_then(|atlas| run.values(&atlas));
-        let names = shown
-            .iter()
-            .flat_map(|shown| (0..shown.atlas.states.len()).map(|s| shown.state_name(s)));
-        reply["states"] = names.collect();
+        let shown = if has_table { run.values(&atlas) } else { None };
+        reply["states"] = atlas.states.iter().map(|state| atlas.name(&state.key)).collect();
         reply["notes"] = json!(notes);
         let folder = opened.unwrap_or(own_folder).to_owned();
-        let mut training = Self { run, folder, shown, update: 0 };
+        let mut training = Self { run, folder, atlas, shown, update: 0 };
         reply["view"] = training.view();
         Ok((training, reply))
     }
@@ -150,10 +159,10 @@ impl Training {
         let Some(shown) = &mut self.shown else {
             return self.run.train(count.unwrap_or(u64::MAX), time);
         };
-        let atlas = shown.atlas.clone();
+        let atlas = &self.atlas;
         let Some(count) = count else {
             let trained = self.run.train(u64::MAX, time);
-            self.shown = self.run.values(&atlas);
+            self.shown = self.run.values(atlas);
             return trained;
         };
         if shown.at() < shown.step_count() {
@@ -163,9 +172,9 @@ impl Training {
         let unrecorded = count.saturating_sub(shown.step_count().max(MOST_RECORDED) as u64);
         self.run.train(unrecorded, time)?;
         self.shown = if self.run.is_over {
-            self.run.values(&atlas)
+            self.run.values(atlas)
         } else {
-            self.run.record_episode(&atlas)?
+            self.run.record_episode(atlas)?
         };
         if let Some(shown) = &mut self.shown {
             shown.go_to((count - unrecorded) as usize);
@@ -175,16 +184,18 @@ impl Training {
 
     fn demonstrate(&mut self) -> Result<Value> {
         let trainer = &mut self.run.experiment_mut().trainer;
-        let env = trainer.on_show();
+        let env = trainer.on_show().fork();
         let mut key = env.blank_key();
-        let is_running = env.status() == Status::Running;
-        let state = self.shown.as_ref().filter(|_| is_running).and_then(|shown| {
-            env.write_key(&mut key);
-            shown.atlas.find(&key)
-        });
+        let state = (env.status() == Status::Running).then(|| State::of(env.state(), &mut key));
+        let policy = trainer.learner().policy().filter(|policy| policy.is_stochastic());
+        let probabilities = policy.zip(state).map(|(policy, state)| ratings(policy, state));
+        let state = state.and_then(|state| self.atlas.find(state.key));
         let frame = trainer.demonstrate()?;
+        // A game's frame lists the legal actions alone.
+        let mut probabilities = probabilities.into_iter().flatten().filter(|&p| p != ILLEGAL);
         let actions = frame.actions.iter().filter(|action| action.legal).map(|action| {
-            json!({ "name": action.name, "value": action.value, "is_chosen": action.chosen })
+            let value = action.value.or_else(|| probabilities.next());
+            json!({ "name": action.name, "value": value, "is_chosen": action.chosen })
         });
         Ok(json!({
             "board": board::json(&frame.board),
@@ -224,6 +235,15 @@ impl Training {
         });
         if let Some(shown) = &self.shown {
             add_recording(&mut view, shown, self.update);
+        } else if let Some(policy) = self.run.experiment().trainer.learner().policy() {
+            let predicts = self.run.experiment().learner.predicts();
+            let rate = |state: State<'_>| {
+                let q = if predicts { Vec::new() } else { ratings(policy, state) };
+                let most = highest(&q);
+                let v = policy.state_value(state).filter(|_| predicts).unwrap_or(most);
+                grids::state(v, &q, |action| q[action] == most)
+            };
+            view["values"] = self.atlas.states.iter().map(|state| rate(state.state())).collect();
         }
         view
     }
@@ -235,6 +255,15 @@ fn settings(experiment: &Experiment<'_>) -> Value {
         "config": experiment.to_toml(&experiment.resolved),
         "keys": panel::all_keys(experiment),
     })
+}
+
+/// By action, a value or a probability. If the policy has diverged, training says so.
+fn ratings(policy: &dyn Policy, state: State<'_>) -> Vec<f64> {
+    let mut ratings = vec![ILLEGAL; state.inner.action_count()];
+    if policy.rate_legal(state, &mut ratings).is_err() {
+        ratings.fill(ILLEGAL);
+    }
+    ratings
 }
 
 fn rated(shown: &Recording, s: usize) -> Value {

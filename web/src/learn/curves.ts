@@ -18,6 +18,8 @@ interface Curve {
 
 const COLOURS = [1, 2, 3, 4, 5, 6];
 const BINS = 100;
+/** A point of a training curve is the mean of so many bins, up to its own. */
+const SMOOTHING = 4;
 const NO_MEASURES = ["episodes", "steps", "seconds"];
 const NAMES: Record<string, string> = {
   mean_return: "Return",
@@ -34,20 +36,23 @@ function rowCount(log: Log): number {
   return log.episodes?.length ?? 0;
 }
 
-/** A column's means over stretches of `width` episodes, up to `end`. */
-function binned(log: Log, column: string, width: number, end: number): Points {
-  const points: Points = [];
-  let [total, weight, before, start] = [0, 0, 0, 0];
-  const rows = (log.episodes ?? []).filter((episodes) => episodes !== null && episodes <= end) as number[];
-  for (const [row, episodes] of rows.entries()) {
+/** Up to `end`, a point every `spacing` episodes, with the column's mean over the `window` before it. */
+function means(log: Log, column: string, spacing: number, window: number, end: number): Points {
+  const rows: { episodes: number; size: number; value: number }[] = [];
+  for (const [row, episodes] of (log.episodes ?? []).entries()) {
     const value = log[column]?.[row];
-    const size = Math.max(episodes - before, 1);
-    before = episodes;
-    if (typeof value !== "number") continue;
-    [total, weight] = [total + value * size, weight + size];
-    if (episodes - start < width && row < rows.length - 1) continue;
-    points.push([episodes, total / weight]);
-    [total, weight, start] = [0, 0, episodes];
+    if (episodes === null || episodes > end || typeof value !== "number") continue;
+    rows.push({ episodes, size: Math.max(episodes - (log.episodes?.[row - 1] ?? 0), 1), value });
+  }
+  const points: Points = [];
+  let first = 0;
+  for (const [index, { episodes }] of rows.entries()) {
+    const last = points.at(-1)?.[0] ?? -Infinity;
+    if (episodes - last < spacing && index < rows.length - 1) continue;
+    while (first < index && (rows[first]?.episodes ?? 0) <= episodes - window) first++;
+    const recent = rows.slice(first, index + 1);
+    const total = recent.reduce((sum, { size, value }) => sum + size * value, 0);
+    points.push([episodes, total / recent.reduce((sum, { size }) => sum + size, 0)]);
   }
   return points;
 }
@@ -158,9 +163,10 @@ export class Curves {
       const look = `line series-${curve.colour}`;
       const [training, evaluation] = curve.logs;
       const log = column.startsWith("vs_") ? evaluation : training;
-      add(curve.label, isCurrent ? `${look} current` : look, binned(log, column, width, end));
+      const window = log === training && !this.#isSolver ? SMOOTHING * width : 0;
+      add(curve.label, isCurrent ? `${look} current` : look, means(log, column, width, window, end));
       const evaluated =
-        isCurrent && log === training && !this.#isGame ? binned(evaluation, column, 0, end) : [];
+        isCurrent && log === training && !this.#isGame ? means(evaluation, column, 0, 0, end) : [];
       if (evaluated.length > 0) add("without exploring", `${look} evaluated`, evaluated);
     }
     const levels: Plot["levels"] = [];

@@ -99,7 +99,7 @@ export class Display {
     const { moment } = view;
     setText(this.status, standing(prepared, view));
     this.progress.value = view.is_over ? 1 : (view.share ?? 0);
-    if (view.values) this.stage.showValues(view.values, view.updated ?? undefined);
+    if (view.values?.length) this.stage.showValues(view.values, view.updated ?? undefined);
     if (moment) {
       this.stage.showBoard(moment.board, moment.state, this.#motion);
       const { episode, step, total_reward } = moment;
@@ -134,7 +134,8 @@ export class Display {
       focus?.values ??
       (frame && this.#pointed === undefined && frame.state === null ? undefined : view.values?.[state]);
     if (values) {
-      const heading = `${values.q.length > 0 ? "Q-values" : "Value"} in ${focus?.name ?? prepared.states[state]}`;
+      const kind = prepared.is_stochastic ? "Probabilities" : "Q-values";
+      const heading = `${values.q.length > 0 ? kind : "Value"} in ${focus?.name ?? prepared.states[state]}`;
       this.bars.show(
         heading,
         barsOf(values, prepared.actions, focus ? (view.moment?.action ?? null) : null),
@@ -148,9 +149,7 @@ export class Display {
         isBest: is_chosen,
         isTaken: is_chosen,
       }));
-      const hasValues = actions.length === 0 || actions.some(({ value }) => value !== null);
-      const remark = hasValues ? hint : "This learner keeps a policy, and no action values.";
-      this.bars.show(hasValues ? "Action values" : "Actions", bars, remark);
+      this.bars.show(prepared.is_stochastic ? "Action probabilities" : "Action values", bars, hint);
     }
   }
 }

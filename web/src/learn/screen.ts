@@ -3,7 +3,7 @@
 import "./learn.css";
 import { catalogue } from "../core/catalogue.ts";
 import { inputError } from "../core/client.ts";
-import { go, remember } from "../shell/link.ts";
+import { current, go, remember } from "../shell/link.ts";
 import { clearError, notify, prose, showError } from "../shell/notice.ts";
 import { downloadRun, readFolder } from "../shell/open_run.ts";
 import { keepRun, runs, runsReady } from "../shell/runs.ts";
@@ -22,7 +22,7 @@ import type { Prepared, Preset, View } from "./types.ts";
 /** The environments that the screen Draw edits. */
 const DRAWN = ["ice", "grid"];
 /** A worker that is silent for longer is offered a way out. */
-const SLOW_MILLISECONDS = 2500;
+const SLOW_MILLISECONDS = 4000;
 
 export class LearnScreen implements Screen {
   readonly element: HTMLElement;
@@ -61,7 +61,7 @@ export class LearnScreen implements Screen {
     { icon: "draw" },
   );
   readonly #remark = h("p", { class: "muted" });
-  readonly #stop = button("Stop", () => this.#session.core.stop());
+  readonly #stop = button("Stop and start again", () => this.#session.core.stop());
   readonly #busy = h("div", { class: "busy", role: "status", hidden: true }, "Still working…", this.#stop);
   #isKnowing: Promise<void> | undefined;
 
@@ -100,7 +100,7 @@ export class LearnScreen implements Screen {
       h("div", { class: "main" }, this.#chooser.examples, ...main),
       h("div", { class: "side" }, ...side),
     ];
-    this.element = h("div", { class: "workbench learn" }, ...columns);
+    this.element = h("div", { class: "workbench learn", inert: true }, ...columns);
 
     session.onPrepared = (prepared): void => this.#prepare(prepared);
     session.onChange = (view): void => this.#show(view);
@@ -111,7 +111,7 @@ export class LearnScreen implements Screen {
     };
     setInterval(() => {
       this.#busy.hidden = !session.prepared || core.silence() < SLOW_MILLISECONDS;
-    }, SLOW_MILLISECONDS / 5);
+    }, SLOW_MILLISECONDS / 8);
   }
 
   async enter(params: URLSearchParams): Promise<void> {
@@ -122,6 +122,7 @@ export class LearnScreen implements Screen {
       session.core.call<Preset[]>("learn", "presets"),
     ]).then(([known, presets]) => this.#chooser.know(known, presets));
     await this.#isKnowing;
+    const [link, before] = [location.hash, session.prepared];
     await this.#attempt(async () => {
       const setup = fromParams(params);
       if (session.prepared && (params.size === 0 || `${toParams(setup)}` === `${toParams(session.setup)}`))
@@ -138,8 +139,11 @@ export class LearnScreen implements Screen {
       // Play needs only the policy, so it can do without a learner that this page lacks or has no room for.
       await session.begin(setup).catch(() => go("play", { config: run.config, agent: run.path }));
     });
+    const isUnused = session.prepared === before && params.size > 0;
     if (!session.prepared) await session.begin(session.setup.run ? FIRST_SETUP : session.setup);
     remember("learn", toParams(session.setup));
+    // A link that failed stays in the address bar, where it can be mended.
+    if (isUnused && current().route === "learn") history.replaceState(null, "", link);
   }
 
   leave(): void {
@@ -240,6 +244,7 @@ export class LearnScreen implements Screen {
   #prepare(prepared: Prepared): void {
     const { environment, learner, mode, view } = prepared;
     Object.assign(this.element.dataset, { mode, environment: environment.kind });
+    this.element.inert = false;
     this.#chooser.show(prepared, this.#session.setup);
     this.#transport.prepare(prepared);
     this.#dials.prepare(view.dials, `${learner} ${environment.kind}`);

@@ -24,6 +24,7 @@ export class Stage {
   #own: BoardView | undefined;
   /** The agent's. */
   #active = 0;
+  #hasFullWidth = true;
   #board: Board | undefined;
   #paintValues = (): void => {};
 
@@ -33,7 +34,7 @@ export class Stage {
     isWide.addEventListener("change", () => this.#arrange());
   }
 
-  prepare({ grids, actions, mode, view }: Prepared): void {
+  prepare({ grids, actions, mode, view, is_stochastic }: Prepared): void {
     const point = (state: number | undefined): void => {
       for (const layer of this.#layers) layer.showCursor(state);
       this.#onPoint(state);
@@ -46,7 +47,9 @@ export class Stage {
     const titles = grids.map((grid, index) => ({ value: String(index), label: grid.title }));
     this.#chooser.fill(mode === "solver" ? titles : [{ value: "", label: "Follow the agent" }, ...titles]);
     this.#keyElement.hidden = grids.length === 0;
-    setText(this.#key.name, mode === "solver" || view.values?.[0]?.q.length === 0 ? "V(s)" : "max Q(s, ·)");
+    const ofActions = is_stochastic ? "max π(· | s)" : "max Q(s, ·)";
+    setText(this.#key.name, mode === "solver" || view.values?.[0]?.q.length === 0 ? "V(s)" : ofActions);
+    this.#hasFullWidth = mode === "table" || mode === "solver";
     this.element.replaceChildren(this.#own ? h("figure", {}, this.#own.element) : "");
     this.element.append(...this.#layers.map((layer) => layer.element));
     this.#arrange();
@@ -82,7 +85,7 @@ export class Stage {
   }
 
   #arrange(): void {
-    const showsAll = this.#layers.length <= (isWide.matches ? 2 : 1);
+    const showsAll = this.#layers.length <= (isWide.matches && this.#hasFullWidth ? 2 : 1);
     const chosen = Number(this.#chooser.input.value || this.#active);
     this.#chooser.input.hidden = showsAll;
     for (const [index, layer] of this.#layers.entries()) layer.element.hidden = !showsAll && index !== chosen;

@@ -100,6 +100,8 @@ export interface Prepared {
     is_game: boolean;
   };
   learner: string;
+  /** Whether it keeps probabilities, in place of action values. */
+  is_stochastic?: boolean;
   /** A solver's method. */
   title?: string;
   /** Every setting of a run. */

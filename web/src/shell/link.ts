@@ -37,12 +37,14 @@ export function latestHref(route: string): string {
 }
 
 export async function copyLink(): Promise<void> {
+  // The address bar keeps a link that failed, so that it can be mended.
+  const link = new URL(latestHref(current().route), location.href).href;
   try {
-    await navigator.clipboard.writeText(location.href);
+    await navigator.clipboard.writeText(link);
     notify("The link is copied. It holds this whole set-up.");
   } catch {
     // A host without HTTPS has no clipboard.
-    const input = h("input", { type: "text", readonly: true, value: location.href, "aria-label": "Link" });
+    const input = h("input", { type: "text", readonly: true, value: link, "aria-label": "Link" });
     dialog("Copy this link", input);
     input.select();
   }

@@ -18,7 +18,7 @@ export function prose(text: string): Child[] {
 
 export function sentence(text: string): Child[] {
   // A name keeps its case, as in `config.toml:3: …`.
-  return prose(/^[a-z]+[ ,]/.test(text) ? text.charAt(0).toUpperCase() + text.slice(1) : text);
+  return prose(/^[a-z][a-z-]*[ ,]/.test(text) ? text.charAt(0).toUpperCase() + text.slice(1) : text);
 }
 
 function show(kind: "news" | "error", ...lines: Child[]): HTMLElement {
