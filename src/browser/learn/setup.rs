@@ -106,10 +106,9 @@ impl Setup {
         let config = self.config(lab)?;
         let is_for_solver = self.is_for_solver(lab)?;
         let mut kept = self.clone();
-        kept.set.retain(|change| !is_method(change));
+        kept.set.retain(|change| !is_method(change) && !change.starts_with("solve.policy="));
         let Some(entry) = lab.registry.learner(learner) else {
-            kept.set.push(format!("solve.method={learner}"));
-            return Ok(kept);
+            return kept.with_solver(lab, learner);
         };
         let old = kind_in(&config, "learner")?.and_then(|kind| lab.registry.learner(&kind));
         let controls = |entry: &LearnerEntry| entry.family == Family::Tabular && !entry.predicts();
@@ -140,6 +139,30 @@ impl Setup {
                 Self { config: Some(environment.config()), set: vec![change], ..Self::default() }
             }
         })
+    }
+
+    /// Policy evaluation is of the random policy.
+    fn with_solver(mut self, lab: &Lab, solver: &str) -> Result<Self> {
+        let config = self.config(lab)?;
+        let mut solve = config.section("solve")?;
+        // No change can take a key away.
+        if solve.layer("policy").is_some() {
+            let gamma = solve.layer("gamma").map(|_| solve.number("gamma", 1.0, 0.0..=1.0));
+            let set =
+                gamma.transpose()?.iter().map(|gamma| format!("solve.gamma={gamma}")).collect();
+            self = Self {
+                config: Some(lab.environment_of(&config)?.config()),
+                set,
+                ..Self::default()
+            };
+        }
+        if solver == "policy-evaluation" {
+            self.set
+                .extend(["solve.method=value-iteration", "solve.policy=random"].map(str::to_owned));
+        } else {
+            self.set.push(format!("solve.method={solver}"));
+        }
+        Ok(self)
     }
 }
 

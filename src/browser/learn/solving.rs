@@ -62,7 +62,7 @@ impl Solver {
             "mode": "solver",
             "title": title.split(" on ").next(),
             "environment": panel::environment(&environment),
-            "learner": if method.iterates_policies() { "policy-iteration" } else { "value-iteration" },
+            "learner": title.split(' ').take(2).collect::<Vec<_>>().join("-").to_lowercase(),
             "keys": panel::env_keys(&environment),
             "grids": grids.collect::<Value>(),
             "states": states,

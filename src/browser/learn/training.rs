@@ -277,8 +277,10 @@ fn rated(shown: &Recording, s: usize) -> Value {
 fn add_recording(view: &mut Value, shown: &Recording, update: usize) {
     view["values"] = (0..shown.atlas.states.len()).map(|s| rated(shown, s)).collect();
     if shown.step_count() == 0 {
-        view["start_state"] = json!(shown.path()[0]);
-        view["start"] = board::json(&shown.env().render());
+        if shown.rates.done.steps == 0 {
+            view["start_state"] = json!(shown.path()[0]);
+            view["start"] = board::json(&shown.env().render());
+        }
         return;
     }
     let is_at_end = shown.at() == shown.step_count();

@@ -19,6 +19,11 @@ const EXAMPLES: [string, Setup][] = [
 
 const SOLVERS: Listed[] = [
   {
+    name: "policy-evaluation",
+    about: "sweeps of the Bellman equation for a given policy, over a known model",
+    keys: [],
+  },
+  {
     name: "value-iteration",
     about: "sweeps of the Bellman optimality equation, over a known model",
     keys: [],

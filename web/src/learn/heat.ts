@@ -10,10 +10,10 @@ import type { Grid, StateValues } from "./types.ts";
 
 const STEPS: Record<string, Point> = { up: [0, -1], down: [0, 1], left: [-1, 0], right: [1, 0] };
 const INKS = COLOURS.map(inkOn);
-/** In pixels, the smallest squares that show a number, and an arrow or a word. */
-const LEAST_NUMBERED = 33;
+/** In pixels, the smallest squares that show a number, an arrow or an initial, and a word. */
+const LEAST_NUMBERED = 30;
 const LEAST_MARKED = 9;
-const LEAST_WORDED = 20;
+const LEAST_WORDED = 28;
 
 /** The unit vector for a name such as `up` or `down-left`. */
 export function direction(action: string): Point | undefined {

@@ -11,6 +11,7 @@ const STOPS = [
 ];
 /** On each side of the neutral one. */
 const SHADES = 16;
+const FAINTEST = 3;
 
 export const COLOURS: string[] = Array.from({ length: 2 * SHADES + 1 }, (_, level) => {
   const place = (level / (2 * SHADES)) * (STOPS.length - 1);
@@ -24,7 +25,7 @@ export class Scale {
   readonly low: number = Infinity;
   readonly high: number = -Infinity;
 
-  constructor(values: StateValues[]) {
+  constructor(values: Pick<StateValues, "v">[]) {
     for (const { v } of values) {
       this.low = Math.min(this.low, v ?? Infinity);
       this.high = Math.max(this.high, v ?? -Infinity);
@@ -42,6 +43,7 @@ export class Scale {
     const reach = Math.max(this.high - neutral, neutral - this.low);
     const share = reach > 0 ? Math.abs(value - neutral) / reach : 0;
     // The first faint values must show.
-    return SHADES + Math.sign(value - neutral) * Math.min(Math.ceil(share ** 0.75 * SHADES), SHADES);
+    const shade = Math.min(FAINTEST + Math.round(share ** 0.75 * (SHADES - FAINTEST)), SHADES);
+    return SHADES + Math.sign(value - neutral) * shade;
   }
 }

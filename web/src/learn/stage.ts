@@ -25,6 +25,7 @@ export class Stage {
   /** The agent's. */
   #active = 0;
   #hasFullWidth = true;
+  #isStochastic = false;
   #board: Board | undefined;
   #paintValues = (): void => {};
 
@@ -49,6 +50,7 @@ export class Stage {
     this.#keyElement.hidden = grids.length === 0;
     const ofActions = is_stochastic ? "max π(· | s)" : "max Q(s, ·)";
     setText(this.#key.name, mode === "solver" || view.values?.[0]?.q.length === 0 ? "V(s)" : ofActions);
+    this.#isStochastic = is_stochastic ?? false;
     this.#hasFullWidth = mode === "table" || mode === "solver";
     this.element.replaceChildren(this.#own ? h("figure", {}, this.#own.element) : "");
     this.element.append(...this.#layers.map((layer) => layer.element));
@@ -56,7 +58,7 @@ export class Stage {
   }
 
   showValues(values: StateValues[], updated: number | undefined): void {
-    const scale = new Scale(values);
+    const scale = new Scale(this.#isStochastic ? [{ v: 0 }, { v: 1 }] : values);
     setText(this.#key.low, short(scale.low));
     setText(this.#key.high, short(scale.high));
     const colours = [0, 1, 2, 3, 4, 5, 6, 7, 8].map(
