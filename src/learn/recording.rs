@@ -202,7 +202,7 @@ impl Recording {
     }
 
     /// The environment after so many steps.
-    fn env_at(&self, step: usize) -> &(dyn AnyEnv + 'static) {
+    pub fn env_at(&self, step: usize) -> &(dyn AnyEnv + 'static) {
         step.checked_sub(1).map_or(&*self.start, |last| &*self.steps[last].env)
     }
 

@@ -83,7 +83,41 @@ onDesktop(
   },
 );
 
-onEachSize("PPO balances the pole", async ({ page, open, shot }) => {
+onDesktop(
+  "policy evaluation gives the book's figure 4.1, and value iteration takes over",
+  async ({ page, open }) => {
+    await open("#learn?preset=book/4.1");
+    await click(page, "To the next policy, or the end");
+    await status(page, /^Policy evaluation of random.*settled/);
+    const numbers = async (): Promise<string[]> =>
+      [...new Set(await page.locator(".heat text").allTextContents())].sort();
+    assert.deepEqual(await numbers(), ["−14.0", "−18.0", "−20.0", "−22.0"]);
+    await page.getByLabel("Learner").selectOption("value-iteration");
+    await status(page, /^Value iteration · sweep 0/);
+    await click(page, "To the next policy, or the end");
+    await status(page, /settled/);
+    assert.deepEqual(await numbers(), ["−1.00", "−2.00", "−3.00"]);
+  },
+);
+
+onDesktop("the keyboard runs it, and a network's policy is drawn on the maze", async ({ page, open }) => {
+  await open("#learn?preset=ice-penguin-ppo&set=train.steps=20000");
+  await status(page, /Nothing is learned yet/);
+  await page.keyboard.press("e");
+  await status(page, /^1 episode/);
+  await page.keyboard.press("f");
+  await page.keyboard.press(" ");
+  await status(page, /Finished/);
+  await click(page, "Pause the replay");
+  await page.getByLabel("Layer").selectOption("Before the penguin");
+  await page.getByRole("group", { name: /^Before the penguin/ }).press("ArrowDown");
+  const bars = page.getByRole("region", { name: "Action values" }).filter({ hasText: "Probabilities in 1," });
+  await bars.waitFor();
+  const shares = (await bars.locator("tr:visible td:last-child").allTextContents()).map(Number);
+  assert.equal(shares.reduce((sum, share) => sum + share).toFixed(2), "1.00");
+});
+
+onDesktop("PPO balances the pole", async ({ page, open, shot }) => {
   await open();
   await page.getByRole("link", { name: "Cart-pole" }).click();
   await page.getByText("PPO balances").waitFor();
@@ -92,7 +126,7 @@ onEachSize("PPO balances the pole", async ({ page, open, shot }) => {
   await shot("learn-cartpole");
 });
 
-onEachSize("a 2048 network soon beats the heuristic", async ({ page, open, shot }) => {
+onDesktop("a 2048 network soon beats the heuristic", async ({ page, open, shot }) => {
   await open("#learn?preset=2048-fast&set=train.episodes=600&set=eval.episodes=0");
   await click(page, "Learn");
   await status(page, /Finished/);
@@ -150,6 +184,18 @@ onEachSize("a network too large for a browser is refused with its command", asyn
   const dialog = page.getByRole("dialog", { name: "Too large for a browser" });
   assert.equal(await dialog.locator("pre").innerText(), "icelab train 2048-record --set seed=3");
   await shot("learn-refused");
+});
+
+onDesktop("a worker that runs out of memory is replaced", async ({ page, open }) => {
+  await open("#learn?preset=cliff");
+  await status(page, /Nothing is learned yet/);
+  await page.evaluate(() => {
+    location.hash =
+      "#learn?preset=cartpole-ppo&set=learner.hidden=[4096,4096,4096,4096,4096,4096,4096,4096]&set=learner.max_memory_mb=100000";
+  });
+  await page.getByRole("dialog").getByText("too little memory").waitFor();
+  await click(page, "Close");
+  await finish(page);
 });
 
 onDesktop("an episode without end can be stopped", async ({ page, open }) => {

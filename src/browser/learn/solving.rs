@@ -46,7 +46,7 @@ impl Solver {
         };
         let solving = lab.solve_stepwise(CONFIG_FILE, &options)?;
 
-        let Solving { title, listed, names, method } = &solving;
+        let Solving { title, listed, names, .. } = &solving;
         let mut notes = environment.notes.clone();
         let mut states = Vec::new();
         if listed.mdp.state_count() <= grids::MAX_STATES {

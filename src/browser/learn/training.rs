@@ -9,10 +9,12 @@ use serde_json::{Value, json};
 
 use super::setup::Setup;
 use super::{Order, grids, panel};
+use crate::base::canvas::Canvas;
 use crate::base::error::Result;
 use crate::base::files;
-use crate::browser::board;
+use crate::browser::{board, slides};
 use crate::env::capability::{ILLEGAL, highest};
+use crate::env::rules::Action;
 use crate::env::simulator::Status;
 use crate::eval::frame::Moment;
 use crate::eval::objective::Objective;
@@ -46,6 +48,8 @@ pub(in crate::browser) struct Training {
     shown: Option<Recording>,
     /// How many updates after the step's own the one comes that is spelled out.
     update: usize,
+    /// The last picture of the demonstration, and the action that was taken in it.
+    last_move: Option<(Canvas, Action)>,
 }
 
 impl Training {
@@ -104,7 +108,7 @@ impl Training {
         reply["states"] = atlas.states.iter().map(|state| atlas.name(&state.key)).collect();
         reply["notes"] = json!(notes);
         let folder = opened.unwrap_or(own_folder).to_owned();
-        let mut training = Self { run, folder, atlas, shown, update: 0 };
+        let mut training = Self { run, folder, atlas, shown, update: 0, last_move: None };
         reply["view"] = training.view();
         Ok((training, reply))
     }
@@ -197,8 +201,11 @@ impl Training {
             let value = action.value.or_else(|| probabilities.next());
             json!({ "name": action.name, "value": value, "is_chosen": action.chosen })
         });
+        let chosen = frame.actions.iter().position(|action| action.chosen);
+        let next_move = chosen.map(|action| (frame.board.clone(), action));
+        let last_move = std::mem::replace(&mut self.last_move, next_move);
         Ok(json!({
-            "board": board::json(&frame.board),
+            "board": board_after(last_move, &frame.board),
             "state": state,
             "step": frame.step,
             "total_reward": frame.total_reward,
@@ -249,6 +256,17 @@ impl Training {
     }
 }
 
+/// With the way that its pieces came, from the picture before and by an action.
+fn board_after(last_move: Option<(Canvas, Action)>, board: &Canvas) -> Value {
+    let mut json = board::json(board);
+    if let Some((Canvas { scene: Some(before), .. }, action)) = &last_move
+        && let Some(after) = &board.scene
+    {
+        json["scene"]["slides"] = slides::between(before, *action, after).into();
+    }
+    json
+}
+
 fn settings(experiment: &Experiment<'_>) -> Value {
     json!({
         "environment": panel::environment(&experiment.environment),
@@ -296,8 +314,10 @@ fn add_recording(view: &mut Value, shown: &Recording, update: usize) {
     view["lines"] =
         json!(explained.as_ref().map(|step| spelling::update_lines(step, shown.rule, "")));
     view["updated"] = json!(before);
+    let last_move =
+        shown.last_step().map(|step| (shown.env_at(shown.at() - 1).render(), step.action));
     view["moment"] = json!({
-        "board": board::json(&shown.env().render()),
+        "board": board_after(last_move, &shown.env().render()),
         "episode": shown.rates.done.episodes + 1,
         "step": shown.at(),
         "total_reward": shown.env().total_reward(),

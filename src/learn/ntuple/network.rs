@@ -51,6 +51,7 @@ fn zeroed(count: usize) -> Result<Zeroed> {
             format!("cannot reserve {} MB for weights: {error}", count >> 18),
         )
         .fix("use shorter or fewer `learner.tuples`")
+        .for_want_of_memory()
     })
 }
 

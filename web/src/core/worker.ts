@@ -47,7 +47,9 @@ function respond(json: string, bytes: Bytes = new Uint8Array()): void {
 
 /** A failed allocation traps without a panic. */
 function crashed(error: unknown): FromWorker {
-  const isFault = panic !== "" || !/unreachable|memory/i.test(String(error));
+  const isFault = panic
+    ? !panic.includes("capacity overflow")
+    : !/unreachable|out of memory|allocat/i.test(String(error));
   const message = isFault ? `the lab failed (${panic || error})` : OUT_OF_MEMORY;
   return { error: { kind: "crashed", message, help: "try a smaller setting, or the command line" } };
 }

@@ -13,6 +13,8 @@ export interface Bar {
 
 /** Of more actions, the best are shown. */
 const MAX_BARS = 10;
+/** A state may go by its whole position. */
+const MAX_HEADING = 40;
 
 export function barsOf({ v, q, best }: StateValues, actions: string[], taken: number | null): Bar[] {
   if (q.length === 0) return [{ name: "V(s)", value: v, isBest: true, isTaken: false }];
@@ -55,7 +57,9 @@ export class Bars {
     const values = bars.map(({ value }) => value ?? 0);
     const [low, high] = [Math.min(0, ...values), Math.max(0, ...values)];
     const share = (value: number): number => (high > low ? (100 * (value - low)) / (high - low) : 0);
-    setText(this.#heading, heading);
+    const largest = Math.max(-low, high);
+    const zeros = largest > 0 ? Math.min(Math.max(-Math.ceil(Math.log10(largest)), 0), 3) : 0;
+    setText(this.#heading, heading.length > MAX_HEADING ? `${heading.slice(0, MAX_HEADING)}…` : heading);
     setText(this.#hint, all.length > MAX_BARS ? `${MAX_BARS} of ${all.length} actions. ${hint}` : hint);
     for (const [index, row] of this.#rows.entries()) {
       const bar = bars[index];
@@ -68,7 +72,7 @@ export class Bars {
       row.fill.style.marginLeft = `${share(Math.min(value, 0))}%`;
       row.fill.style.width = `${Math.abs(share(value) - share(0))}%`;
       setText(row.name, bar.name);
-      setText(row.value, bar.value === null ? "" : aligned(value, Math.max(-low, high), 4));
+      setText(row.value, bar.value === null ? "" : aligned(value, largest, 4 + zeros));
     }
   }
 }

@@ -58,7 +58,7 @@ export class Display {
     const [before, now] = [this.#view?.moment, view.moment];
     const isNext = now && now.step === (before?.episode === now.episode ? before.step + 1 : 1);
     const isBack = now && before?.episode === now.episode && now.step === before.step - 1;
-    this.#motion = { duration: isNext || isBack ? glide : 0 };
+    this.#motion = { duration: isNext || isBack ? glide : 0, slides: isBack ? [] : undefined };
     this.#view = view;
     if (now) this.#frame = undefined;
     if (this.#isWaiting) return;

@@ -18,6 +18,8 @@ export function sleep(milliseconds: number): Promise<void> {
 export class Driver {
   /** Steps a second; infinite at full speed. */
   rate = 1;
+  /** Those whose values each view holds. With many, views must be rarer. */
+  states = 0;
   /** Stands for the loop under way. */
   #running: symbol | undefined;
   #steps = 0;
@@ -49,7 +51,7 @@ export class Driver {
   }
 
   advance(count: number | null): Promise<View> {
-    return this.order("advance", { count, milliseconds: SLICE_MILLISECONDS });
+    return this.order("advance", { count, milliseconds: SLICE_MILLISECONDS + Math.round(this.states / 100) });
   }
 
   /** Until it is paused, or the run is over. */

@@ -44,7 +44,7 @@ export class Heat {
   readonly places = new Map<number, Point>();
   readonly #fills = COLOURS.map((fill) => svg("path", { fill }));
   readonly #arrows = new Map(
-    [...new Set(INKS)].map((stroke) => [stroke, svg("path", { stroke, class: "arrows" })]),
+    [...new Set(INKS)].map((stroke) => [stroke, svg("path", { stroke, class: "headings" })]),
   );
   /** Type is set a hundred times too large, as on the board. */
   readonly #print = svg("g", { transform: "scale(0.01)" });
@@ -83,12 +83,14 @@ export class Heat {
         if (heading) marks += arrow([x + 0.5, y + hub], heading, reach, best.length === 1);
       }
       arrows.set(ink, marks);
-      const word = headings.length === 0 && side >= LEAST_WORDED ? (this.#actions[best[0] ?? -1] ?? "") : "";
+      const name = headings.length === 0 && side >= LEAST_MARKED ? (this.#actions[best[0] ?? -1] ?? "") : "";
+      const word =
+        side >= LEAST_WORDED || /^-?\d/.test(name) ? name.slice(0, 7) : name.charAt(0).toUpperCase();
       this.#write(
         `word ${state}`,
-        word.slice(0, 7),
+        word,
         [x + 0.5, y + hub],
-        Math.min(40, 150 / word.length),
+        Math.min(hasNumbers ? 36 : 62, 140 / word.length),
         ink,
       );
       const isUntouched = v === 0 && best.length === 0 && hasActions;

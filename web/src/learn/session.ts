@@ -21,7 +21,9 @@ const FASTEST_GLIDING = 30;
 const SYMBOLS: Record<string, string> = { epsilon: "ε", alpha: "α", gamma: "γ" };
 
 function label(learner: string, setup: Setup, isSteered: boolean): string {
-  const changes = setup.set.filter((change) => !/^(learner.kind=|solve.method=|train\.|eval\.)/.test(change));
+  const changes = setup.set.filter(
+    (change) => !/^(learner.kind=|solve.(method|policy)=|train\.|eval\.)/.test(change),
+  );
   const brief = (change: string): string =>
     change.replace(/^(?:\w+\.)?([\w.]+)=/, (_, key: string) => `${SYMBOLS[key] ?? key} `).slice(0, 28);
   return [learner, ...changes.slice(-3).map(brief)].join(", ") + (isSteered ? " (changed midway)" : "");
@@ -53,6 +55,7 @@ export class Session {
     const prepared = await this.core.call<Prepared>("learn", "begin", { setup });
     const isNew = prepared.environment.config !== this.prepared?.environment.config;
     this.prepared = prepared;
+    this.driver.states = prepared.states.length;
     this.demonstration.reset();
     this.display.prepare(prepared);
     this.curves.begin(prepared, "");
