@@ -81,6 +81,21 @@ onEachSize("watching changes nothing, and the command line opens the run", async
   assert.deepEqual(resumed, whole);
 });
 
+onDesktop("a run that is left midway leaves no rows in the next run's curve", async ({ page, open }) => {
+  await open("#learn?preset=ice-penguin&set=train.episodes=300");
+  await status(page, /Nothing is learned yet/);
+  // Pressed at once, the last episodes end after the page has last asked for the logs.
+  await page.evaluate(async () => {
+    const press = (key: string): boolean => dispatchEvent(new KeyboardEvent("keydown", { key }));
+    press("e");
+    while (!document.querySelector(".legend li:first-child b")) await new Promise(requestAnimationFrame);
+    for (const key of "eer") press(key);
+  });
+  await page.getByRole("button", { name: "Learn", exact: true }).waitFor();
+  await finish(page);
+  assert.match(verdict(await download(page)), /^same,/);
+});
+
 onDesktop("a run whose sliders were moved says so", async ({ page, open }) => {
   await open("#learn?preset=ice-penguin");
   await click(page, "To the end of the episode");

@@ -118,6 +118,10 @@ impl Learn {
     }
 
     fn begin(&mut self, lab: &'static Lab, setup: &Setup) -> Result<Value> {
+        // Rows still in the old run's buffer would reach the new run's curve, which has the same path.
+        if let Self::Training(old) = self {
+            old.run.flush_logs()?;
+        }
         if setup.is_for_solver(lab)? {
             let (solver, reply) = Solver::begin(lab, setup)?;
             *self = Self::Solving(Box::new(solver));

@@ -39,7 +39,7 @@ const FOLDER: &str = "learning";
 const MOST_RECORDED: usize = 8;
 
 pub(in crate::browser) struct Training {
-    run: LiveRun,
+    pub(super) run: LiveRun,
     /// That of the run which is shown: this one, or one that was opened.
     folder: PathBuf,
     /// Where the states lie whose values are drawn.
