@@ -15,15 +15,6 @@ function showRun(run: Run | undefined): void {
   if (run) go("learn", { run: run.path });
 }
 
-// A browser would leave the page for a file that is dropped on it.
-addEventListener("dragover", (event) => event.preventDefault());
-addEventListener("drop", (event) => {
-  const [file] = event.dataTransfer?.files ?? [];
-  if (!file || event.defaultPrevented) return;
-  event.preventDefault();
-  openRun([file]).then(showRun);
-});
-
 startShell(
   {
     learn: { title: "Learn", icon: "learn", make: () => new LearnScreen() },
@@ -31,5 +22,6 @@ startShell(
     play: { title: "Play", icon: "game", make: () => new PlayScreen() },
     life: { title: "Life", icon: "life", make: () => new LifeScreen() },
   },
+  (file) => openRun([file]).then(showRun),
   button("Open a run", () => chooseRun().then(showRun), { icon: "open", kind: "quiet" }),
 );

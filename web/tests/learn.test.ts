@@ -7,13 +7,14 @@ onEachSize("the penguin maze is one click from learning its shortest route", asy
   await status(page, /Nothing is learned yet/);
   await shot("learn-start");
   await click(page, "Learn");
-  await page.getByText(/^Episode [2-9] /).waitFor();
+  await page.getByText(/^Episode (?!1 )/).waitFor();
   await click(page, "Full speed");
   await status(page, /Finished: 5,000 episodes/);
   // A breadth-first search of the map takes 8 slides.
   await legend(page, /exact optimum\s*8$/);
   await legend(page, /without exploring\s*8$/);
   await page.getByText("The learned policy plays · step 8 · return 1").waitFor();
+  assert.ok(await page.getByRole("region", { name: "Last update" }).isHidden());
   await shot("learn-finished");
 });
 
@@ -62,6 +63,7 @@ onDesktop(
   async ({ page, open, shot }) => {
     await open("#learn?preset=cliff");
     await finish(page);
+    await legend(page, /^q-learning\s*−/);
     await page.getByLabel("Learner").selectOption("sarsa");
     await status(page, /Nothing is learned yet/);
     await click(page, "To the end of the episode");
@@ -115,6 +117,32 @@ onDesktop("the keyboard runs it, and a network's policy is drawn on the maze", a
   await bars.waitFor();
   const shares = (await bars.locator("tr:visible td:last-child").allTextContents()).map(Number);
   assert.equal(shares.reduce((sum, share) => sum + share).toFixed(2), "1.00");
+});
+
+onDesktop(
+  "arrow keys pass over choices, Back undoes one, and space runs after a link",
+  async ({ page, open }) => {
+    await open("#learn?preset=cliff");
+    await status(page, /Nothing is learned yet/);
+    await page.getByLabel("Learner").focus();
+    for (const key of ["ArrowDown", "ArrowDown", "ArrowDown", "Enter"]) await page.keyboard.press(key);
+    await page.waitForURL(/learner.kind/);
+    await page.goBack();
+    await page.getByText("The book's cliff walk").waitFor();
+    await page.getByRole("link", { name: "Value iteration" }).click();
+    await status(page, /sweep 0/);
+    await page.keyboard.press(" ");
+    await status(page, /sweep [1-9]/);
+  },
+);
+
+onDesktop("a solver draws the states of a transition table in a line", async ({ page, open, shot }) => {
+  await open("#learn?env=table&set=solve.method=value-iteration");
+  await click(page, "To the next policy, or the end");
+  await status(page, /settled/);
+  assert.deepEqual(await page.locator(".axes text").allTextContents(), ["high", "low", "state"]);
+  assert.match((await page.locator(".heat").textContent()) ?? "", /^search.*recharge/);
+  await shot("learn-line");
 });
 
 onDesktop("PPO balances the pole", async ({ page, open, shot }) => {
@@ -199,13 +227,13 @@ onDesktop("a worker that runs out of memory is replaced", async ({ page, open })
 });
 
 onDesktop("an episode without end can be stopped", async ({ page, open }) => {
-  const endless = ["env.max_steps=1000000000000", "exploration.epsilon=0", "learner.alpha=0"];
-  await open(
-    `#learn?preset=mountain-car&${endless.map((change) => `set=${change}`).join("&")}&set=env.step_reward=0`,
-  );
+  // The recycling robot has no terminal state.
+  await open("#learn?preset=table&set=env.max_steps=1000000000000");
+  await click(page, "Full speed");
   await click(page, "Learn");
   await click(page, "Stop and start again");
   await page.getByRole("button", { name: "Learn", exact: true }).waitFor();
   await page.getByRole("link", { name: "Cliff walk" }).click();
+  await page.locator('.learn[data-environment="cliff"]').waitFor();
   await finish(page);
 });

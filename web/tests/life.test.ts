@@ -74,7 +74,7 @@ onDesktop("each pattern does what it is known for", async (visit) => {
     pulsar: "cycling from 0 with period 3",
     pentadecathlon: "cycling from 0 with period 15",
     diehard: "empty",
-    "R-pentomino": /generation (1[2-9]\d\d|[2-9]\d{3}): 116 alive/,
+    "R-pentomino": /generation (1[2-9]\d\d|[2-9]\d{3}|\d{5,}): 116 alive/,
   };
   for (const [name, fate] of Object.entries(fates)) {
     await page.getByLabel("Pattern", { exact: true }).selectOption(name);

@@ -52,7 +52,7 @@ export class BoardView {
   readonly #floor = svg("g");
   readonly #figures = svg("g");
   readonly #pieces = svg("g");
-  readonly #agentLayer = svg("g");
+  readonly #agentLayer = svg("g", { class: "agent" });
   readonly #description = svg("desc");
   readonly #picture: SVGSVGElement;
   #shown: Shown[] = [];

@@ -104,7 +104,7 @@ export class DrawScreen implements Screen {
     const files = h(
       "div",
       { class: "row" },
-      button("Open a file", () => this.#openFile(), { icon: "open" }),
+      button("Open a file", async () => this.open(await chooseFile()), { icon: "open" }),
       button("Save", () => this.#saveFile(), { icon: "download", title: "As the command line reads it" }),
     );
     const side = [
@@ -210,8 +210,7 @@ export class DrawScreen implements Screen {
     this.#keep();
   }
 
-  async #openFile(): Promise<void> {
-    const file = await chooseFile();
+  async open(file: File | undefined): Promise<void> {
     if (!file) return;
     await this.#take(async () =>
       this.#read(this.#drawing, file.name, new Uint8Array(await file.arrayBuffer())),

@@ -82,7 +82,7 @@ export class Chart {
     const parts: SVGElement[] = [];
     const yTicks = isLogarithmic
       ? logarithmicTicks(unwarp(low), unwarp(high))
-      : ticks(low, high, height / em / 3.2);
+      : ticks(low, high, Math.max(height / em / 3.2, 5));
     for (const tick of yTicks) {
       const y = down(tick);
       parts.push(svg("path", { class: "grid", d: `M${left} ${y}H${right}` }));

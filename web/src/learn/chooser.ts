@@ -41,7 +41,10 @@ function choice({ name, about }: Listed, group?: string): Choice {
 
 export class Chooser {
   readonly examples: HTMLElement;
+  /** The environment and the learner. */
   readonly element: HTMLElement;
+  /** The preset, and what it does. */
+  readonly details: HTMLElement[];
   readonly #environment = select("Environment", [], (kind) => this.#choose(this.#setupFor(kind)));
   readonly #learner = select("Learner", [], (learner) => this.#chooseLearner(learner));
   readonly #preset = select("Preset", [], (preset) => this.#choose({ preset, set: [] }));
@@ -56,8 +59,8 @@ export class Chooser {
     this.#choose = choose;
     this.#chooseLearner = chooseLearner;
     this.examples = h("nav", { class: "examples", "aria-label": "Examples" }, ...this.#links);
-    const fields = [this.#environment.element, this.#learner.element, this.#preset.element];
-    this.element = h("div", { class: "chooser" }, ...fields, this.#about);
+    this.element = h("div", { class: "chooser" }, this.#environment.element, this.#learner.element);
+    this.details = [this.#preset.element, this.#about];
   }
 
   know(catalogue: Catalogue, presets: Preset[]): void {

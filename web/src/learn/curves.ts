@@ -164,7 +164,11 @@ export class Curves {
       const [training, evaluation] = curve.logs;
       const log = column.startsWith("vs_") ? evaluation : training;
       const window = log === training && !this.#isSolver ? SMOOTHING * width : 0;
-      add(curve.label, isCurrent ? `${look} current` : look, means(log, column, width, window, end));
+      add(
+        curve.label,
+        `${look} ${isCurrent ? "current" : "earlier"}`,
+        means(log, column, width, window, end),
+      );
       const evaluated =
         isCurrent && log === training && !this.#isGame ? means(evaluation, column, 0, 0, end) : [];
       if (evaluated.length > 0) add("without exploring", `${look} evaluated`, evaluated);

@@ -1,7 +1,7 @@
 // The policy so far plays episodes that are only for show, at a pace that can be followed.
 
 import type { Core } from "../core/client.ts";
-import { sleep } from "./driver.ts";
+import { sleep } from "../ui/sleep.ts";
 import type { Frame, Prepared } from "./types.ts";
 
 const LAST_FRAME_MILLISECONDS = 700;

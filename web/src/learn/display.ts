@@ -5,21 +5,28 @@ import { h, setText } from "../ui/dom.ts";
 import { compact, count, counted, short } from "../ui/numbers.ts";
 import { Bars, barsOf } from "./bars.ts";
 import { Explanation } from "./explanation.ts";
+import { lineOf } from "./layer.ts";
 import { Stage } from "./stage.ts";
 import type { Frame, Prepared, View } from "./types.ts";
 
 const POINTING = "Point at a square, or tab to the board and use the arrow keys.";
+const LOOKING_AHEAD = "These look one step ahead of the values.";
+const NO_UPDATE = "Run or step. Each update is spelled out here, in symbols and in its own numbers.";
 /** Drawing waits this many times as long as it took, so that a large board leaves time for input. */
 const PATIENCE = 3;
+const LONGEST_GLIDE = 260;
+/** At higher speeds a step takes less than two frames. */
+const FASTEST_GLIDING = 30;
 
-function standing({ mode, title }: Prepared, view: View): string {
+function standing({ mode, title }: Prepared, view: View, isFullSpeed: boolean): string {
   if (mode === "solver") {
     const ending = view.has_settled ? "the values have settled" : "stopped at the limit";
     return [title, `sweep ${count(view.sweeps ?? 0)}`, view.is_over && ending].filter(Boolean).join(" · ");
   }
   if (view.steps === 0 && !view.moment) return "Nothing is learned yet";
   const counts = `${counted(view.episodes, "episode")} · ${counted(view.steps, "step")}`;
-  const speed = view.seconds && view.seconds > 0.2 ? ` · ${compact(view.steps / view.seconds)} steps/s` : "";
+  const { steps, seconds = 0 } = view;
+  const speed = isFullSpeed && seconds > 0.2 ? ` · ${compact(steps / seconds)} steps/s` : "";
   return `${view.is_over ? "Finished: " : ""}${counts}${speed}`;
 }
 
@@ -36,6 +43,7 @@ export class Display {
   #frame: Frame | undefined;
   #pointed: number | undefined;
   #motion: Motion = {};
+  #isFullSpeed = false;
   #isWaiting = false;
   #restUntil = 0;
 
@@ -43,18 +51,20 @@ export class Display {
     this.explanation = new Explanation(onNextUpdate);
   }
 
-  prepare(prepared: Prepared): void {
+  prepare(given: Prepared): void {
+    const prepared = given.grids.length > 0 ? given : { ...given, grids: lineOf(given.states) };
     this.#prepared = prepared;
     this.#view = this.#frame = this.#pointed = undefined;
     this.stage.prepare(prepared);
     this.bars.reserve(prepared.actions.length);
-    this.explanation.element.hidden = prepared.mode !== "table" && prepared.mode !== "solver";
     this.progress.hidden = prepared.mode === "solver";
     setText(this.caption, "");
   }
 
-  /** `glide` is how long a single step may take, in milliseconds. */
-  showView(view: View, glide: number): void {
+  /** `rate` is in steps a second. */
+  showView(view: View, rate: number): void {
+    const glide = rate > FASTEST_GLIDING ? 0 : Math.min(800 / rate, LONGEST_GLIDE);
+    this.#isFullSpeed = rate === Infinity;
     const [before, now] = [this.#view?.moment, view.moment];
     const isNext = now && now.step === (before?.episode === now.episode ? before.step + 1 : 1);
     const isBack = now && before?.episode === now.episode && now.step === before.step - 1;
@@ -97,7 +107,7 @@ export class Display {
     const [prepared, view] = [this.#prepared, this.#view];
     if (!prepared || !view) return;
     const { moment } = view;
-    setText(this.status, standing(prepared, view));
+    setText(this.status, standing(prepared, view, this.#isFullSpeed));
     this.progress.value = view.is_over ? 1 : (view.share ?? 0);
     if (view.values?.length) this.stage.showValues(view.values, view.updated ?? undefined);
     if (moment) {
@@ -110,14 +120,11 @@ export class Display {
     } else if (view.start && !this.#frame) {
       this.stage.showBoard(view.start, view.start_state ?? null);
     }
-    const waiting = view.is_over
-      ? "Start again and step, to see each update with its numbers."
-      : "Step, or leave full speed, to see each update with its numbers.";
-    const first = "Press Learn, or step. Each update is spelled out here, in symbols and in its own numbers.";
-    const lines = view.lines ?? [view.steps > 0 ? waiting : first];
+    const isRecorded = prepared.mode === "table" && (moment !== undefined || view.steps === 0);
+    this.explanation.element.hidden = !isRecorded && prepared.mode !== "solver";
     this.explanation.show(
       prepared.mode === "solver" ? "Last sweep" : "Last update",
-      lines,
+      view.lines ?? [NO_UPDATE],
       (moment?.updates ?? 0) > 1,
     );
     this.#drawBars();
@@ -127,7 +134,8 @@ export class Display {
   #drawBars(): void {
     const [prepared, view, frame] = [this.#prepared, this.#view, this.#frame];
     if (!prepared || !view) return;
-    const hint = prepared.grids.length > 0 ? POINTING : "";
+    const hints = [prepared.mode === "solver" && LOOKING_AHEAD, prepared.grids.length > 0 && POINTING];
+    const hint = hints.filter(Boolean).join(" ");
     const focus = this.#pointed === undefined ? view.moment?.focus : undefined;
     const state = this.#pointed ?? frame?.state ?? view.updated ?? view.start_state ?? 0;
     const values =

@@ -1,6 +1,7 @@
 // Has the worker train at a chosen speed. It works in short slices, so any order is soon heard.
 
 import type { Core } from "../core/client.ts";
+import { sleep } from "../ui/sleep.ts";
 import type { View } from "./types.ts";
 
 const SLICE_MILLISECONDS = 25;
@@ -10,10 +11,6 @@ const MOST_SECONDS_BEHIND = 0.25;
 /** Up to this speed, the end of an episode stays on show for a moment. */
 const FASTEST_LINGERING = 30;
 const LINGER_SECONDS = 0.4;
-
-export function sleep(milliseconds: number): Promise<void> {
-  return new Promise((resolve) => setTimeout(resolve, milliseconds));
-}
 
 export class Driver {
   /** Steps a second; infinite at full speed. */

@@ -69,6 +69,7 @@ export class Heat {
     const fills = COLOURS.map(() => "");
     const arrows = new Map<string, string>();
     const hasNumbers = side >= LEAST_NUMBERED;
+    this.element.closest(".board")?.classList.toggle("numbered", hasNumbers);
     const hasActions = this.#actions.length > 1 && (values[0]?.q.length ?? 0) > 0;
     const [hub, reach] = hasNumbers ? [0.38, 0.19] : [0.5, 0.29];
     for (const [state, [x, y]] of this.places) {
@@ -85,7 +86,9 @@ export class Heat {
       arrows.set(ink, marks);
       const name = headings.length === 0 && side >= LEAST_MARKED ? (this.#actions[best[0] ?? -1] ?? "") : "";
       const word =
-        side >= LEAST_WORDED || /^-?\d/.test(name) ? name.slice(0, 7) : name.charAt(0).toUpperCase();
+        side >= LEAST_WORDED || /^-?\d/.test(name)
+          ? name.slice(0, Math.max(7, side / 6))
+          : name.charAt(0).toUpperCase();
       this.#write(
         `word ${state}`,
         word,

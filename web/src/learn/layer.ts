@@ -9,10 +9,27 @@ import type { Scale } from "./scale.ts";
 import type { Axis, Grid, StateValues } from "./types.ts";
 
 const BADGE = 0.46;
+const MOST_IN_LINE = 30;
+
+/** A few states that have no places of their own stand in a line. A solver's terminal ones have no name. */
+export function lineOf(states: string[]): Grid[] {
+  const squares = [...states.keys()].filter((state) => states[state]);
+  if (squares.length < 2 || squares.length > MOST_IN_LINE) return [];
+  const columns = { name: "state", labels: states.filter(Boolean) };
+  return [{ title: "", width: squares.length, squares, board: null, rows: null, columns }];
+}
+
+/** The room that an axis's longest label needs, in units of its type's size. */
+function labelWidth(axis: Axis | null): number {
+  return 0.6 * Math.max(0, ...(axis?.labels ?? []).map((label) => label.length)) + 0.6;
+}
 
 /** The size of an axis's type, in squares. */
 function typeSize(grid: Grid): number {
-  return Math.max(grid.width, 7) / 26;
+  const usual = Math.max(grid.width, 7) / 26;
+  // On a short line, smaller type lets each state keep its label.
+  const fitting = 1 / labelWidth(grid.columns);
+  return !grid.rows && fitting > usual / 2 ? Math.min(usual, fitting) : usual;
 }
 
 /** An empty scene with room for the axes. */
@@ -36,10 +53,9 @@ function paintAxes(grid: Grid): SVGElement {
   const write = (text: string, x: number, y: number, turn = 0): void =>
     axes.append(svg("text", { transform: `translate(${100 * x} ${100 * y}) rotate(${turn})` }, text));
   const spaced = ({ labels }: Axis, room: number): [number, string][] =>
-    [...labels.entries()].filter(([index]) => index % Math.ceil(room) === 0);
+    [...labels.entries()].filter(([index]) => index % Math.ceil(room - 1e-9) === 0);
   if (grid.columns) {
-    const longest = Math.max(...grid.columns.labels.map((label) => label.length));
-    for (const [x, label] of spaced(grid.columns, (0.6 * longest + 0.6) * type))
+    for (const [x, label] of spaced(grid.columns, labelWidth(grid.columns) * type))
       write(label, x + 0.5, height + 0.9 * type);
     write(grid.columns.name, grid.width / 2, height + 2.3 * type);
   }

@@ -10,6 +10,7 @@ import { keepRun, runs, runsReady } from "../shell/runs.ts";
 import type { Screen } from "../shell/screen.ts";
 import { button } from "../ui/controls.ts";
 import { h } from "../ui/dom.ts";
+import { isShortcut } from "../ui/keys.ts";
 import { Chooser } from "./chooser.ts";
 import { Dials } from "./dials.ts";
 import { isTooLarge, refuse } from "./refusal.ts";
@@ -28,7 +29,7 @@ export class LearnScreen implements Screen {
   readonly element: HTMLElement;
   readonly #session = new Session();
   readonly #chooser = new Chooser(
-    (setup) => this.#begin(setup),
+    (setup) => go("learn", toParams(setup)),
     (learner) => this.#chooseLearner(learner),
   );
   readonly #dials = new Dials((key, value) => this.#attempt(() => this.#session.turn(key, value)));
@@ -64,6 +65,7 @@ export class LearnScreen implements Screen {
   readonly #stop = button("Stop and start again", () => this.#session.core.stop());
   readonly #busy = h("div", { class: "busy", role: "status", hidden: true }, "Still working…", this.#stop);
   #isKnowing: Promise<void> | undefined;
+  #entered = Promise.resolve();
 
   constructor() {
     const session = this.#session;
@@ -86,8 +88,9 @@ export class LearnScreen implements Screen {
       display.bars.element,
       curves.element,
     ];
+    const details = [...this.#chooser.details, h("div", { class: "row" }, settings, this.#draw)];
     const side = [
-      card("choices", "Set-up", this.#chooser.element, h("div", { class: "row" }, settings, this.#draw)),
+      card("choices", "Set-up", this.#chooser.element, h("div", { class: "stack" }, ...details)),
       card(
         "tuning",
         "Sliders",
@@ -114,15 +117,22 @@ export class LearnScreen implements Screen {
     }, SLOW_MILLISECONDS / 8);
   }
 
-  async enter(params: URLSearchParams): Promise<void> {
+  /** Links are followed in turn, so that a slow one does not finish over a later one. */
+  enter(params: URLSearchParams): Promise<void> {
+    const link = location.hash;
+    this.#session.setVisible(true);
+    this.#entered = this.#entered.then(() => this.#follow(params, link)).catch(showError);
+    return this.#entered;
+  }
+
+  async #follow(params: URLSearchParams, link: string): Promise<void> {
     const session = this.#session;
-    session.setVisible(true);
     this.#isKnowing ??= Promise.all([
       catalogue(session.core),
       session.core.call<Preset[]>("learn", "presets"),
     ]).then(([known, presets]) => this.#chooser.know(known, presets));
     await this.#isKnowing;
-    const [link, before] = [location.hash, session.prepared];
+    const before = session.prepared;
     await this.#attempt(async () => {
       const setup = fromParams(params);
       if (session.prepared && (params.size === 0 || `${toParams(setup)}` === `${toParams(session.setup)}`))
@@ -151,8 +161,7 @@ export class LearnScreen implements Screen {
   }
 
   key(event: KeyboardEvent): boolean {
-    if (event.ctrlKey || event.metaKey || event.altKey) return false;
-    return this.#transport.press(event.key);
+    return !isShortcut(event) && this.#transport.press(event.key);
   }
 
   /** Shows what goes wrong with `work`, which is about `setup`. */
@@ -178,7 +187,7 @@ export class LearnScreen implements Screen {
   #chooseLearner(learner: string): Promise<void> {
     const { core, editable } = this.#session;
     return this.#attempt(async () =>
-      this.#begin(await core.call<Setup>("learn", "with_learner", { setup: editable, learner })),
+      go("learn", toParams(await core.call<Setup>("learn", "with_learner", { setup: editable, learner }))),
     );
   }
 

@@ -4,20 +4,18 @@ import { Core, CoreError } from "../core/client.ts";
 import { remember } from "../shell/link.ts";
 import { notify } from "../shell/notice.ts";
 import { lend } from "../shell/runs.ts";
+import { sleep } from "../ui/sleep.ts";
 import { Measurer } from "./baselines.ts";
 import { Curves } from "./curves.ts";
 import { Demonstration } from "./demonstration.ts";
 import { Display } from "./display.ts";
-import { Driver, sleep } from "./driver.ts";
+import { Driver } from "./driver.ts";
 import { FIRST_SETUP, type Setup, toParams, withChange } from "./setup.ts";
 import type { Log, Prepared, View } from "./types.ts";
 
 const LOG_MILLISECONDS = 150;
 /** Some browsers limit how often a link may be rewritten. */
 const TURN_MILLISECONDS = 120;
-const LONGEST_GLIDE = 260;
-/** At higher speeds a step takes less than two frames. */
-const FASTEST_GLIDING = 30;
 const SYMBOLS: Record<string, string> = { epsilon: "ε", alpha: "α", gamma: "γ" };
 
 function label(learner: string, setup: Setup, isSteered: boolean): string {
@@ -158,8 +156,7 @@ export class Session {
     if (!prepared) return;
     const hasEnded = view.is_over && (view === prepared.view || !this.view?.is_over);
     this.view = view;
-    const rate = driver.isRunning ? driver.rate : 1;
-    this.display.showView(view, rate > FASTEST_GLIDING ? 0 : Math.min(800 / rate, LONGEST_GLIDE));
+    this.display.showView(view, driver.isRunning ? driver.rate : 1);
     if (view.notes.length > 0) notify(view.notes.join("\n"));
     this.curves.relabel(this.setup.run ?? label(prepared.learner, this.setup, view.is_steered ?? false));
     this.curves.episodesShown = view.moment ? view.episodes : Infinity;

@@ -52,8 +52,8 @@ export class Stage {
     setText(this.#key.name, mode === "solver" || view.values?.[0]?.q.length === 0 ? "V(s)" : ofActions);
     this.#isStochastic = is_stochastic ?? false;
     this.#hasFullWidth = mode === "table" || mode === "solver";
-    this.element.replaceChildren(this.#own ? h("figure", {}, this.#own.element) : "");
-    this.element.append(...this.#layers.map((layer) => layer.element));
+    this.element.replaceChildren(...this.#layers.map((layer) => layer.element));
+    if (this.#own) this.element.prepend(h("figure", {}, this.#own.element));
     this.#arrange();
   }
 

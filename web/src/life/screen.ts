@@ -140,7 +140,7 @@ export class LifeScreen implements Screen {
         h(
           "div",
           { class: "life-files" },
-          button("Open", () => this.#open(), {
+          button("Open", async () => this.open(await chooseFile()), {
             icon: "open",
             title: "RLE, .cells, Life 1.05 or 1.06, or rows",
           }),
@@ -280,8 +280,7 @@ export class LifeScreen implements Screen {
     this.#fit();
   }
 
-  async #open(): Promise<void> {
-    const file = await chooseFile();
+  async open(file: File | undefined): Promise<void> {
     if (!file) return;
     await this.#stop();
     await this.#change(async () => this.#world.open(file.name, new Uint8Array(await file.arrayBuffer())));

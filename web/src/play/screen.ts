@@ -105,6 +105,10 @@ export class PlayScreen implements Screen {
     return this.#bench.isConnected && this.#table.key(event);
   }
 
+  async open(file: File): Promise<void> {
+    await this.#load(await file.text());
+  }
+
   /** The round that was left at this link, or else a new one. */
   async #find(link: URLSearchParams): Promise<Begun> {
     const left = keysAfter(LATEST)
@@ -166,7 +170,7 @@ export class PlayScreen implements Screen {
     clearError();
     await this.#table.leave();
     const begun = await this.#round.resume(saved).catch(async (error) => {
-      await this.#sitDown(await this.#find(this.#link), this.#link);
+      if (this.#bench.isConnected) await this.#sitDown(await this.#find(this.#link), this.#link);
       throw error;
     });
     await this.#sitDown(begun, linkOf(begun.setup));

@@ -6,4 +6,6 @@ export interface Screen {
   leave(): void;
   /** A key that no control wants. True if it was used. */
   key?(event: KeyboardEvent): boolean;
+  /** Takes a file that was dropped on the page. */
+  open?(file: File): Promise<void>;
 }

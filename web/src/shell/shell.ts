@@ -20,10 +20,16 @@ function isForControl(event: KeyboardEvent): boolean {
   const target = event.target instanceof Element ? event.target : document.body;
   if (target.closest("dialog, textarea, select, input:not([type=range], [type=checkbox])")) return true;
   if (target.matches("[type=range]")) return /^(Arrow|Page|Home|End)/.test(event.key);
-  return target.matches("button, a, summary, input") && [" ", "Enter"].includes(event.key);
+  if (target.matches("a")) return event.key === "Enter";
+  return target.matches("button, summary, input") && [" ", "Enter"].includes(event.key);
 }
 
-export function startShell(routes: Record<string, Route>, ...tools: HTMLElement[]): void {
+/** `open` takes a dropped zip, and any file that the screen has no use for. */
+export function startShell(
+  routes: Record<string, Route>,
+  open: (file: File) => unknown,
+  ...tools: HTMLElement[]
+): void {
   const screens = new Map<string, Screen>();
   const main = h("main");
   const tabs = Object.entries(routes).map(([name, route]) => {
@@ -74,6 +80,17 @@ export function startShell(routes: Record<string, Route>, ...tools: HTMLElement[
   addEventListener("hashchange", enter);
   addEventListener("keydown", (event) => {
     if (!event.defaultPrevented && !isForControl(event) && shown?.key?.(event)) event.preventDefault();
+  });
+  // A browser would leave the page for a file that is dropped on it.
+  addEventListener("dragover", (event) => event.preventDefault());
+  addEventListener("drop", (event) => {
+    const [file] = event.dataTransfer?.files ?? [];
+    if (!file) return;
+    event.preventDefault();
+    if (event.dataTransfer?.items[0]?.webkitGetAsEntry()?.isDirectory) {
+      showError(inputError("a folder cannot be dropped", "choose it under Open a run, or drop a zip of it"));
+    } else if (shown?.open && !/\.zip$/i.test(file.name)) shown.open(file);
+    else open(file);
   });
   addEventListener("unhandledrejection", (event) => {
     event.preventDefault();

@@ -58,6 +58,15 @@ export function select(
   const input: HTMLSelectElement = h("select", {
     "aria-label": label,
     onchange: () => onChange(input.value),
+    // In a closed list each arrow key would choose, and so begin a run or open a map on the way.
+    onkeydown: (event: KeyboardEvent) => {
+      if (!event.key.startsWith("Arrow") || event.altKey || !input.showPicker) return;
+      // It throws in another host's frame, where the key then does as usual.
+      try {
+        input.showPicker();
+        event.preventDefault();
+      } catch {}
+    },
   });
   function fill(choices: (Choice | string)[], value?: string): void {
     input.replaceChildren();
