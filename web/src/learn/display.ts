@@ -56,6 +56,7 @@ export class Display {
     this.#prepared = prepared;
     this.#view = this.#frame = this.#pointed = undefined;
     this.stage.prepare(prepared);
+    this.explanation.shrink();
     this.bars.reserve(prepared.actions.length);
     this.progress.hidden = prepared.mode === "solver";
     setText(this.caption, "");

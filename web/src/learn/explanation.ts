@@ -26,6 +26,17 @@ export class Explanation {
       header,
       this.#lines,
     );
+    // It keeps its greatest height, or the curve beside it would shake as the lines wrap.
+    new ResizeObserver(() => {
+      requestAnimationFrame(() => {
+        this.#lines.style.minHeight = `${this.#lines.clientHeight}px`;
+      });
+    }).observe(this.#lines);
+  }
+
+  shrink(): void {
+    this.#lines.replaceChildren();
+    this.#lines.style.minHeight = this.#shown = "";
   }
 
   show(heading: string, lines: string[], hasMore = false): void {
