@@ -155,7 +155,7 @@ onDesktop("PPO balances the pole", async ({ page, open, shot }) => {
 });
 
 onDesktop("a 2048 network soon beats the heuristic", async ({ page, open, shot }) => {
-  await open("#learn?preset=2048-fast&set=train.episodes=600&set=eval.episodes=0");
+  await open("#learn?preset=2048-fast&set=train.episodes=300&set=eval.episodes=0");
   await click(page, "Learn");
   await status(page, /Finished/);
   const number = async (name: RegExp): Promise<number> =>
@@ -219,7 +219,7 @@ onDesktop("a worker that runs out of memory is replaced", async ({ page, open })
   await status(page, /Nothing is learned yet/);
   await page.evaluate(() => {
     location.hash =
-      "#learn?preset=cartpole-ppo&set=learner.hidden=[4096,4096,4096,4096,4096,4096,4096,4096]&set=learner.max_memory_mb=100000";
+      "#learn?preset=cartpole-ppo&set=learner.hidden=[30000,30000]&set=learner.max_memory_mb=1000000";
   });
   await page.getByRole("dialog").getByText("too little memory").waitFor();
   await click(page, "Close");
