@@ -6,7 +6,7 @@ use super::output::{self, Done, Output};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Run or sweep folders
+    /// Run or sweep folders, or the monitor.csv or progress.csv of Stable-Baselines3
     #[arg(value_name = "RUN")]
     runs: Vec<PathBuf>,
     /// The PNG or SVG to write, or a CSV file for the numbers [default: curve.png]

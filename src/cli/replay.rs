@@ -141,7 +141,7 @@ fn save_gif(
 /// The lists by step are written out as they grow, so that an episode of any length fits in memory.
 fn write_json(replay: &Replay) -> Done {
     let mut result = json!({ "env": replay.env, "agent": replay.agent, "seed": replay.seed, "episode": replay.episode });
-    let mut lists = ["actions", "choices", "values", "optimal"]
+    let mut lists = ["actions", "choices", "values", "probabilities", "optimal"]
         .map(|key| (key, BufWriter::new(SpooledTempFile::new(MAX_HELD_BYTES))));
     let mut first_mistake = None;
     let mut separator = "";
@@ -153,6 +153,7 @@ fn write_json(replay: &Replay) -> Done {
                 json!(frame.chosen().map(|action| &action.name)),
                 each(|action| json!(action.name)),
                 each(|action| json!(action.value)),
+                each(|action| json!(action.probability)),
                 each(|action| json!(action.optimal)),
             ];
             let mut items = lists.iter_mut().zip(row);

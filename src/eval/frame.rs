@@ -6,6 +6,7 @@ use crate::env::capability::ILLEGAL;
 use crate::env::rules::Action;
 use crate::env::simulator::Status;
 use crate::game::rules::Side;
+use crate::policy::agent::Agent;
 
 /// Optimal values that differ by less than this share are equal but for rounding.
 const TOLERANCE: f64 = 1e-6;
@@ -27,9 +28,18 @@ pub(crate) struct ActionValue {
     pub legal: bool,
     /// The agent's value for it, if it has values.
     pub value: Option<f64>,
+    /// Its probability, if the agent has those instead.
+    pub probability: Option<f64>,
     /// Its optimal value, where that is known.
     pub optimal: Option<f64>,
     pub chosen: bool,
+}
+
+impl ActionValue {
+    /// The agent's own number for it, of either kind.
+    pub fn rating(&self) -> Option<f64> {
+        self.value.or(self.probability)
+    }
 }
 
 /// Who is who in a game.
@@ -78,17 +88,20 @@ impl Frame {
     pub fn choosing(
         env: &dyn AnyEnv,
         chosen: Action,
-        values: Option<&[f64]>,
+        agent: Option<&dyn Agent>,
         optimal: Option<&[f64]>,
     ) -> Self {
         let legal = env.legal_actions();
+        let values = agent.and_then(Agent::action_values);
+        let probabilities = agent.and_then(|agent| agent.shown_probabilities(env));
         let describe = |action: Action| {
-            let [value, optimal] = [values, optimal]
+            let [value, probability, optimal] = [values, probabilities.as_deref(), optimal]
                 .map(|values| Some(values?[action]).filter(|&value| value != ILLEGAL));
             ActionValue {
                 name: env.action_name(action),
                 legal: legal.contains(&action),
                 value,
+                probability,
                 optimal,
                 chosen: action == chosen,
             }

@@ -119,8 +119,7 @@ impl Player<'_> {
             let optimal =
                 oracle.and_then(|oracle| oracle.act(env).ok().and(oracle.action_values()));
             let seats = agent_side.map(|side| Seats::of(env, side, agent.is_none()));
-            let values = agent.and_then(Agent::action_values);
-            let mut current = Frame { seats, ..Frame::choosing(env, action, values, optimal) };
+            let mut current = Frame { seats, ..Frame::choosing(env, action, agent, optimal) };
             flow = show(&current);
             for board in env.in_between(action) {
                 flow?;

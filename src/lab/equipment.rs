@@ -56,6 +56,13 @@ impl Equipment {
             let seated = agent(key).map(|agent| seat(environment, agent, gamma)).transpose();
             *strategy = seated.map_err(|error| error.at(learner.place(key)))?;
         }
+        if plan.uses_ucb() && environment.plain_task().key_format.is_none() {
+            let cause = format!(
+                "`exploration.kind` cannot be `ucb` in `{}`, which has no discrete states to count",
+                environment.entry.name
+            );
+            return Err(Error::input(cause).fix("use epsilon-greedy or softmax"));
+        }
         if plan.uses_ucb() && agent(SAMPLING_KEY).is_some_and(|sampling| sampling != "none") {
             return Err(learner
                 .error(

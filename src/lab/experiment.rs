@@ -15,7 +15,7 @@ use super::solve_options::SolveOptions;
 use super::trainer::Trainer;
 use super::warm_start::WarmStart;
 use super::{Lab, plot_table, unused};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::machine;
 use crate::base::names;
 use crate::base::settings::{Key, Settings};
@@ -93,6 +93,19 @@ impl Experiment<'_> {
         let mut columns = self.environment.problem.metric_names();
         columns.extend(scheduled.chain(self.trainer.measured_columns()).map(str::to_owned));
         columns
+    }
+
+    /// Refuses, before any training, a log that could not be read after it.
+    fn check_columns(&self) -> Result<()> {
+        let columns = self.curve_columns();
+        let is_taken = |name: &&&str| {
+            COLUMNS.contains(name) || columns.iter().filter(|column| column == name).count() > 1
+        };
+        let Some(name) = self.learner.logs.iter().find(is_taken) else { return Ok(()) };
+        let (learner, env) = (self.learner.name, self.environment.entry.name);
+        let cause =
+            format!("`{learner}` logs `{name}`, which a run on `{env}` has as a column already");
+        Err(Error::input(cause).fix("give it another name, in the entry's `logs`"))
     }
 
     /// Refuses, before any training, a figure that could not be drawn after it.
@@ -282,6 +295,7 @@ impl Lab {
             notes,
             recipe,
         };
+        experiment.check_columns()?;
         SolveOptions::read(config.section("solve")?)?;
         if config.settings.layer("plot").is_some() {
             experiment.check_plot(config)?;

@@ -129,6 +129,16 @@ impl Plan {
         }
     }
 
+    /// For a run that goes on from `done`, after its learning rate has fallen to 0.
+    pub fn note_on_spent_alpha(&self, done: Counts) -> Option<String> {
+        let alpha = self.alpha.as_ref()?;
+        let end = self.budget.counts;
+        let goes_on = end.episodes > done.episodes && end.steps > done.steps;
+        let note = "`learner.alpha` has fallen to 0, so the run learns nothing more: \
+                    train a new one, with the longer budget from the start";
+        (goes_on && alpha.at(done) == 0.0 && alpha.at(end) == 0.0).then(|| note.to_owned())
+    }
+
     #[inline]
     pub fn cut_of(&self, episode: u64) -> Option<u64> {
         self.cuts.iter().rfind(|cut| cut[0] == episode).map(|cut| cut[1])

@@ -157,10 +157,18 @@ impl Lab {
             let logs = groups.iter().map(read).collect::<Result<Vec<_>>>()?;
             let mut uncounted = labels(&groups).into_iter().zip(&logs).collect::<Vec<_>>();
             uncounted.retain(|(_, logs)| !logs.count_episodes());
-            if !uncounted.is_empty() && options.x == XAxis::Episodes {
+            let against_episodes = if !uncounted.is_empty() {
+                Some("not every log counts episodes")
+            } else {
+                let is_unfair =
+                    groups.windows(2).any(|pair| envs_of(&pair[0]) != envs_of(&pair[1]));
+                is_unfair
+                    .then_some("a run with parallel environments logs the episodes of only one")
+            };
+            if let Some(why) = against_episodes.filter(|_| options.x == XAxis::Episodes) {
                 by_steps = PlotOptions { x: XAxis::Steps, ..options.clone() };
                 figure = Figure::new(&by_steps, info.as_ref(), &groups)?;
-                notes.push("not every log counts episodes, so the x axis counts steps".to_owned());
+                notes.push(format!("{why}, so the x axis counts steps"));
             }
             for (label, _) in uncounted {
                 notes.push(format!("{label} is not smoothed, since it counts no episodes"));
@@ -252,6 +260,15 @@ impl Lab {
         notes.push(format!("the plot has no baselines: {reason}"));
         None
     }
+}
+
+/// How many parallel environments its learner steps.
+fn envs_of(group: &Group) -> u64 {
+    let config = match &group.config {
+        Some(config) => Config::parse(config),
+        None => Config::read(&group.runs[0]),
+    };
+    config.and_then(|config| config.section("learner")?.count("envs", 1, 1..=u64::MAX)).unwrap_or(1)
 }
 
 fn has_baselines(column: &str) -> bool {

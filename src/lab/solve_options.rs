@@ -175,7 +175,7 @@ impl Environment<'_> {
         }
         let name = self.entry.name;
         Err(Error::input(format!(
-            "the states of `{name}` are real numbers, so it cannot be solved"
+            "the states of `{name}` are real numbers, so they cannot be listed or solved"
         ))
         .fix(format!("train one of these on it: {}", self.learner_names().join(", "))))
     }

@@ -247,7 +247,7 @@ impl Trainer {
         let mut agent = worker.learner.agent();
         agent.begin(Stream::Choices.seed(*begun, env.steps()));
         let action = agent.act(&**env)?;
-        let frame = Frame { seats, ..Frame::choosing(&**env, action, agent.action_values(), None) };
+        let frame = Frame { seats, ..Frame::choosing(&**env, action, Some(&*agent), None) };
         env.step(action)?;
         Ok(frame)
     }

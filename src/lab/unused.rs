@@ -48,7 +48,10 @@ pub(super) fn notes(given: &Settings, resolved: &Table) -> Vec<String> {
     let phases = learner.resolved.get("phases").and_then(Value::as_array).into_iter().flatten();
     let phases: Vec<&Table> = phases.filter_map(Value::as_table).collect();
     let has_coherence = |table: &Table| table.get("coherence") == Some(&Value::Boolean(true));
-    if !has_coherence(learner.resolved) && !phases.iter().copied().any(has_coherence) {
+    if learner.resolved.contains_key("coherence")
+        && !has_coherence(learner.resolved)
+        && !phases.iter().copied().any(has_coherence)
+    {
         unused(&learner, &["normalize"], "without `learner.coherence`");
     }
     // The count of the budget that is in the unit of `table`, if a run cannot outlast it.

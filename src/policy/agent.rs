@@ -32,6 +32,11 @@ pub(crate) trait Agent {
         None
     }
 
+    /// What an agent that has probabilities in place of values shows of them.
+    fn shown_probabilities(&self, _env: &dyn AnyEnv) -> Option<Vec<f64>> {
+        None
+    }
+
     /// π(· | s), with minus infinity for illegal actions.
     fn probabilities(&mut self, env: &dyn AnyEnv) -> Result<Vec<f64>> {
         let action = self.act(env)?;
@@ -214,6 +219,10 @@ impl Agent for PolicyAgent<'_> {
 
     fn action_values(&self) -> Option<&[f64]> {
         (!self.policy.is_stochastic()).then_some(&self.choice.values)
+    }
+
+    fn shown_probabilities(&self, env: &dyn AnyEnv) -> Option<Vec<f64>> {
+        self.policy.shown_probabilities(State::of(env, &mut env.blank_key()))
     }
 
     fn probabilities(&mut self, env: &dyn AnyEnv) -> Result<Vec<f64>> {

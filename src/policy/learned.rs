@@ -32,6 +32,12 @@ pub trait Policy: Any + Send + Sync {
         false
     }
 
+    /// The probabilities that replays and pictures show of a stochastic policy. Override it where play
+    /// hides them, as by always taking the likeliest action.
+    fn show(&self, state: State<'_>, probabilities: &mut [f64]) {
+        self.rate(state, probabilities);
+    }
+
     /// V(s), if it estimates that apart from its ratings, as a prediction or a critic does.
     fn state_value(&self, _state: State<'_>) -> Option<f64> {
         None
@@ -71,6 +77,18 @@ impl dyn Policy {
                 .fix("write every action's value in `Policy::rate`"));
         }
         Ok(())
+    }
+
+    /// What it [shows](Policy::show), with minus infinity for illegal actions; `None` unless it is stochastic.
+    pub(crate) fn shown_probabilities(&self, state: State<'_>) -> Option<Vec<f64>> {
+        if !self.is_stochastic() {
+            return None;
+        }
+        let mut probabilities = vec![ILLEGAL; state.inner.action_count()];
+        self.show(state, &mut probabilities);
+        state.mask(&mut probabilities);
+        normalize(&mut probabilities).ok()?;
+        Some(probabilities)
     }
 }
 

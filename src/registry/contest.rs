@@ -7,7 +7,7 @@ use rand::Rng as _;
 use super::agents::BuiltInAgent;
 use super::any_problem::Proof;
 use crate::base::deadline::Deadline;
-use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::error::{Error, Result};
 use crate::base::seed::Rng;
 use crate::base::settings::Key;
 use crate::env::rules::{Outcome, Rules};
@@ -173,10 +173,6 @@ impl<G: Game> Contest<Turns<G>> for AsGame {
         policy: &dyn ActionValues<Turns<G>>,
         deadline: Deadline,
     ) -> Result<[i8; 2]> {
-        // It walks the best moves alone, and a stochastic policy makes others too.
-        if policy.is_stochastic() {
-            return Err(Error::new(ErrorKind::TooLarge, "the policy is stochastic"));
-        }
-        proof::worst_results(rules, &mut *policy.rater(), deadline)
+        proof::worst_results(rules, &mut *policy.rater(), policy.is_stochastic(), deadline)
     }
 }

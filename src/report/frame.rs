@@ -86,12 +86,11 @@ impl Frame {
     /// The actions in their order; or, in a game or if there is no `room` for all, the best of them.
     pub(super) fn table(&self, room: usize) -> ActionTable<'_> {
         let mut shown: Vec<&ActionValue> = self.actions.iter().collect();
-        let [values, optima] =
-            [|action: &ActionValue| action.value, |action: &ActionValue| action.optimal]
-                .map(|of| column(&shown, of));
+        let [values, optima] = [ActionValue::rating, |action: &ActionValue| action.optimal]
+            .map(|of| column(&shown, of));
         if self.seats.is_some() || shown.len() > room {
             let merit = |action: &ActionValue| {
-                (action.chosen, action.value.or(action.optimal).unwrap_or(f64::MIN))
+                (action.chosen, action.rating().or(action.optimal).unwrap_or(f64::MIN))
             };
             shown.order_by(|a, b| {
                 merit(b).partial_cmp(&merit(a)).unwrap_or(std::cmp::Ordering::Equal)
@@ -104,11 +103,13 @@ impl Frame {
         };
         let rows = shown.into_iter().map(|action| {
             let value =
-                if action.legal { cell(action.value, values) } else { "illegal".to_owned() };
+                if action.legal { cell(action.rating(), values) } else { "illegal".to_owned() };
             (action, [value, cell(action.optimal, optima)])
         });
+        let has_probabilities = self.actions.iter().any(|action| action.probability.is_some());
+        let own = if has_probabilities { "π(a|s)" } else { "value" };
         ActionTable {
-            headings: [values.map_or("", |_| "value"), optima.map_or("", |_| "optimal")],
+            headings: [values.map_or("", |_| own), optima.map_or("", |_| "optimal")],
             widths: [values, optima].map(|form| form.map_or(0, |form| form.0)),
             rows: rows.collect(),
             more: (hidden > 0).then(|| format!("and {hidden} more")),
@@ -165,6 +166,7 @@ mod tests {
             name: index.to_string(),
             legal: true,
             value: Some(0.5),
+            probability: None,
             optimal: Some(index as f64),
             chosen: index == 70,
         };

@@ -250,6 +250,6 @@ fn walking_every_reply_finds_how_a_policy_can_lose() {
         }
     }
     let rules = Turns::new(InARow::<u64>::new(Shape::TICTACTOE));
-    assert_eq!(worst_results(&rules, &mut Perfect, Deadline::NONE).unwrap(), [0, 0]);
-    assert_eq!(worst_results(&rules, &mut Written, Deadline::NONE).unwrap()[1], -1);
+    assert_eq!(worst_results(&rules, &mut Perfect, false, Deadline::NONE).unwrap(), [0, 0]);
+    assert_eq!(worst_results(&rules, &mut Written, false, Deadline::NONE).unwrap()[1], -1);
 }

@@ -182,17 +182,18 @@ pub(crate) fn immediate_result<G: Game>(game: &G, after: &G::Position, side: Sid
 }
 
 /// The worst result that a policy can get from each seat: against every reply, and however its ties
-/// are broken.
+/// are broken. The ratings of a stochastic policy are probabilities, and it may take any action that has one.
 pub(crate) fn worst_results<G: Game>(
     rules: &Turns<G>,
     rater: &mut dyn Rater<Turns<G>>,
+    is_stochastic: bool,
     deadline: Deadline,
 ) -> Result<[i8; 2]> {
     if !rules.game.is_small(&rules.first_position()) {
         return Err(too_large());
     }
     let mut walk = |seat| {
-        Walk { rules, rater, seat, deadline: &deadline, known: FxHashMap::default() }
+        Walk { rules, rater, is_stochastic, seat, deadline: &deadline, known: FxHashMap::default() }
             .worst(&rules.first_position())
     };
     Ok([walk(Side::First)?, walk(Side::Second)?])
@@ -201,6 +202,7 @@ pub(crate) fn worst_results<G: Game>(
 struct Walk<'a, G: Game> {
     rules: &'a Turns<G>,
     rater: &'a mut dyn Rater<Turns<G>>,
+    is_stochastic: bool,
     seat: Side,
     deadline: &'a Deadline,
     known: FxHashMap<G::Position, i8>,
@@ -224,7 +226,9 @@ impl<G: Game> Walk<'_, G> {
             let mut values = vec![ILLEGAL; self.rules.action_count()];
             self.rater.rate(self.rules, &Seated::first(*position), u64::MAX, &mut values);
             let best = highest(&values);
-            moves.retain(|&action| values[action] == best);
+            moves.retain(|&action| {
+                values[action] == best || self.is_stochastic && values[action] > 0.0
+            });
         }
         for action in moves {
             if worst > -1 {

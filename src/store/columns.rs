@@ -24,8 +24,8 @@ pub(crate) fn is_running(column: &str) -> bool {
 }
 
 pub(crate) fn is_better_low(column: &str) -> bool {
-    ["mean_steps", "truncated", "loss", "value_loss", REGRET, RMS_ERROR, START_SQUARED_ERROR]
-        .contains(&column)
+    ["mean_steps", "truncated", REGRET, RMS_ERROR, START_SQUARED_ERROR].contains(&column)
+        || column.ends_with("loss")
 }
 
 /// A column's name, however it was typed.

@@ -94,7 +94,7 @@ fn a_progress_file_goes_by_our_names_and_by_its_own() {
     assert_eq!(points(&sandbox, "ppo --y explained_variance --smooth 50"), [[300.0, 0.5]]);
     assert_eq!(points(&sandbox, "ppo --y train/entropy_loss"), [[200.0, -0.5], [300.0, -0.25]]);
     assert_eq!(points(&sandbox, "ppo/progress.csv --source eval"), [[200.0, 150.0]]);
-    sandbox.fails("plot ppo --y loss", 2, &["unknown column `loss`", "train/loss"]);
+    sandbox.fails("plot ppo --y td_loss", 2, &["unknown column `td_loss`", "train/loss"]);
 
     // Beside it, a monitor gives what it has.
     sandbox.write("ppo/monitor.csv", "r,l,t\n7,7,1\n");
@@ -103,7 +103,7 @@ fn a_progress_file_goes_by_our_names_and_by_its_own() {
 
     let dqn = "time/episodes,time/total_timesteps,train/loss\n4,90,\n8,200,0.5\n";
     sandbox.write("dqn.csv", dqn);
-    assert_eq!(points(&sandbox, "dqn.csv --y loss"), [[8.0, 0.5]]);
+    assert_eq!(points(&sandbox, "dqn.csv --y td_loss"), [[8.0, 0.5]]);
     sandbox.write("dqn.csv", format!("{dqn}4,80,\n"));
-    sandbox.fails("plot dqn.csv --y loss", 2, &["dqn.csv:4: `time/total_timesteps` falls"]);
+    sandbox.fails("plot dqn.csv --y td_loss", 2, &["dqn.csv:4: `time/total_timesteps` falls"]);
 }

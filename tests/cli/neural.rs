@@ -42,27 +42,23 @@ fn ppo_and_dqn_come_within_5_percent_of_the_exact_optimum() {
 }
 
 #[test]
-fn each_trains_on_every_one_player_environment() {
+fn each_trains_on_every_environment_and_game() {
     let lab = Sandbox::new();
     let listed = lab.json("list")["environments"].take();
-    let names: Vec<_> = listed
-        .as_array()
-        .unwrap()
-        .iter()
-        .filter(|env| env["players"] == 1)
-        .map(|env| &env["name"])
-        .collect();
-    assert!(names.len() > 12, "{names:?}");
+    let environments = listed.as_array().unwrap();
+    assert!(environments.len() > 18);
     for (index, learner) in BRIEF.iter().enumerate() {
-        for name in &names {
+        for environment in environments {
+            let name = &environment["name"];
             let rest =
                 "train = { steps = 300, keep = 'policy' }\neval = { episodes = 1, every = 1e9 }";
-            let env = format!("env = {{ kind = {name}, max_steps = 40 }}");
+            let limit = if environment["players"] == 1 { "env.max_steps = 40" } else { "" };
+            let env = format!("env.kind = {name}\n{limit}");
             lab.write("brief.toml", format!("{learner}\n{env}\n{rest}"));
             let run = format!("{}-{index}", name.as_str().unwrap());
             // An illegal action would be an error, in training and in evaluation.
             lab.ok(&format!("train brief.toml --out {run}"));
-            let column = if learner.contains("dqn") { "loss" } else { "entropy" };
+            let column = if learner.contains("dqn") { "td_loss" } else { "entropy" };
             assert!(!lab.column(&format!("{run}/curve.csv"), column).is_empty(), "{run}");
         }
     }
@@ -157,4 +153,58 @@ fn an_oversized_network_is_refused_before_anything_is_made() {
         lab.fails(&format!("train {preset} --set learner.{change}"), 2, &[" MB", &key]);
     }
     assert!(!lab.path("runs").exists());
+}
+
+#[test]
+fn a_run_whose_learning_rate_is_spent_is_not_extended_in_silence() {
+    let lab = Sandbox::new();
+    let report =
+        lab.ok("train cartpole-ppo --set learner.kind=reinforce --set train.steps=3000 --out run");
+    assert!(report.contains("train for longer") && !report.contains("--resume"), "{report}");
+    let before = lab.json("eval run")["mean_return"].take();
+    let notes = lab.json("train --resume run --set train.steps=6000")["notes"].to_string();
+    assert!(notes.contains("`learner.alpha` has fallen to 0"), "{notes}");
+    assert_eq!(lab.json("eval run")["mean_return"], before);
+}
+
+#[test]
+fn a_replay_shows_the_probabilities_behind_the_likeliest_action() {
+    let lab = Sandbox::new();
+    lab.ok(&format!("train cartpole-ppo --set train.steps=2000 {QUIET} --out run"));
+    let replay = lab.json("replay run");
+    let steps = replay["probabilities"].as_array().unwrap();
+    assert!(steps.len() > 5);
+    for (probabilities, action) in steps.iter().zip(replay["actions"].as_array().unwrap()) {
+        let [left, right] = [0, 1].map(|action| number(&probabilities[action]));
+        assert!(left > 0.0 && right > 0.0 && (left + right - 1.0).abs() < 1e-9, "{probabilities}");
+        assert_eq!(action, if left > right { "left" } else { "right" });
+    }
+    assert!(lab.ok("replay run").contains("π(a|s)"));
+}
+
+#[test]
+fn parallel_environments_are_plotted_by_steps_beside_a_single_one() {
+    let lab = Sandbox::new();
+    for learner in ["ppo", "dqn"] {
+        lab.ok(&format!("train cartpole-{learner} --set train.steps=2000 {QUIET} --out {learner}"));
+    }
+    let notes = |runs: &str| lab.json(&format!("plot {runs} -o curve.csv"))["notes"].to_string();
+    assert!(notes("ppo dqn").contains("the x axis counts steps"));
+    assert!(!notes("ppo").contains("the x axis counts steps"));
+}
+
+#[test]
+fn a_policy_that_draws_its_moves_can_be_beaten_from_either_seat() {
+    let lab = Sandbox::new();
+    let learner = "learner = { kind = 'ppo', hidden = [8], deterministic = false }";
+    lab.write("game.toml", format!("env.kind = 'tictactoe'\ntrain.steps = 600\n{learner}"));
+    lab.ok(&format!("train game.toml {QUIET} --out run"));
+    let worst = lab.json("inspect run")["worst_case"].take();
+    assert_eq!([&worst["as_first"], &worst["as_second"]], [-1, -1], "{worst}");
+}
+
+#[test]
+fn ucb_is_refused_by_its_key_where_states_are_real() {
+    let line = "train cartpole-dqn --set exploration.kind=ucb";
+    Sandbox::new().fails(line, 2, &["`exploration.kind` cannot be `ucb` in `cartpole`"]);
 }

@@ -39,7 +39,7 @@ fn each_run_gets_a_curve_in_its_own_colour() {
     for options in [
         "",
         "--x steps --smooth 0",
-        "--x seconds --y epsilon --label one --title T",
+        "--y epsilon --label one --title T",
         "--source eval --y mean_steps --smooth 900",
     ] {
         let plot = lab.json(&format!("plot a b -o both.png --size 1200x700 {options}"));
@@ -50,6 +50,9 @@ fn each_run_gets_a_curve_in_its_own_colour() {
             (&"optimal".into(), &8.0.into())
         );
     }
+    // How wide a curve is beside another depends on the machine's load, so this one is alone.
+    lab.ok("plot b -o seconds.png --x seconds --y epsilon");
+    assert!(Picture::open(&lab, "seconds.png").count(BLUE) > 500);
 }
 
 #[test]

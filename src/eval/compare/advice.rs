@@ -68,7 +68,8 @@ impl Comparison {
             let rest = named.drain(MAX_NAMED..).count();
             named.push(format!("and some for {}", number::counted(rest as u64, "more setting")));
         }
-        let what = "some policies were truncated in every episode, as one that loops does";
+        let what =
+            "some policies were truncated in every episode, and so loop, unless the aim is to last";
         (!named.is_empty()).then(|| format!("{what}: {}", named.join("; ")))
     }
 }

@@ -168,9 +168,11 @@ impl Setup {
         self.keys.clone().number(key, 0.0, f64::MIN..=f64::MAX).ok()
     }
 
-    pub fn is_off(&self, key: &str) -> bool {
-        let key = key.trim_start_matches("learner.");
-        self.keys.clone().flag(key, true).is_ok_and(|is_on| !is_on)
+    /// Likewise, for a key that is true or false.
+    pub fn flag(&self, key: &str) -> Option<bool> {
+        let key = key.strip_prefix("learner.")?;
+        self.keys.layer(key)?;
+        self.keys.clone().flag(key, true).ok()
     }
 
     pub fn usual_alpha(&self) -> f64 {
@@ -187,7 +189,8 @@ impl Setup {
     }
 
     pub fn has_high_alpha(&self) -> bool {
-        self.has_adam() && self.most_alpha() > 5.0 * ADAM_ALPHA
+        let highest = if self.has_adam() { 5.0 * ADAM_ALPHA } else { USUAL_ALPHA };
+        self.model == Model::Network && self.most_alpha() > highest
     }
 
     pub fn has_low_alpha(&self) -> bool {
@@ -225,7 +228,16 @@ impl Setup {
 
     pub fn go_on(&self) -> Remedy {
         let why = if self.has_budget_left { "finish it" } else { "train for longer" };
-        Remedy { key: self.budget.0, why: why.to_owned(), way: Way::GoOn }
+        let way =
+            if self.has_budget_left || !self.ends_at_no_alpha() { Way::GoOn } else { Way::Longer };
+        Remedy { key: self.budget.0, why: why.to_owned(), way }
+    }
+
+    /// Such a run would learn nothing from being extended.
+    fn ends_at_no_alpha(&self) -> bool {
+        let end =
+            self.keys.table("alpha").and_then(|mut alpha| alpha.number("end", 1.0, 0.0..=1e3));
+        end.is_ok_and(|end| end == 0.0)
     }
 
     pub fn train_longer(&self) -> Remedy {

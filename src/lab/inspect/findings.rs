@@ -333,6 +333,11 @@ impl Symptoms<'_> {
         let steps_are_free = self.curve.column("mean_return")?.iter().all(|&total| total >= 0.0);
         let remedies = if setup.gamma == 1.0 && steps_are_free {
             vec![Remedy::set("learner.gamma", USUAL_GAMMA, "at 1, a detour costs nothing")]
+        } else if setup.flag("learner.deterministic") == Some(true)
+            && self.truncated_share()? <= 0.5
+        {
+            let why = "its likeliest actions form a loop, which drawing them gets out of";
+            vec![Remedy::set("learner.deterministic", false, why)]
         } else {
             self.remedies()
         };

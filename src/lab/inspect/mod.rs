@@ -70,6 +70,8 @@ impl Lab {
         }
         if !run.join(CURVE_FILE).is_file() {
             notes.push(format!("there can be no findings, since it has no {CURVE_FILE}"));
+        } else if findings.is_empty() && Log::read(&run.join(CURVE_FILE))?.is_empty() {
+            notes.push(format!("there can be no findings, since its {CURVE_FILE} has no rows"));
         }
         Ok(Inspection {
             env: environment.to_string(),

@@ -41,7 +41,7 @@ impl Updates<'_> {
     pub fn never_made(&self) -> Result<Option<Sign>> {
         let setup = self.setup;
         let (column, key, usual) = match &*setup.learner {
-            "dqn" => ("loss", "learner.learning_starts", USUAL_LEARNING_STARTS),
+            "dqn" => ("td_loss", "learner.learning_starts", USUAL_LEARNING_STARTS),
             "ppo" => ("policy_loss", "learner.rollout_steps", USUAL_ROLLOUT_STEPS),
             _ => return Ok(None),
         };
@@ -228,7 +228,7 @@ impl Updates<'_> {
     fn diverging(&self) -> Result<Option<Sign>> {
         let Some(q) = self.values("mean_q", 0.75, 1.0)?.map(median) else { return Ok(None) };
         let largest = self.largest_value()?;
-        let loss = |from: f64| self.values("loss", from, from + 0.25).map(|all| all.map(median));
+        let loss = |from: f64| self.values("td_loss", from, from + 0.25).map(|all| all.map(median));
         let message = match (loss(0.25)?, loss(0.5)?, loss(0.75)?) {
             _ if largest > 0.0 && q.abs() > OVERSHOOT * largest => format!(
                 "the Q-values diverge: their mean is {}, where these rewards and this discount allow about {}",
@@ -258,7 +258,7 @@ impl Updates<'_> {
             let why = "a target network that follows so closely feeds its errors back";
             remedies.push(Remedy::set("learner.target_every", USUAL_TARGET_EVERY, why));
         }
-        if setup.is_off("learner.double") {
+        if setup.flag("learner.double") == Some(false) {
             remedies.push(Remedy::set("learner.double", true, "double DQN overestimates less"));
         }
         if remedies.is_empty() || setup.has_high_alpha() {

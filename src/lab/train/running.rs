@@ -86,6 +86,7 @@ impl<'a> Run<'a> {
             match checkpoint::load(folder, &experiment.to_toml(&experiment.identity()))? {
                 Some((standing, tensors)) => {
                     check_budget(&experiment, &standing, folder)?;
+                    notes.extend(experiment.plan.note_on_spent_alpha(standing.done));
                     experiment.trainer.load_checkpoint(&tensors)?;
                     let text = |name| {
                         tensors

@@ -8,6 +8,7 @@ use super::named::action_names;
 use crate::base::error::Result;
 use crate::base::number;
 use crate::env::any::AnyEnv;
+use crate::env::capability::highest;
 use crate::env::state_grid::{Coordinate, Ground, Square, StateGrid};
 use crate::policy::atlas::TableState;
 use crate::policy::learned::Policy;
@@ -70,6 +71,13 @@ impl Plane {
     /// `None` if the policy has no V(s) apart from its ratings.
     pub fn state_values(&self, policy: &dyn Policy) -> Option<Vec<f64>> {
         self.states.iter().map(|state| policy.state_value(state.state())).collect()
+    }
+
+    /// In each state, the probability of the likeliest action. `None` unless the policy is stochastic.
+    pub fn certainties(&self, policy: &dyn Policy) -> Option<Vec<f64>> {
+        let certainty =
+            |state: &TableState| Some(highest(&policy.shown_probabilities(state.state())?));
+        self.states.iter().map(certainty).collect()
     }
 }
 

@@ -10,7 +10,6 @@ use super::named::{maps, no_picture};
 use super::plane::Plane;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::files;
-use crate::env::capability::highest;
 use crate::lab::Lab;
 use crate::lab::config::Config;
 use crate::lab::environment::Environment;
@@ -45,6 +44,8 @@ pub struct RunValues {
     plane: Option<Plane>,
     /// On a plane, V(s) of a stochastic policy that estimates it.
     critic: Option<Vec<f64>>,
+    /// What is drawn there for one that does not.
+    certainties: Option<Vec<f64>>,
 }
 
 impl Lab {
@@ -80,9 +81,13 @@ impl Lab {
         let mut exact_set = None;
         let mut envs: Vec<String> = Vec::new();
         let mut notes = Vec::new();
+        let mut usual_title = "Learned values";
         for (label, run) in runs {
             let needs_exact = exact && sets.is_empty();
             let (mut values, environment) = self.values_of(run, needs_exact)?;
+            if values.certainties.is_some() {
+                usual_title = "Learned policy";
+            }
             let is_alone = runs.len() == 1 && !exact;
             sets.push(values.layers(&environment, if is_alone { "" } else { label })?);
             notes.append(&mut values.notes);
@@ -103,7 +108,7 @@ impl Lab {
         if let [(label, _)] = runs {
             subtitle = format!("{label} on {subtitle}");
         }
-        let title = title.unwrap_or("Learned values").to_owned();
+        let title = title.unwrap_or(usual_title).to_owned();
         picture::write_values(&sets, &page(title, subtitle), picture)?;
         Ok(notes)
     }
@@ -139,9 +144,12 @@ impl Lab {
         let listed = environment.list_if_possible()?;
         let env = environment.problem.env(environment.step_limit);
         let plane = Plane::of(&*env).filter(|_| listed.is_none());
-        let critic = match (&plane, &learned) {
-            (Some(plane), Learned::Policy { policy, .. }) => plane.state_values(&**policy),
-            _ => None,
+        let (critic, certainties) = match (&plane, &learned) {
+            (Some(plane), Learned::Policy { policy, .. }) => match plane.state_values(&**policy) {
+                None => (None, plane.certainties(&**policy)),
+                critic => (critic, None),
+            },
+            _ => (None, None),
         };
         let mut table =
             environment.learned_table(&saved, learned, listed.as_ref(), plane.as_ref())?;
@@ -155,7 +163,7 @@ impl Lab {
             solved => solved.transpose()?.map(Arc::new),
         };
         let env = environment.to_string();
-        Ok((RunValues { env, table, notes, listed, plane, critic }, environment))
+        Ok((RunValues { env, table, notes, listed, plane, critic, certainties }, environment))
     }
 }
 
@@ -254,8 +262,13 @@ impl Environment<'_> {
 impl RunValues {
     fn layers(&mut self, environment: &Environment<'_>, label: &str) -> Result<ValueLayers> {
         if let Some(plane) = self.plane.take() {
-            if self.table.is_stochastic {
-                self.table.values.v = self.critic.take().unwrap_or_else(|| self.certainties());
+            if self.certainties.is_some() {
+                let note = "the policy has no values, so the map shows the probability of its likeliest action";
+                self.notes.push(note.to_owned());
+            }
+            let heat = self.critic.take().or(self.certainties.take());
+            if let Some(heat) = heat.filter(|_| self.table.is_stochastic) {
+                self.table.values.v = heat;
             }
             let maps = maps(&[plane.grid], &self.table);
             return Ok(ValueLayers { label: label.to_owned(), maps, path: Vec::new() });
@@ -265,13 +278,5 @@ impl RunValues {
                 .fix("write them to a .csv file, or draw its exact values: icelab solve RUN --policy RUN -o FILE"));
         }
         environment.layers(label, self.listed.as_ref().ok_or_else(no_picture)?, &self.table)
-    }
-
-    /// What is drawn for a policy that has no values: in each state, its likeliest action's probability.
-    fn certainties(&mut self) -> Vec<f64> {
-        let note =
-            "the policy has no values, so the map shows the probability of its likeliest action";
-        self.notes.push(note.to_owned());
-        self.table.values.q.chunks(self.table.actions().len()).map(highest).collect()
     }
 }

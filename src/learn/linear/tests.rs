@@ -300,8 +300,8 @@ fn divergence_and_want_of_memory_stop_with_the_key_to_change() {
     for (list, kind, key) in [
         ("lambda = 1; trace = 'accumulating'", ErrorKind::Diverged, "learner.alpha"),
         ("n = inf", ErrorKind::MemoryLimit, "learner.n"),
-        ("tiles = 100", ErrorKind::MemoryLimit, "learner.max_memory_mb"),
-        ("tiles = 2e9; tilings = 1000", ErrorKind::MemoryLimit, "learner.tiles"),
+        ("tiles = 100", ErrorKind::Input, "learner.max_memory_mb"),
+        ("tiles = 2e9; tilings = 1000", ErrorKind::Input, "learner.tiles"),
     ] {
         let list = format!("bounds = [[0, 1.5], [0, 1.5]]; {list}");
         let error = train("linear-sarsa", &list, &mut env, 1, 2.0).err().expect(&list);

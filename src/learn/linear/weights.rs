@@ -155,7 +155,7 @@ fn spare_bytes(tiles: f64, bytes_per_tile: usize, max_memory_mb: u64) -> Result<
     };
     let (tiles, needed_mb) = (written(tiles), written(needed_mb));
     let cause = format!("{tiles} tiles would take {needed_mb} MB, and the limit is {limit_mb} MB");
-    Err(Error::new(ErrorKind::MemoryLimit, cause).fix(
+    Err(Error::input(cause).for_want_of_memory().fix(
         "lower `learner.tiles` or `learner.tilings`, tile fewer features together by `learner.groups`, \
          or raise `learner.max_memory_mb`",
     ))

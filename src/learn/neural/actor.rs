@@ -30,16 +30,24 @@ pub(super) struct Actor {
 
 impl Policy for Actor {
     fn rate(&self, state: State<'_>, probabilities: &mut [f64]) {
+        self.show(state, probabilities);
+        if self.is_deterministic {
+            let likeliest = probabilities.iter().copied().fold(0.0, f64::max);
+            for probability in probabilities.iter_mut().filter(|pi| **pi < likeliest) {
+                *probability = 0.0;
+            }
+        }
+    }
+
+    fn show(&self, state: State<'_>, probabilities: &mut [f64]) {
         let mut view = View::new(self.network.inputs().features(), probabilities.len());
         view.look_unchecked(state);
         let mut pass = self.network.forward_pass(1);
         self.network.forward(&mut pass, [&view.observation[..]]);
         let mut pi = Softmax::new(probabilities.len());
         pi.set(pass.output(0), &view.mask);
-        let likeliest = pi.probabilities.iter().copied().fold(0.0, f32::max);
         for (probability, &pi) in probabilities.iter_mut().zip(&pi.probabilities) {
-            let is_dropped = self.is_deterministic && pi < likeliest;
-            *probability = if is_dropped { 0.0 } else { pi.into() };
+            *probability = pi.into();
         }
     }
 

@@ -118,7 +118,7 @@ impl Dqn {
             mean_q += values[a] * share;
         }
         replay.check_value(mean_q, &self.optimizer)?;
-        episode.log("loss", loss.into());
+        episode.log("td_loss", loss.into());
         episode.log("mean_q", f64::from(mean_q) / q.reward_scale);
         self.optimizer.step(&mut q.network, pass, episode.alpha())
     }
@@ -242,5 +242,5 @@ pub(super) fn build(settings: &mut Settings, task: &Task) -> Result<(Dqn, QNetwo
 pub(crate) fn entry() -> LearnerEntry {
     let about = "Q-learning with a neural network, a replay buffer and a target network";
     let entry = LearnerEntry::new("dqn", about, KEYS, build);
-    with_network(entry.defaults(DEFAULTS).without(&["init"]).logs(&["loss", "mean_q"]))
+    with_network(entry.defaults(DEFAULTS).without(&["init"]).logs(&["td_loss", "mean_q"]))
 }

@@ -31,7 +31,7 @@ const TRAINING: [Renaming; 12] = [
     ("explained_variance", "train/explained_variance", 1.0),
 ];
 /// Only DQN's is a loss of TD errors. PPO's is the sum of all its terms.
-const TD_LOSS: Renaming = ("loss", "train/loss", 1.0);
+const TD_LOSS: Renaming = ("td_loss", "train/loss", 1.0);
 const EVALUATION: [Renaming; 3] = [
     ("mean_return", EVAL_RETURN, 1.0),
     ("mean_steps", "eval/mean_ep_length", 1.0),

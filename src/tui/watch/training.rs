@@ -357,7 +357,7 @@ impl<'a> Watcher<'a> {
 }
 
 fn draw_demonstration(page: &mut Page, body: Rect, frame: &Frame, curve: &Curve<'_>) {
-    let board = frame.board.cropped(usize::from(body.width) * 6 / 11, usize::from(body.height - 2));
+    let board = frame.board.cropped(usize::from(body.width) * 3 / 5, usize::from(body.height - 2));
     let left = body.width - (board.width() as u16).max(26).min(body.width);
     if frame.seats.is_none() {
         let (step, total) = (number::count(frame.step), number::short(frame.total_reward));
