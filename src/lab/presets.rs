@@ -26,19 +26,23 @@ pub(super) fn suggestion(given: &Path) -> String {
         name.ends_with(&format!("/{number}")) || name.ends_with(&format!("/example-{number}"))
     };
     let figures: Vec<&str> = names().into_iter().filter(is_meant).collect();
-    if figures.is_empty() {
-        return names::suggestion(
-            &given.file_stem().unwrap_or_default().to_string_lossy(),
-            &names(),
-        );
+    if !figures.is_empty() {
+        return format!("did you mean `{}`?", figures.join("` or `"));
     }
-    format!("did you mean `{}`?", figures.join("` or `"))
+    let others: Vec<&str> = names().into_iter().filter(|name| !name.contains('/')).collect();
+    let nearest =
+        names::suggestion(&given.file_stem().unwrap_or_default().to_string_lossy(), &others);
+    format!("{nearest}, and the book's figures, such as book/2.2")
+}
+
+pub(crate) fn unknown(name: &str) -> Error {
+    Error::input(format!("unknown preset `{name}`")).fix(suggestion(Path::new(name)))
 }
 
 impl Lab {
     /// Writes a preset, comments and all, to a file that must not exist yet. Gives the command that runs it.
     pub(crate) fn init(&self, preset: &str, file: &Path) -> Result<&'static str> {
-        let (_, text) = find(preset).ok_or_else(|| names::unknown("preset", preset, &names()))?;
+        let (_, text) = find(preset).ok_or_else(|| unknown(preset))?;
         if file.exists() {
             return Err(Error::input(format!("{} exists already", file.display()))
                 .fix("name another file, or remove that one"));

@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::base::error::{Error, Result};
-use crate::base::names;
 use crate::lab::Lab;
 use crate::lab::config::Config;
 use crate::lab::presets::{self, PRESETS};
@@ -51,7 +50,7 @@ impl Setup {
         match (&self.preset, &self.config, &self.env, &self.run) {
             (Some(name), None, None, None) => match presets::find(name) {
                 Some((_, text)) => Ok(text.to_owned()),
-                None => Err(names::unknown("preset", name, &presets::names())),
+                None => Err(presets::unknown(name)),
             },
             (None, Some(text), None, None) => Ok(text.clone()),
             (None, None, Some(spec), None) => Ok(lab.environment(spec)?.config()),

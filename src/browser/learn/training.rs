@@ -191,15 +191,10 @@ impl Training {
         let env = trainer.on_show().fork();
         let mut key = env.blank_key();
         let state = (env.status() == Status::Running).then(|| State::of(env.state(), &mut key));
-        let policy = trainer.learner().policy().filter(|policy| policy.is_stochastic());
-        let probabilities = policy.zip(state).map(|(policy, state)| ratings(policy, state));
         let state = state.and_then(|state| self.atlas.find(state.key));
         let frame = trainer.demonstrate()?;
-        // A game's frame lists the legal actions alone.
-        let mut probabilities = probabilities.into_iter().flatten().filter(|&p| p != ILLEGAL);
         let actions = frame.actions.iter().filter(|action| action.legal).map(|action| {
-            let value = action.value.or_else(|| probabilities.next());
-            json!({ "name": action.name, "value": value, "is_chosen": action.chosen })
+            json!({ "name": action.name, "value": action.rating(), "is_chosen": action.chosen })
         });
         let chosen = frame.actions.iter().position(|action| action.chosen);
         let next_move = chosen.map(|action| (frame.board.clone(), action));
@@ -277,6 +272,9 @@ fn settings(experiment: &Experiment<'_>) -> Value {
 
 /// By action, a value or a probability. If the policy has diverged, training says so.
 fn ratings(policy: &dyn Policy, state: State<'_>) -> Vec<f64> {
+    if let Some(probabilities) = policy.shown_probabilities(state) {
+        return probabilities;
+    }
     let mut ratings = vec![ILLEGAL; state.inner.action_count()];
     if policy.rate_legal(state, &mut ratings).is_err() {
         ratings.fill(ILLEGAL);

@@ -81,6 +81,7 @@ impl Scenery for Walk {
     }
 
     fn draw(&self, walker: usize) -> Canvas {
+        const MAX_SHOWN: usize = 21;
         let digits = self.length.to_string().len();
         let pitch = digits + 2;
         let mut canvas = Canvas::new(pitch * self.state_count(), 1);
@@ -96,7 +97,8 @@ impl Scenery for Walk {
             }
         }
         canvas.focus_on(pitch * walker, 0);
-        canvas.with_scene(scenes::walk(self.state_count(), walker, &|state| self.state_name(state)))
+        let name = |state| (!self.is_end(state)).then(|| self.state_name(state));
+        canvas.with_scene(scenes::walk(self.state_count(), MAX_SHOWN, walker, &name))
     }
 
     fn state_of(&self, observation: &[i32]) -> Option<usize> {

@@ -46,15 +46,19 @@ static CAR: Sprite = Sprite {
     ],
 };
 
-/// A row of states between two ends, under the walker.
-pub(super) fn walk(states: usize, walker: usize, name: &dyn Fn(usize) -> String) -> Scene {
-    const MAX_SHOWN: usize = 21;
-    let columns = window(walker, MAX_SHOWN, states);
+/// A row of states under the walker, of which at most `shown` are in view. An end has no name.
+pub(super) fn walk(
+    states: usize,
+    shown: usize,
+    walker: usize,
+    name: &dyn Fn(usize) -> Option<String>,
+) -> Scene {
+    let columns = window(walker, shown, states);
     let mut scene = Scene::new(0..2, columns.clone(), PAPER, None);
     for state in columns {
-        scene.place(match state {
-            _ if state == 0 || state == states - 1 => Piece::new(&TILE, 1, state).coloured(STEEL),
-            _ => Piece::new(&DISC, 1, state).coloured(PALE).labelled(name(state)),
+        scene.place(match name(state) {
+            Some(name) => Piece::new(&DISC, 1, state).coloured(PALE).labelled(name),
+            None => Piece::new(&TILE, 1, state).coloured(STEEL),
         });
     }
     scene.agent = Some(Piece::at(&WALKER, [walker as f32, 0.1]));
@@ -139,8 +143,8 @@ pub(super) fn card_table(dealer: (String, Option<String>), sum: usize, remark: &
     scene.write("you", [0.6, 2.4], 0.85);
     scene.place(Piece::at(&DISC, [2.2, 2.4]).sized(1.5).coloured(GOLD).labelled(sum.to_string()));
     if !remark.is_empty() {
-        let size = 0.18 * remark.len() as f32 + 0.3;
-        scene.write(remark, [2.6 + 0.4 * size, 2.4], size);
+        let size = (0.18 * remark.len() as f32 + 0.3).min(2.5);
+        scene.write(remark, [3.0 + 0.45 * size, 2.4], size);
     }
     scene
 }

@@ -14,7 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
 use super::scenery::CURRENT;
-use super::{Finite, Scenery, Transition};
+use super::{Finite, Scenery, Transition, scenes};
 use crate::base::canvas::{Canvas, Style};
 use crate::base::error::{Error, Place, Result};
 use crate::base::names;
@@ -384,10 +384,12 @@ impl Scenery for Labels {
 
     fn draw(&self, state: usize) -> Canvas {
         const LEAST_WIDTH: usize = 16;
+        const MAX_SHOWN: usize = 7;
         let label = format!(" {:LEAST_WIDTH$} ", self.states.names[state]);
         let mut canvas = Canvas::new("state ".len() + label.chars().count(), 1);
         canvas.write(0, 0, "state", Style::PLAIN);
         canvas.write("state ".len(), 0, &label, CURRENT);
-        canvas
+        let name = |state| Some(self.state_name(state));
+        canvas.with_scene(scenes::walk(self.state_count(), MAX_SHOWN, state, &name))
     }
 }
