@@ -37,7 +37,7 @@ impl Lab {
 
 impl Adviser {
     /// The action that the agent would take now.
-    pub fn choose<N: Copy + From<i32>>(&mut self, session: &Session<N>) -> Result<Action> {
+    pub fn choose(&mut self, session: &Session<impl Copy + From<i32>>) -> Result<Action> {
         if session.name() != self.name {
             return Err(Error::input(format!(
                 "this agent plays {}, not {}",
