@@ -85,7 +85,7 @@ def test_copies_that_share_their_state_are_not_stepped_side_by_side(env):
 
 
 def test_an_observation_outside_its_space_is_refused():
-    with pytest.raises(ValueError, match="observation"):
+    with pytest.raises(RuntimeError, match=r"observation \[5.0\] is outside its space"):
         train(Signal(spaces.Discrete(2), [0, 5]), "dqn", 100)
 
 

@@ -52,9 +52,10 @@ fn the_agent_stays_in_view_on_a_board_too_large_for_a_gif() {
 fn the_boards_are_drawn_in_shapes() {
     let lab = Sandbox::new();
     let alone = "ice road 2048 frozen-lake cliff taxi grid bandit random-walk blackjack gambler \
-        car-rental maximization-bias";
-    let games =
-        "tictactoe connect-four:size=4x4 gomoku:size=7x7 ultimate breakthrough:size=5x5 fish";
+        car-rental maximization-bias table";
+    // Near its end, since a whole game of ultimate takes seconds to draw.
+    let games = "tictactoe connect-four:size=4x4 gomoku:size=7x7 breakthrough:size=4x4 fish \
+        ultimate:moves=4447755558855115522557788887766554499991144884833777722779922993366664233863356774111231";
     let alone = alone.split(' ').map(|env| format!("{env}:max_steps=1"));
     for env in alone.chain(games.split(' ').map(str::to_owned)) {
         lab.ok(&format!("replay random --env {env} --delay 40 --gif board.gif"));

@@ -63,8 +63,10 @@ fn every_option_at_once_learns_and_repeats_from_its_config() {
 fn every_variant_learns_with_its_default_tuples() {
     for variant in ["size=3x3", "size=5x3", "size=4x5", "four=0.5", "merge=fibonacci"] {
         let lab = Sandbox::new();
-        let budget = "--set env.max_steps=3000 --set train.steps=3e5 --set eval.episodes=0";
-        lab.ok(&format!("train 2048 --set env.{variant} {budget} --out run"));
+        let budget = "--set env.max_steps=3000 --set train.steps=2e5 --set eval.episodes=0";
+        lab.ok(&format!(
+            "train 2048 --set env.{variant} {budget} --set train.keep=policy --out run"
+        ));
         let result = lab.json("compare run random --episodes 60");
         assert_eq!(result["pairs"][0]["verdict"], "better", "{variant}");
     }
@@ -201,9 +203,12 @@ fn a_phase_widens_the_window_only_if_nobody_gave_one() {
 #[test]
 fn a_preset_gives_up_its_tuples_for_another_board_or_a_warm_start() {
     let lab = Sandbox::new();
+    const UNSAVED: &str = "--set train.keep=curves";
     let train = "train 2048-fast --set train.episodes=2 --set eval.episodes=1";
     for (change, tuples) in [("size=5x5", "blocks"), ("merge=fibonacci", "4x5")] {
-        let notes = lab.json(&format!("{train} --set env.{change} --out {change}"))["notes"].take();
+        let notes =
+            lab.json(&format!("{train} --set env.{change} {UNSAVED} --out {change}"))["notes"]
+                .take();
         assert!(notes.to_string().contains("this board has no `corner`"), "{notes}");
         let config = lab.text(&format!("{change}/config.toml"));
         assert!(config.contains(&format!("tuples = \"{tuples}\"")) && !config.contains("hashed"));
@@ -211,7 +216,8 @@ fn a_preset_gives_up_its_tuples_for_another_board_or_a_warm_start() {
     let both = "--set env.size=5x5 --set learner.hashed_tuples=[[0]]";
     lab.fails(&format!("{train} {both}"), 2, &["at most 16 cells"]);
     lab.fails("train ice --set learner.kind=td-ntuple --set learner.curriculum=1", 2, &["2048"]);
-    let notes = lab.json(&format!("{train} --set learner.coherence=false"))["notes"].take();
+    let notes =
+        lab.json(&format!("{train} --set learner.coherence=false {UNSAVED}"))["notes"].take();
     assert!(notes.to_string().contains("`learner.normalize` has no effect"), "{notes}");
 
     let like_fast = "--set learner.reward=steps --set learner.downgrade=8";

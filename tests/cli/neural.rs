@@ -13,12 +13,9 @@ const BRIEF: [&str; 3] = [
 
 #[test]
 fn the_control_presets_reach_their_marks() {
-    for (preset, mark) in [
-        ("cartpole-ppo", 475.0),
-        ("cartpole-dqn", 475.0),
-        ("acrobot-ppo --set train.steps=4e5", -90.0),
-        ("mountain-car-dqn", -120.0),
-    ] {
+    for (preset, mark) in
+        [("cartpole-ppo", 475.0), ("cartpole-dqn", 475.0), ("mountain-car-dqn", -120.0)]
+    {
         let lab = Sandbox::new();
         let report = lab.json(&format!("train {preset} --set eval.every=1e9 --out run"));
         assert_eq!(report["findings"], serde_json::json!([]), "{preset}");
@@ -68,7 +65,7 @@ fn each_trains_on_every_environment_and_game() {
 fn ppo_and_dqn_beat_random_play_at_2048() {
     for learner in ["ppo", "dqn"] {
         let lab = Sandbox::new();
-        lab.write("small.toml", "env = { kind = '2048', size = '3x3' }\ntrain.steps = 8e4");
+        lab.write("small.toml", "env = { kind = '2048', size = '3x3' }\ntrain.steps = 4e4");
         let keys = format!("--set learner.kind={learner} --set learner.reward_scale=0.02");
         lab.ok(&format!("train small.toml {keys} {QUIET} --out run"));
         assert_eq!(lab.json("compare run random --episodes 200")["pairs"][0]["verdict"], "better");

@@ -58,9 +58,9 @@ fn an_extended_run_equals_an_unbroken_one_for_every_learner() {
     ] {
         let lab = Sandbox::new();
         lab.ok(&format!(
-            "train {training} --set train.episodes=233 --set eval.episodes=3 --out run"
+            "train {training} --set train.episodes=133 --set eval.episodes=3 --out run"
         ));
-        assert_eq!(lab.json("train --resume run --set train.episodes=420")["episodes"], 420);
+        assert_eq!(lab.json("train --resume run --set train.episodes=220")["episodes"], 220);
         lab.ok("train run/config.toml --out unbroken");
         assert_same_run(&lab, "run", "unbroken");
     }

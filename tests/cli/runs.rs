@@ -151,7 +151,8 @@ fn every_file_in_configs_is_a_preset_that_init_writes_and_train_accepts() {
             assert_eq!(told.contains("icelab solve"), is_solved, "{told}");
         } else {
             let mut line = format!("train {file} --set train.episodes=2 --set eval.episodes=2");
-            // A whole table would be gigabytes to save.
+            line += " --set train.keep=curves";
+            // A whole table would take gigabytes.
             if lab.text(&file).contains("hashed_weights") {
                 line += " --set learner.hashed_weights=1e5";
             }
