@@ -247,7 +247,8 @@ fn shrink(pixels: &[u8], (width, height): (u32, u32), zoom: usize) -> Drawn<Arra
     for band in large.outer_iter() {
         sums.fill(0);
         for row in band.outer_iter() {
-            sums.zip_mut_with(&row, |sum, &value| *sum += u16::from(value));
+            // No sum overflows, and a check for it would keep this loop from being vectorized.
+            sums.zip_mut_with(&row, |sum, &value| *sum = sum.wrapping_add(value.into()));
         }
         for square in sums.as_slice().unwrap_or_default().as_chunks::<3>().0.chunks_exact(zoom) {
             let mut totals = [0; 3];
