@@ -1,6 +1,6 @@
 //! The textbook problems, the book's results, and the tutorial.
 
-use crate::sandbox::{Sandbox, number};
+use crate::sandbox::{SMALL_PLOT, Sandbox, number};
 
 fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
@@ -44,7 +44,9 @@ fn every_tabular_learner_and_both_explorations_learn_the_taxi_and_the_lake() {
     ] {
         for (preset, least) in [("taxi", 7.0), ("frozen-lake --set train.episodes=40000", 0.68)] {
             let lab = Sandbox::new();
-            lab.ok(&format!("train {preset} --set {variant} --set eval.episodes=0 --out run"));
+            lab.ok(&format!(
+                "train {preset} --set {variant} --set eval.episodes=0 {SMALL_PLOT} --out run"
+            ));
             let found = number(&lab.json("eval run --episodes 4000")["mean_return"]);
             assert!(found > least, "{preset} with {variant}: {found}");
         }

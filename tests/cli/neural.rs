@@ -1,6 +1,6 @@
 //! REINFORCE, DQN and PPO, from a config to a verdict.
 
-use crate::sandbox::{Sandbox, number};
+use crate::sandbox::{SMALL_PLOT, Sandbox, number};
 
 const QUIET: &str = "--set eval.episodes=0";
 
@@ -54,7 +54,7 @@ fn each_trains_on_every_environment_and_game() {
             lab.write("brief.toml", format!("{learner}\n{env}\n{rest}"));
             let run = format!("{}-{index}", name.as_str().unwrap());
             // An illegal action would be an error, in training and in evaluation.
-            lab.ok(&format!("train brief.toml --out {run}"));
+            lab.ok(&format!("train brief.toml {SMALL_PLOT} --out {run}"));
             let column = if learner.contains("dqn") { "td_loss" } else { "entropy" };
             assert!(!lab.column(&format!("{run}/curve.csv"), column).is_empty(), "{run}");
         }
@@ -118,7 +118,8 @@ fn inspect_names_each_planted_fault_and_its_key() {
         ("acrobot-ppo", 1e5, "reward_scale=100", "weak-critic", "reward_scale"),
     ] {
         let changes = format!(" {faults}").replace(' ', " --set learner.");
-        let train = format!("train {preset} --set train.steps={steps} --set eval.episodes=5");
+        let train =
+            format!("train {preset} --set train.steps={steps} --set eval.episodes=5 {SMALL_PLOT}");
         let findings = Sandbox::new().json(&format!("{train}{changes}"))["findings"].take();
         let found = findings.as_array().unwrap().iter().find(|finding| finding["kind"] == kind);
         let found = found.unwrap_or_else(|| panic!("{faults}: {findings}"));

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use icelab::rand::{RngExt, SeedableRng};
 
-use crate::sandbox::{Sandbox, number};
+use crate::sandbox::{SMALL_PLOT, Sandbox, number};
 
 /// A log without its column of seconds, which must be rising.
 fn timeless(lab: &Sandbox, file: &str) -> Vec<String> {
@@ -58,7 +58,7 @@ fn an_extended_run_equals_an_unbroken_one_for_every_learner() {
     ] {
         let lab = Sandbox::new();
         lab.ok(&format!(
-            "train {training} --set train.episodes=133 --set eval.episodes=3 --out run"
+            "train {training} --set train.episodes=133 --set eval.episodes=3 {SMALL_PLOT} --out run"
         ));
         assert_eq!(lab.json("train --resume run --set train.episodes=220")["episodes"], 220);
         lab.ok("train run/config.toml --out unbroken");

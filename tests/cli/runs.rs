@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::sandbox::{Sandbox, number};
+use crate::sandbox::{SMALL_PLOT, Sandbox, number};
 
 const SHORT_RUNS: [&str; 3] = [
     "ice-penguin --set learner.init={low=0,high=1} --set train.episodes=300",
@@ -151,7 +151,7 @@ fn every_file_in_configs_is_a_preset_that_init_writes_and_train_accepts() {
             assert_eq!(told.contains("icelab solve"), is_solved, "{told}");
         } else {
             let mut line = format!("train {file} --set train.episodes=2 --set eval.episodes=2");
-            line += " --set train.keep=curves";
+            line += &format!(" --set train.keep=curves {SMALL_PLOT}");
             // A whole table would take gigabytes.
             if lab.text(&file).contains("hashed_weights") {
                 line += " --set learner.hashed_weights=1e5";

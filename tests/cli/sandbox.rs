@@ -8,6 +8,9 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 use tempfile::TempDir;
 
+/// For tests that train many times: a brief run spends most of its time on a picture of the usual size.
+pub const SMALL_PLOT: &str = "--set plot.size=480x320";
+
 pub struct Sandbox(TempDir);
 
 impl Sandbox {

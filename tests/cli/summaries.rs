@@ -1,6 +1,6 @@
 //! Curves against exact values, sweeps in memory, a config's own figure, and ranking by speed.
 
-use crate::sandbox::{Sandbox, number};
+use crate::sandbox::{SMALL_PLOT, Sandbox, number};
 
 const CLIFF: &str =
     "cliff-sweep --set sweep.seeds=6 --set train.episodes=120 --set train.exact_curves=true";
@@ -108,8 +108,8 @@ fn the_books_learners_resume_to_what_an_unbroken_run_learns() {
         let exploration =
             if learner.contains("exploration") { "" } else { "exploration.epsilon = 0.2" };
         sandbox.write("it.toml", format!("{learner}\n{exploration}\n{rest}"));
-        sandbox.ok("train it.toml --out unbroken");
-        sandbox.ok("train it.toml --out resumed --set train.episodes=25");
+        sandbox.ok(&format!("train it.toml {SMALL_PLOT} --out unbroken"));
+        sandbox.ok(&format!("train it.toml {SMALL_PLOT} --out resumed --set train.episodes=25"));
         sandbox.ok("train --resume resumed --set train.episodes=50");
         assert!(sandbox.policy("unbroken") == sandbox.policy("resumed"), "{learner}");
         let logs = ["unbroken", "resumed"].map(|run| {
