@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, number};
+use crate::sandbox::{SMALL_PLOT, Sandbox, number};
 
 fn score(lab: &Sandbox, line: &str) -> f64 {
     number(&lab.json(&format!("eval {line}"))["score"])
@@ -104,7 +104,8 @@ fn each_preset_learns_its_game() {
     ] {
         let settings =
             format!("--set train.episodes={episodes} --set eval.vs={rival} --set eval.every=1e9");
-        let score = number(&lab.json(&format!("train {preset} {settings}"))["scores"][rival]);
+        let score =
+            number(&lab.json(&format!("train {preset} {settings} {SMALL_PLOT}"))["scores"][rival]);
         assert!(score >= least, "{preset}: {score}");
     }
 }

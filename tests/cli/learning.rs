@@ -1,12 +1,12 @@
 //! Learners learn, and opponents are worth beating.
 
-use crate::sandbox::{Sandbox, number};
+use crate::sandbox::{SMALL_PLOT, Sandbox, number};
 
 /// Trains, and evaluates what was saved.
 fn learned(training: &str, episodes: u32) -> serde_json::Value {
     let lab = Sandbox::new();
     lab.write("bare.toml", "");
-    lab.ok(&format!("train {training} --out run"));
+    lab.ok(&format!("train {training} {SMALL_PLOT} --out run"));
     lab.json(&format!("eval run --episodes {episodes}"))
 }
 

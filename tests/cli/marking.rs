@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::sandbox::{Sandbox, number};
+use crate::sandbox::{SMALL_PLOT, Sandbox, number};
 
 fn column(rows: &Value, key: &str) -> Vec<String> {
     rows.as_array().unwrap().iter().map(|row| row[key].as_str().unwrap().to_owned()).collect()
@@ -83,7 +83,7 @@ fn names_stay_text_in_csv_markdown_and_the_terminal() {
 }
 
 fn findings(lab: &Sandbox, training: &str) -> Vec<String> {
-    let report = lab.json(&format!("train {training}"));
+    let report = lab.json(&format!("train {training} {SMALL_PLOT}"));
     let inspection = lab.json(&format!("inspect {}", report["run"].as_str().unwrap()));
     assert_eq!(report["findings"], inspection["findings"]);
     column(&inspection["findings"], "kind")
@@ -159,7 +159,7 @@ fn following_the_advice_mends_the_run() {
             "learner.init",
         ),
     ] {
-        let before = lab.json(&format!("train {training}"));
+        let before = lab.json(&format!("train {training} {SMALL_PLOT}"));
         let finding = &before["findings"][0];
         assert_eq!([&finding["kind"], &finding["key"]], [kind, key], "{training}");
         let command = finding["advice"].as_str().unwrap().split("`icelab ").nth(1).unwrap();

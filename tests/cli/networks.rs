@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::sandbox::{Sandbox, number};
+use crate::sandbox::{SMALL_PLOT, Sandbox, number};
 
 const SMALL: &str = "2048 --set learner.tuples=5x4 --set eval.episodes=0";
 
@@ -65,7 +65,7 @@ fn every_variant_learns_with_its_default_tuples() {
         let lab = Sandbox::new();
         let budget = "--set env.max_steps=3000 --set train.steps=2e5 --set eval.episodes=0";
         lab.ok(&format!(
-            "train 2048 --set env.{variant} {budget} --set train.keep=policy --out run"
+            "train 2048 --set env.{variant} {budget} --set train.keep=policy {SMALL_PLOT} --out run"
         ));
         let result = lab.json("compare run random --episodes 60");
         assert_eq!(result["pairs"][0]["verdict"], "better", "{variant}");
@@ -204,7 +204,8 @@ fn a_phase_widens_the_window_only_if_nobody_gave_one() {
 fn a_preset_gives_up_its_tuples_for_another_board_or_a_warm_start() {
     let lab = Sandbox::new();
     const UNSAVED: &str = "--set train.keep=curves";
-    let train = "train 2048-fast --set train.episodes=2 --set eval.episodes=1";
+    let train =
+        format!("train 2048-fast --set train.episodes=2 --set eval.episodes=1 {SMALL_PLOT}");
     for (change, tuples) in [("size=5x5", "blocks"), ("merge=fibonacci", "4x5")] {
         let notes =
             lab.json(&format!("{train} --set env.{change} {UNSAVED} --out {change}"))["notes"]

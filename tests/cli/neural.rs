@@ -66,8 +66,10 @@ fn ppo_and_dqn_beat_random_play_at_2048() {
     for learner in ["ppo", "dqn"] {
         let lab = Sandbox::new();
         lab.write("small.toml", "env = { kind = '2048', size = '3x3' }\ntrain.steps = 4e4");
-        let keys = format!("--set learner.kind={learner} --set learner.reward_scale=0.02");
-        lab.ok(&format!("train small.toml {keys} {QUIET} --out run"));
+        let keys = format!(
+            "--set learner.kind={learner} --set learner.reward_scale=0.02 --set learner.hidden=[32]"
+        );
+        lab.ok(&format!("train small.toml {keys} {QUIET} {SMALL_PLOT} --out run"));
         assert_eq!(lab.json("compare run random --episodes 200")["pairs"][0]["verdict"], "better");
     }
 }

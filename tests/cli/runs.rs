@@ -42,7 +42,7 @@ fn a_run_holds_its_files_and_is_never_overwritten() {
 
 #[test]
 fn a_seed_gives_the_same_bytes_however_the_run_is_watched_and_from_its_own_config() {
-    for training in SHORT_RUNS {
+    for training in SHORT_RUNS.map(|training| format!("{training} {SMALL_PLOT}")) {
         let lab = Sandbox::new();
         lab.ok(&format!("train {training} --out first"));
         lab.ok(&format!("train {training} --out watched --set train.log_every=7 --set eval.every=33 --set eval.episodes=1"));
