@@ -49,6 +49,7 @@ fn the_road_preset_reaches_95_percent_of_the_optimum() {
 }
 
 #[test]
+#[ignore = "trains for long: .ci/run runs it"]
 fn td_reproduces_the_reference_score_after_10000_games() {
     let mean = number(
         &learned("2048 --set train.episodes=10000 --set eval.episodes=0", 1000)["mean_return"],

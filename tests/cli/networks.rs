@@ -21,6 +21,7 @@ fn the_fast_preset_learns_far_more_than_plain_td_from_the_same_steps() {
 }
 
 #[test]
+#[ignore = "trains for long: .ci/run runs it"]
 fn every_option_at_once_learns_and_repeats_from_its_config() {
     let lab = Sandbox::new();
     lab.write(
@@ -60,6 +61,7 @@ fn every_option_at_once_learns_and_repeats_from_its_config() {
 }
 
 #[test]
+#[ignore = "trains for long: .ci/run runs it"]
 fn every_variant_learns_with_its_default_tuples() {
     for variant in ["size=3x3", "size=5x3", "size=4x5", "four=0.5", "merge=fibonacci"] {
         let lab = Sandbox::new();

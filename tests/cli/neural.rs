@@ -25,6 +25,7 @@ fn the_control_presets_reach_their_marks() {
 }
 
 #[test]
+#[ignore = "trains for long: .ci/run runs it"]
 fn ppo_and_dqn_come_within_5_percent_of_the_exact_optimum() {
     let lab = Sandbox::new();
     for learner in ["ppo", "dqn"] {
@@ -62,6 +63,7 @@ fn each_trains_on_every_environment_and_game() {
 }
 
 #[test]
+#[ignore = "trains for long: .ci/run runs it"]
 fn ppo_and_dqn_beat_random_play_at_2048() {
     for learner in ["ppo", "dqn"] {
         let lab = Sandbox::new();
