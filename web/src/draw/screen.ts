@@ -9,7 +9,7 @@ import { clearError, describe, notify, prose, showError } from "../shell/notice.
 import type { Screen } from "../shell/screen.ts";
 import { forget, load, save } from "../shell/storage.ts";
 import { coalesced } from "../ui/coalesce.ts";
-import { button, type Choice, card, field, select } from "../ui/controls.ts";
+import { button, type Choice, card, field, select, workbench } from "../ui/controls.ts";
 import { type Child, h, setText } from "../ui/dom.ts";
 import { chooseFile, download } from "../ui/files.ts";
 import { isShortcut } from "../ui/keys.ts";
@@ -118,12 +118,7 @@ export class DrawScreen implements Screen {
       card("As text", this.#text, this.#textFault, files),
       card("How to draw", h("p", { class: "muted" }, KEYS)),
     ];
-    this.element = h(
-      "div",
-      { class: "workbench" },
-      h("div", { class: "stage" }, stage),
-      h("div", { class: "side" }, ...side),
-    );
+    this.element = workbench(stage, side);
     addEventListener("paste", (event) => {
       const text = event.clipboardData?.getData("text");
       if (!this.element.isConnected || !text || document.activeElement?.matches("input, textarea")) return;

@@ -8,7 +8,7 @@ import { clearError, showError } from "../shell/notice.ts";
 import type { Screen } from "../shell/screen.ts";
 import { load, save } from "../shell/storage.ts";
 import { coalesced } from "../ui/coalesce.ts";
-import { button, card, field, relabel, segmented, select, slider } from "../ui/controls.ts";
+import { button, card, field, relabel, segmented, select, slider, workbench } from "../ui/controls.ts";
 import { h, setText } from "../ui/dom.ts";
 import { chooseFile, download } from "../ui/files.ts";
 import { directionOf, isShortcut, STEPS } from "../ui/keys.ts";
@@ -153,12 +153,7 @@ export class LifeScreen implements Screen {
       ),
       card("Keys", h("p", { class: "muted" }, KEYS)),
     ];
-    this.element = h(
-      "div",
-      { class: "workbench life" },
-      h("div", { class: "stage" }, stage),
-      h("div", { class: "side" }, ...side),
-    );
+    this.element = workbench(stage, side, "life");
     this.#showRunning();
     let alive = true;
     const pen = {

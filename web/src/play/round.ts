@@ -4,7 +4,7 @@ import { Core, inputError } from "../core/client.ts";
 import { lend, runs, runsReady } from "../shell/runs.ts";
 import type { Begun } from "./types.ts";
 
-export function randomSeed(): number {
+function randomSeed(): number {
   return crypto.getRandomValues(new Uint32Array(1))[0] ?? 0;
 }
 

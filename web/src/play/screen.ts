@@ -7,7 +7,7 @@ import { current, go, href, remember } from "../shell/link.ts";
 import { clearError, notify, showError } from "../shell/notice.ts";
 import type { Screen } from "../shell/screen.ts";
 import { keysAfter, load, save } from "../shell/storage.ts";
-import { card } from "../ui/controls.ts";
+import { card, workbench } from "../ui/controls.ts";
 import { h } from "../ui/dom.ts";
 import { choices } from "./choices.ts";
 import { gallery } from "./gallery.ts";
@@ -55,12 +55,7 @@ export class PlayScreen implements Screen {
     onAgain: () => this.#again(),
   });
   readonly #cards = h("div", { class: "stack" });
-  readonly #bench = h(
-    "div",
-    { class: "workbench" },
-    h("div", { class: "stage" }, this.#table.element),
-    h("div", { class: "side" }, this.#cards, this.#scores.element, this.#saves.element),
-  );
+  readonly #bench = workbench(this.#table.element, [this.#cards, this.#scores.element, this.#saves.element]);
   #exhibits: Exhibit[] | undefined;
   #link = new URLSearchParams();
   #kind = "";

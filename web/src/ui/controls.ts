@@ -152,3 +152,13 @@ export function card(title: string, ...children: Child[]): HTMLElement {
     ...children,
   );
 }
+
+/** A screen's layout: its stage, and the cards beside it. */
+export function workbench(stage: HTMLElement, side: HTMLElement[], name?: string): HTMLElement {
+  return h(
+    "div",
+    { class: name ? `workbench ${name}` : "workbench" },
+    h("div", { class: "stage" }, stage),
+    h("div", { class: "side" }, ...side),
+  );
+}
