@@ -38,7 +38,10 @@ export class LearnScreen implements Screen {
     back: () => this.#order("back"),
     step: () => this.#order("advance", { count: 1, milliseconds: SLOW_MILLISECONDS }),
     skip: () => this.#order("skip"),
-    restart: () => this.#begin(this.#session.editable),
+    restart: () => {
+      clearError();
+      this.#begin(this.#session.editable);
+    },
     toggleDemonstration: () => this.#session.toggleDemonstration(),
     setRate: (rate) => {
       this.#session.driver.rate = rate;
@@ -177,7 +180,6 @@ export class LearnScreen implements Screen {
   }
 
   #begin(given: Setup): Promise<void> {
-    clearError();
     return this.#attempt(async () => {
       const setup = await this.#session.core.call<Setup>("learn", "complete", { setup: given });
       await this.#attempt(() => this.#session.begin(setup), setup);

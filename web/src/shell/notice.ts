@@ -4,7 +4,11 @@ import { CoreError } from "../core/client.ts";
 import { button } from "../ui/controls.ts";
 import { type Child, h } from "../ui/dom.ts";
 
-const NEWS_MILLISECONDS = 5000;
+const NEWS_MILLISECONDS = 4000;
+/** Longer news stays for longer, at a slow reader's pace. */
+const LETTER_MILLISECONDS = 60;
+/** More would hide a phone's screen. */
+const MAX_NEWS = 3;
 /** A message may quote a link or a file of any length. */
 const MAX_LENGTH = 1500;
 
@@ -22,7 +26,6 @@ export function sentence(text: string): Child[] {
 }
 
 function show(kind: "news" | "error", ...lines: Child[]): HTMLElement {
-  notices.querySelector(`.${kind}`)?.remove();
   const close = button("Dismiss", () => notice.remove(), { icon: "close", kind: "quiet", iconOnly: true });
   const role = kind === "error" ? "alert" : undefined;
   const notice = h("div", { class: `notice ${kind}`, role }, h("div", {}, ...lines), close);
@@ -31,7 +34,10 @@ function show(kind: "news" | "error", ...lines: Child[]): HTMLElement {
 
 export function notify(text: string): void {
   const notice = show("news", h("p", {}, ...prose(text)));
-  setTimeout(() => notice.remove(), NEWS_MILLISECONDS);
+  const others = [...notices.querySelectorAll(".news")].slice(0, -1);
+  const repeated = others.find((other) => other.textContent === notice.textContent);
+  (repeated ?? others.at(-MAX_NEWS))?.remove();
+  setTimeout(() => notice.remove(), NEWS_MILLISECONDS + LETTER_MILLISECONDS * text.length);
 }
 
 export function describe(error: unknown): Child[] {
@@ -45,9 +51,11 @@ export function describe(error: unknown): Child[] {
 export function showError(error: unknown): void {
   if (error instanceof CoreError && error.kind === "stopped") return;
   if (!(error instanceof CoreError)) console.error(error);
+  clearError();
   show("error", ...describe(error));
 }
 
+/** Call it as the person acts, never after a wait, in which another error may have come. */
 export function clearError(): void {
   notices.querySelector(".error")?.remove();
 }
