@@ -15,7 +15,7 @@ const BRIEF_EPISODES: u64 = 100;
 /// The discount factor to try, where one near 1 is wanted.
 pub(super) const USUAL_GAMMA: f64 = 0.99;
 /// The learning rate to try for a network under Adam, and for anything else.
-const ADAM_ALPHA: f64 = 0.001;
+pub(super) const ADAM_ALPHA: f64 = 0.001;
 const USUAL_ALPHA: f64 = 0.1;
 
 /// A finding before its advice is put into words.

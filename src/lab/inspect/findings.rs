@@ -3,8 +3,8 @@
 use super::advice::{Model, Remedy, Setup, Sign, USUAL_GAMMA};
 use super::discounted::OtherAim;
 use super::networks::Updates;
-use super::shaping;
 use super::trend::{LEAST_ROWS, Trend, mean, median, stretch};
+use super::{aliasing, shaping};
 use crate::base::error::Result;
 use crate::base::number;
 use crate::eval::baseline::Baseline;
@@ -36,6 +36,8 @@ pub(super) struct Symptoms<'a> {
     pub exact: Option<&'a Exact>,
     /// Those that were measured, if it has no exact value.
     pub baselines: &'a [Baseline],
+    /// Whether the optimum tells states apart that the learner cannot.
+    pub is_aliased: bool,
 }
 
 fn explore_more() -> Remedy {
@@ -116,6 +118,12 @@ impl Symptoms<'_> {
         }
         if first_reward.is_none() {
             signs.push(self.no_reward());
+        } else if self.is_aliased {
+            // The gap to the optimum, and a critic that explains little, are then no fault of learning.
+            let Some(loops) = self.loops()? else {
+                return Ok(self.still_improving()?.into_iter().collect());
+            };
+            return Ok(vec![aliasing::explain(&loops, &self.setup).unwrap_or(loops)]);
         }
         signs.extend(self.epsilon_spent(first_reward)?);
         if self.wants_an_end()? {

@@ -1,6 +1,7 @@
 //! How good a run's policy is, exactly where that can be known, and why it is not better.
 
 mod advice;
+mod aliasing;
 mod discounted;
 mod findings;
 mod networks;
@@ -131,8 +132,11 @@ impl Diagnosis {
         let setup = Setup::read(&Config::read(run)?, &curve, environment.step_limit)?;
         let needs_baselines = setup.model != Model::Table && found.exact.is_none();
         let baselines = if needs_baselines { baselines::rough(environment)? } else { Vec::new() };
+        let may_be_aliased = setup.model != Model::Table
+            && found.exact.as_ref().is_some_and(|exact| !exact.is_healthy());
         let symptoms = Symptoms {
             setup,
+            is_aliased: may_be_aliased && aliasing::is_in(environment)?,
             baselines: &baselines,
             curve: &curve,
             evaluations: evaluations.as_ref(),
