@@ -132,6 +132,34 @@ fn inspect_names_each_planted_fault_and_its_key() {
 }
 
 #[test]
+fn the_advice_on_aliased_states_gets_through_the_short_corridor() {
+    for learner in ["linear-sarsa", "dqn", "ppo"] {
+        let lab = Sandbox::new();
+        let config = format!("env.kind = 'short-corridor'\nlearner.kind = '{learner}'");
+        lab.write("corridor.toml", config + "\ntrain.episodes = 300\neval.episodes = 5");
+        let findings =
+            lab.json(&format!("train corridor.toml {SMALL_PLOT} --out run"))["findings"].take();
+        assert_eq!(findings.as_array().unwrap().len(), 1, "{findings}");
+        assert_eq!(findings[0]["kind"], "aliasing");
+        let (_, command) = findings[0]["advice"].as_str().unwrap().split_once("`icelab ").unwrap();
+        let advised = lab.json(&command.trim_end_matches('`').replace("RUN", "run"));
+        // The best policy that is blind to the square has -11.66 (Sutton and Barto, example 13.1).
+        assert!(advised["exact"]["expected_return"].as_f64().unwrap() > -14.0, "{advised}");
+        assert_eq!(advised["findings"], serde_json::json!([]));
+    }
+}
+
+#[test]
+fn a_map_of_probabilities_is_not_called_one_of_values() {
+    let lab = Sandbox::new();
+    lab.write("car.toml", format!("{}\nenv.kind = 'mountain-car'\ntrain.steps = 200", BRIEF[2]));
+    lab.ok(&format!("train car.toml {QUIET} {SMALL_PLOT} --out run"));
+    lab.ok("inspect run -o map.svg");
+    let picture = lab.text("map.svg");
+    assert!(picture.contains("probability of the likeliest action") && !picture.contains("value"));
+}
+
+#[test]
 fn a_diverging_network_stops_with_the_key_to_change() {
     let lab = Sandbox::new();
     let reckless =

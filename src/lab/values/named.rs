@@ -118,13 +118,9 @@ impl Environment<'_> {
         listed: &Listed,
         table: &ValueTable,
     ) -> Result<ValueLayers> {
-        let label = label.to_owned();
         if !listed.grids.is_empty() {
-            return Ok(ValueLayers {
-                label,
-                maps: maps(&listed.grids, table),
-                path: self.path(listed, table),
-            });
+            let layers = ValueLayers::new(label, maps(&listed.grids, table));
+            return Ok(ValueLayers { path: self.path(listed, table), ..layers });
         }
         let states = &table.names.states;
         if states.len() > MAX_ON_A_LINE {
@@ -138,7 +134,7 @@ impl Environment<'_> {
             }),
             ground: Ground::Line(Coordinate { name: "state", labels }),
         };
-        Ok(ValueLayers { label, maps: maps(&[line], table), path: Vec::new() })
+        Ok(ValueLayers::new(label, maps(&[line], table)))
     }
 
     /// The squares of a board that the table's policy most likely visits.

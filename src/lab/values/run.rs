@@ -262,16 +262,13 @@ impl Environment<'_> {
 impl RunValues {
     fn layers(&mut self, environment: &Environment<'_>, label: &str) -> Result<ValueLayers> {
         if let Some(plane) = self.plane.take() {
-            if self.certainties.is_some() {
-                let note = "the policy has no values, so the map shows the probability of its likeliest action";
-                self.notes.push(note.to_owned());
-            }
+            let are_probabilities = self.certainties.is_some();
             let heat = self.critic.take().or(self.certainties.take());
             if let Some(heat) = heat.filter(|_| self.table.is_stochastic) {
                 self.table.values.v = heat;
             }
-            let maps = maps(&[plane.grid], &self.table);
-            return Ok(ValueLayers { label: label.to_owned(), maps, path: Vec::new() });
+            let layers = ValueLayers::new(label, maps(&[plane.grid], &self.table));
+            return Ok(ValueLayers { are_probabilities, ..layers });
         }
         if self.table.is_stochastic {
             return Err(Error::input("that run's policy gives probabilities, and has no values to draw")

@@ -9,11 +9,17 @@ pub(crate) struct ValueLayers {
     /// What tells it from the others in its picture, such as `sweep 3`; empty if it is alone.
     pub label: String,
     pub maps: Vec<PolicyMap>,
+    /// Whether the numbers are the probabilities of the likeliest actions, for want of values.
+    pub are_probabilities: bool,
     /// The squares that its policy most likely visits from the start: a map's number, a row, a column.
     pub path: Vec<[usize; 3]>,
 }
 
 impl ValueLayers {
+    pub fn new(label: &str, maps: Vec<PolicyMap>) -> Self {
+        Self { label: label.to_owned(), maps, are_probabilities: false, path: Vec::new() }
+    }
+
     /// What tells one of its maps from all others.
     pub(super) fn caption(&self, map: &PolicyMap) -> String {
         if self.maps.len() == 1 || map.title.is_empty() {

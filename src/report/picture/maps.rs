@@ -28,6 +28,18 @@ struct Panel<'a> {
     is_policy: bool,
 }
 
+impl Panel<'_> {
+    fn content(&self) -> &'static str {
+        if self.is_policy {
+            "actions"
+        } else if self.set.are_probabilities {
+            "probability of the likeliest action"
+        } else {
+            "values"
+        }
+    }
+}
+
 /// The sizes that all panels share.
 struct Layout {
     side: f32,
@@ -139,7 +151,7 @@ pub(super) fn draw(sets: &[ValueLayers], page: &Page) -> Drawing {
                 plane::draw_axes(&mut drawing, map, place, rows, columns);
                 if !policies.is_empty() {
                     caption += if caption.is_empty() { "" } else { ": " };
-                    caption += if panel.is_policy { "actions" } else { "values" };
+                    caption += panel.content();
                 }
             } else {
                 let paths = path::stretches(panel.set, panel.number);
@@ -154,7 +166,8 @@ pub(super) fn draw(sets: &[ValueLayers], page: &Page) -> Drawing {
     let key_pitch = (width + GAP[0]) / key_count;
     let key_width = (key_pitch - GAP[0] - layout.inset[0] - path_room).min(KEY_WIDTH);
     let [x, y] = [left + layout.inset[0], top + height - KEY_HEIGHT];
-    span.draw_key(&mut drawing, [x, y], key_width);
+    let name = if sets.iter().all(|set| set.are_probabilities) { "probability" } else { "value" };
+    span.draw_key(&mut drawing, name, [x, y], key_width);
     if has_path {
         board::draw_path_key(&mut drawing, [x + key_width + GAP[0], y + KEY_HEIGHT / 2.0]);
     }

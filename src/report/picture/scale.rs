@@ -79,8 +79,8 @@ impl Span {
         }
     }
 
-    pub fn draw_key(self, drawing: &mut Drawing, [left, top]: Point, width: f32) {
-        drawing.text([left, top + 7.0], "value", Type::new(LABEL_SIZE, INK, Anchor::Start));
+    pub fn draw_key(self, drawing: &mut Drawing, name: &str, [left, top]: Point, width: f32) {
+        drawing.text([left, top + 7.0], name, Type::new(LABEL_SIZE, INK, Anchor::Start));
         let pixels = Array2::from_shape_fn((1, SHADES), |(_, index)| shade(index));
         let corner = [left, top + BAR_TOP];
         drawing.items.push(Item::Image { corner, size: [width, BAR_HEIGHT], pixels });

@@ -34,7 +34,7 @@ fn set(
         })
     });
     let maps = vec![StateGrid { title: String::new(), squares, ground }];
-    ValueLayers { label: String::new(), maps, path: Vec::new() }
+    ValueLayers::new("", maps)
 }
 
 fn page(size: (u32, u32)) -> Page {
