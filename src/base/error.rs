@@ -140,29 +140,34 @@ impl Error {
         matches!(self.kind(), ErrorKind::OutOfTime | ErrorKind::TooLarge)
     }
 
+    /// The place and the cause, as they print.
+    pub(crate) fn message(&self) -> String {
+        match &self.0.place {
+            Some(place) => printable(&format!("{place}: {}", self.0.cause)),
+            None => printable(&self.0.cause),
+        }
+    }
+
+    /// The fix, as it prints.
+    pub(crate) fn help(&self) -> Option<String> {
+        self.0.fix.as_deref().map(printable)
+    }
+
     /// As it prints, for a cell of a table.
     pub(crate) fn in_one_line(&self) -> String {
-        self.to_string().replace("\n  help: ", "; ")
+        self.help().map_or_else(|| self.message(), |help| format!("{}; {help}", self.message()))
     }
 
     pub(crate) fn cause(&self) -> &str {
         &self.0.cause
     }
-
-    #[cfg(feature = "browser")]
-    pub(crate) fn help(&self) -> &str {
-        self.0.fix.as_deref().unwrap_or_default()
-    }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(place) = &self.0.place {
-            write!(f, "{}: ", printable(&place.to_string()))?;
-        }
-        f.write_str(&printable(&self.0.cause))?;
-        if let Some(fix) = &self.0.fix {
-            write!(f, "\n  help: {}", printable(fix))?;
+        f.write_str(&self.message())?;
+        if let Some(help) = self.help() {
+            write!(f, "\n  help: {help}")?;
         }
         Ok(())
     }

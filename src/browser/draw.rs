@@ -176,7 +176,8 @@ fn check(
         Ok(environment) => environment,
         // Its place would be a line of a config that nobody has seen.
         Err(error) => {
-            let fault = json!({ "message": error.cause(), "help": error.help() });
+            let fault =
+                json!({ "message": error.cause(), "help": error.help().unwrap_or_default() });
             return json!({ "board": picture(palette, cells, &text), "fault": fault });
         }
     };

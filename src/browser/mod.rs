@@ -65,8 +65,7 @@ pub fn respond_to_page(request: &[u8], bytes: &mut Vec<u8>, clock: fn() -> f64) 
     match request.and_then(|request| PAGE.with_borrow_mut(|page| page.respond(request, bytes))) {
         Ok(reply) => format!(r#"{{"reply":{reply}}}"#),
         Err(error) => {
-            let text = error.to_string();
-            let (message, help) = text.split_once("\n  help: ").unwrap_or((&text, ""));
+            let (message, help) = (error.message(), error.help().unwrap_or_default());
             let kind = if error.wants_memory() { ErrorKind::MemoryLimit } else { error.kind() };
             let kind = format!("{kind:?}");
             json!({ "error": { "kind": kind, "message": message, "help": help } }).to_string()

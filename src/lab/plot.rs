@@ -1,5 +1,6 @@
 //! From run folders to a chart of their learning curves.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use ndarray::Array1;
@@ -157,15 +158,15 @@ impl Lab {
             let logs = groups.iter().map(read).collect::<Result<Vec<_>>>()?;
             let mut uncounted = labels(&groups).into_iter().zip(&logs).collect::<Vec<_>>();
             uncounted.retain(|(_, logs)| !logs.count_episodes());
-            let against_episodes = if !uncounted.is_empty() {
+            let against_episodes = if options.x != XAxis::Episodes {
+                None
+            } else if !uncounted.is_empty() {
                 Some("not every log counts episodes")
             } else {
-                let is_unfair =
-                    groups.windows(2).any(|pair| envs_of(&pair[0]) != envs_of(&pair[1]));
-                is_unfair
+                differ_in_envs(&groups)
                     .then_some("a run with parallel environments logs the episodes of only one")
             };
-            if let Some(why) = against_episodes.filter(|_| options.x == XAxis::Episodes) {
+            if let Some(why) = against_episodes {
                 by_steps = PlotOptions { x: XAxis::Steps, ..options.clone() };
                 figure = Figure::new(&by_steps, info.as_ref(), &groups)?;
                 notes.push(format!("{why}, so the x axis counts steps"));
@@ -260,6 +261,10 @@ impl Lab {
         notes.push(format!("the plot has no baselines: {reason}"));
         None
     }
+}
+
+fn differ_in_envs(groups: &[Group]) -> bool {
+    groups.len() > 1 && groups.iter().map(envs_of).collect::<HashSet<_>>().len() > 1
 }
 
 /// How many parallel environments its learner steps.

@@ -1,5 +1,6 @@
 //! What `solve` works out, set up to be done a sweep at a time.
 
+use std::fmt;
 use std::sync::Arc;
 
 use super::Lab;
@@ -9,8 +10,27 @@ use crate::registry::listed::{Listed, Scope};
 use crate::report::values::Names;
 use crate::search::stepwise::Stepwise;
 
+pub(crate) enum Algorithm {
+    /// Of this agent.
+    PolicyEvaluation(String),
+    PolicyIteration,
+    ValueIteration,
+}
+
+impl fmt::Display for Algorithm {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::PolicyEvaluation(agent) => write!(f, "Policy evaluation of {agent}"),
+            Self::PolicyIteration => f.write_str("Policy iteration"),
+            Self::ValueIteration => f.write_str("Value iteration"),
+        }
+    }
+}
+
 pub(crate) struct Solving {
-    pub title: String,
+    pub algorithm: Algorithm,
+    /// The environment and the discount factor.
+    pub subject: String,
     pub listed: Listed,
     pub names: Arc<Names>,
     pub method: Stepwise,
@@ -31,22 +51,21 @@ impl Lab {
         let gamma = options.gamma.unwrap_or(1.0);
         let last = options.sweeps.iter().map(|count| count.unwrap_or(u64::MAX)).max();
         let mut limit = last.unwrap_or(u64::MAX);
-        let (name, method) = if options.method == Some(Method::PolicyIteration) {
+        let (algorithm, method) = if options.method == Some(Method::PolicyIteration) {
             let method = Stepwise::policy_iteration(&listed.mdp, gamma, pi, limit)?;
-            ("Policy iteration".to_owned(), method)
+            (Algorithm::PolicyIteration, method)
         } else {
             if options.gamma.is_none() && limit == u64::MAX {
                 limit = environment.step_limit;
             }
-            let name = match options.policy.as_ref().filter(|_| pi.is_some()) {
-                Some(agent) => format!("Policy evaluation of {agent}"),
-                None => "Value iteration".to_owned(),
-            };
+            let evaluated = options.policy.filter(|_| pi.is_some());
+            let algorithm =
+                evaluated.map_or(Algorithm::ValueIteration, Algorithm::PolicyEvaluation);
             let order =
                 options.in_place.then(|| names.states.iter().map(|row| row.0 as u32).collect());
-            (name, Stepwise::new(&listed.mdp, gamma, pi, order, limit))
+            (algorithm, Stepwise::new(&listed.mdp, gamma, pi, order, limit))
         };
-        let title = format!("{name} on {}, gamma {gamma}", environment.entry.name);
-        Ok(Solving { title, listed, names, method })
+        let subject = format!("{}, gamma {gamma}", environment.entry.name);
+        Ok(Solving { algorithm, subject, listed, names, method })
     }
 }

@@ -12,7 +12,7 @@ use crate::base::error::{Error, Result};
 use crate::base::files;
 use crate::lab::Lab;
 use crate::lab::solve_options::SolveOptions;
-use crate::lab::solve_stepwise::Solving;
+use crate::lab::solve_stepwise::{Algorithm, Solving};
 use crate::report::spelling;
 use crate::search::stepwise::Event;
 
@@ -46,7 +46,12 @@ impl Solver {
         };
         let solving = lab.solve_stepwise(CONFIG_FILE, &options)?;
 
-        let Solving { title, listed, names, .. } = &solving;
+        let Solving { algorithm, listed, names, .. } = &solving;
+        let learner = match algorithm {
+            Algorithm::PolicyEvaluation(_) => "policy-evaluation",
+            Algorithm::PolicyIteration => "policy-iteration",
+            Algorithm::ValueIteration => "value-iteration",
+        };
         let mut notes = environment.notes.clone();
         let mut states = Vec::new();
         if listed.mdp.state_count() <= grids::MAX_STATES {
@@ -60,9 +65,9 @@ impl Solver {
         let grids = listed.grids.iter().filter(|_| !states.is_empty()).map(grids::grid);
         let mut reply = json!({
             "mode": "solver",
-            "title": title.split(" on ").next(),
+            "title": algorithm.to_string(),
             "environment": panel::environment(&environment),
-            "learner": title.split(' ').take(2).collect::<Vec<_>>().join("-").to_lowercase(),
+            "learner": learner,
             "keys": panel::env_keys(&environment),
             "grids": grids.collect::<Value>(),
             "states": states,

@@ -1,6 +1,7 @@
 //! The periodic evaluation of a run, and its best policy.
 
-use super::running::{Run, write_config};
+use super::folder::write_config;
+use super::running::Run;
 use super::supervisor::TICK;
 use crate::base::clock::Instant;
 use crate::base::deadline::interrupted;

@@ -5,7 +5,8 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use super::running::{Run, bare_report, prune};
+use super::folder::prune;
+use super::running::{Run, bare_report};
 use super::supervisor::Supervisor;
 use super::watch::Leg;
 use crate::base::clock::Instant;

@@ -1,6 +1,7 @@
 //! A training run, from its config to a finished folder.
 
 mod evaluating;
+mod folder;
 #[cfg(feature = "browser")]
 pub(crate) mod live;
 #[cfg(not(target_family = "wasm"))]

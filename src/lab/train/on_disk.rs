@@ -3,8 +3,9 @@
 use std::path::Path;
 use std::time::Instant;
 
+use super::folder::prune;
 use super::options::TrainOptions;
-use super::running::{Ended, Run, prune};
+use super::running::{Ended, Run};
 use super::supervisor::Supervisor;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::lab::baselines::TIME_LIMIT;

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
+use super::folder::write_config;
 use super::supervisor::{GRACE, Supervisor, TICK};
 use super::watch::{Leg, Watched};
 use crate::base::clock::Instant;
@@ -12,7 +13,6 @@ use crate::eval::evaluation::Evaluation;
 use crate::eval::tally::Tally;
 use crate::lab::environment::Environment;
 use crate::lab::experiment::Experiment;
-use crate::lab::plan::Keep;
 use crate::lab::trainer::Stretch;
 use crate::learn::schedule::Counts;
 use crate::policy::tensor::Tensor;
@@ -23,9 +23,7 @@ use crate::store::columns::INTERVAL;
 use crate::store::journal::Journal;
 use crate::store::policy::{Provenance, SavedPolicy};
 use crate::store::writer::RunWriter;
-use crate::store::{
-    self, BEST_FOLDER, CHECKPOINT_FILE, CONFIG_FILE, CURVE_FILE, EVAL_FILE, RESULT_FILE,
-};
+use crate::store::{BEST_FOLDER, CURVE_FILE, EVAL_FILE, RESULT_FILE};
 
 /// How much of the recent return each newer block replaces.
 const RECENT_WEIGHT: f64 = 0.1;
@@ -409,24 +407,6 @@ fn check_budget(experiment: &Experiment<'_>, standing: &Standing, folder: &Path)
     .fix("a budget counts from the run's beginning: give a larger one"))
 }
 
-pub(super) fn write_config(
-    folder: &Path,
-    config: &str,
-    standing: &Standing,
-    remark: &str,
-) -> Result<()> {
-    let heading = match standing.threads {
-        _ if standing.steered => {
-            "# The last settings of this run. They were changed as it trained, so no run repeats it.\n"
-        }
-        1 => "# Every setting of this run. `icelab train` on this file repeats it.\n",
-        _ => {
-            "# Every setting of this run. It used several threads, so no run repeats it exactly.\n"
-        }
-    };
-    files::write_whole(&folder.join(CONFIG_FILE), &[heading, remark, config].map(str::as_bytes))
-}
-
 /// A report on the training alone, before the run is reviewed.
 pub(super) fn bare_report(
     folder: &Path,
@@ -455,15 +435,4 @@ pub(super) fn bare_report(
         has_policy: true,
         objective: experiment.environment.problem.objective(),
     }
-}
-
-/// Removes what a finished run is not to keep, and says whether its policy is left.
-pub(super) fn prune(folder: &Path, keep: Keep) -> Result<bool> {
-    if keep != Keep::Everything {
-        files::remove(&folder.join(CHECKPOINT_FILE))?;
-    }
-    if keep == Keep::Curves {
-        store::remove_policies(folder)?;
-    }
-    Ok(keep != Keep::Curves)
 }

@@ -106,7 +106,7 @@ impl Viewer {
     }
 
     fn draw(&self, page: &mut Page) {
-        let Solving { title, listed, method, .. } = &self.solving;
+        let Solving { algorithm, subject, listed, method, .. } = &self.solving;
         let mut status = format!("sweep {}  ", number::count(method.sweeps));
         let mut keys = Vec::new();
         if method.iterates_policies() {
@@ -126,7 +126,7 @@ impl Viewer {
             keys.extend([("↑↓", "speed"), ("f", "full speed")]);
         }
         keys.push(("q", "quit"));
-        let body = page.frame(title, &status, &keys);
+        let body = page.frame(&format!("{algorithm} on {subject}"), &status, &keys);
         self.draw_body(page, body);
     }
 
