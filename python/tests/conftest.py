@@ -1,4 +1,9 @@
+import signal
+
 import pytest
+
+# A background job begins with Ctrl-C ignored, and the tests of it would never end.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

@@ -137,7 +137,6 @@ def test_a_functions_exception_comes_back_as_it_is():
 def test_control_c_raises_keyboard_interrupt(call):
     script = f"""
 import os, signal, threading, icelab
-signal.signal(signal.SIGINT, signal.default_int_handler)
 ENDLESS = {{"P": {{"a": {{"x": [(1, "a", 1)]}}}}, "max_steps": 1e15}}
 threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
 icelab.{call}"""
