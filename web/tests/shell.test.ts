@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { resolve } from "node:path";
 import type { Page, Route } from "playwright-core";
 import { press, sees } from "./hands.ts";
 import { onDesktop, onEachSize } from "./harness.ts";
@@ -28,7 +29,7 @@ onEachSize("a link to no screen says so", async ({ page, open, shot }) => {
 onDesktop("an error that comes while the lab is loading outlasts any screen's start", async (visit) => {
   const { page, open } = visit;
   for (const [name, sign] of Object.entries(SIGNS)) {
-    const download = new Promise<Route>((resolve) => page.route("**/icelab.wasm", resolve, { times: 1 }));
+    const download = new Promise<Route>((hold) => page.route("**/icelab.wasm", hold, { times: 1 }));
     await open(`#${name.toLowerCase()}`);
     await drop(page, "run.zip", "");
     await sees(page, "is not a zip file");
@@ -93,4 +94,15 @@ onDesktop("a dropped file goes to the screen that is open", async ({ page, open 
     await drop(page, name, text);
     await sees(page, after);
   }
+});
+
+onDesktop("a dropped folder gets a message with the way to open it", async ({ page, open }) => {
+  await open("#life");
+  await sees(page, SIGNS.Life);
+  const browser = await page.context().newCDPSession(page);
+  const data = { items: [], files: [resolve("../tests/fixtures/v1/table")], dragOperationsMask: 1 };
+  for (const type of ["dragEnter", "dragOver", "drop"] as const) {
+    await browser.send("Input.dispatchDragEvent", { type, x: 500, y: 500, data });
+  }
+  await sees(page, "Choose it under Open a run");
 });
