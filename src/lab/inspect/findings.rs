@@ -3,6 +3,7 @@
 use super::advice::{Model, Remedy, Setup, Sign, USUAL_GAMMA};
 use super::discounted::OtherAim;
 use super::networks::Updates;
+use super::remedies::{NOISY_ALPHA, explore_more, for_poor_policy};
 use super::trend::{LEAST_ROWS, Trend, mean, median, stretch};
 use super::{aliasing, shaping};
 use crate::base::error::Result;
@@ -17,12 +18,6 @@ use crate::store::log::Log;
 const LEAST_GAIN: f64 = 0.03;
 /// Of fewer episodes, nothing can be said but that they are few.
 const LEAST_EPISODES: u64 = 20;
-/// Below this, a discount factor looks fewer than ten steps ahead.
-const SHORT_SIGHTED_GAMMA: f64 = 0.9;
-/// From this on, a learning rate lets single steps reorder the actions.
-const NOISY_ALPHA: f64 = 0.1;
-/// Below this, a value needs hundreds of visits to arrive.
-const SLOW_ALPHA: f64 = 0.02;
 /// Without an exact value, a policy does well once it has come this far from `random` to `heuristic`.
 const GOOD_SHARE: f64 = 0.9;
 /// A return has collapsed when it has lost this share of all that was gained.
@@ -38,11 +33,6 @@ pub(super) struct Symptoms<'a> {
     pub baselines: &'a [Baseline],
     /// Whether the optimum tells states apart that the learner cannot.
     pub is_aliased: bool,
-}
-
-fn explore_more() -> Remedy {
-    let schedule = "{start=1,end=0.05,over=0.8}";
-    Remedy::set_for_longer("exploration.epsilon", schedule, "explore more, and for longer")
 }
 
 impl Symptoms<'_> {
@@ -347,7 +337,7 @@ impl Symptoms<'_> {
             let why = "its likeliest actions form a loop, which drawing them gets out of";
             vec![Remedy::set("learner.deterministic", false, why)]
         } else {
-            self.remedies()
+            for_poor_policy(&self.setup, self.exact)
         };
         Ok(Some(Sign { kind: "loops", message, remedies }))
     }
@@ -412,82 +402,14 @@ impl Symptoms<'_> {
                     "the policy {short}, with no clear gain at the end: the median {what} \
                      {measure} was {before} in the third quarter, and {last} in the last"
                 );
-                return Ok(Sign { kind: "stuck", message, remedies: self.remedies() });
+                return Ok(Sign {
+                    kind: "stuck",
+                    message,
+                    remedies: for_poor_policy(&self.setup, self.exact),
+                });
             }
         }
         let message = format!("the policy {short}, and its logs are too short to show a trend");
         Ok(Sign::new("too-short", message, self.setup.train_longer()))
-    }
-
-    /// A table's learning rates and first values say nothing of these.
-    fn remedies_for_weights(&self) -> Vec<Remedy> {
-        let setup = &self.setup;
-        let mut remedies = Vec::new();
-        if setup.has_high_alpha() {
-            remedies.push(setup.lower_alpha());
-        } else if setup.has_low_alpha() {
-            remedies.push(setup.higher_alpha());
-        }
-        if setup.learner == "dqn" && setup.exploration.most < 0.05 {
-            remedies.push(explore_more());
-        }
-        remedies.push(setup.train_longer());
-        remedies
-    }
-
-    /// For each cause of a poor policy that this config leaves room for.
-    fn remedies(&self) -> Vec<Remedy> {
-        let setup = &self.setup;
-        let mut remedies = Vec::new();
-        if setup.gamma < SHORT_SIGHTED_GAMMA {
-            let why = format!("with gamma at {}, later rewards hardly count", setup.gamma);
-            remedies.push(Remedy::set_for_longer("learner.gamma", USUAL_GAMMA, why));
-        }
-        if setup.model != Model::Table {
-            remedies.extend(self.remedies_for_weights());
-            return remedies;
-        }
-        if setup.learner.ends_with("sarsa") && setup.exploration.last > 0.0 {
-            let why = format!(
-                "{} is on-policy, and so learns what is best while {} is {}; Q-learning learns \
-                 what is best without exploration",
-                setup.learner,
-                setup.exploration_name,
-                number::short(setup.exploration.last)
-            );
-            remedies.push(Remedy::set("learner.kind", "q-learning", why));
-        }
-        // Double Q-learning underestimates, and so gives up on an action early whatever its `init`.
-        let best = self.exact.map_or(f64::INFINITY, |exact| exact.optimal_return);
-        let is_optimistic = setup.init.is_some_and(|init| init >= best);
-        if setup.exploration.most < 0.05 && !is_optimistic
-            || setup.exploration.most < 0.5 && setup.learner == "double-q"
-        {
-            remedies.push(explore_more());
-        }
-        if remedies.is_empty() && setup.is_brief() {
-            return vec![setup.train_longer()];
-        }
-        let is_maze = self.exact.is_some_and(|exact| exact.shortest_route.is_some());
-        match setup.alpha {
-            Some(alpha) if alpha.last >= NOISY_ALPHA && !is_maze => {
-                let why = format!(
-                    "with alpha still at {}, any chance keeps the values unsettled",
-                    alpha.last
-                );
-                let schedule = format!("{{start={},end=0.005,over=1.0}}", alpha.most.min(0.5));
-                remedies.push(Remedy::set_for_longer("learner.alpha", schedule, why));
-            }
-            Some(alpha) if alpha.most < SLOW_ALPHA => {
-                let why = format!("with alpha at {}, the values move slowly", alpha.most);
-                let schedule = "{start=0.2,end=0.005,over=1.0}";
-                remedies.push(Remedy::set_for_longer("learner.alpha", schedule, why));
-            }
-            _ => {}
-        }
-        if remedies.is_empty() {
-            remedies.push(setup.train_longer());
-        }
-        remedies
     }
 }

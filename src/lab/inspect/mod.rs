@@ -5,6 +5,7 @@ mod aliasing;
 mod discounted;
 mod findings;
 mod networks;
+mod remedies;
 mod shaping;
 mod trend;
 
