@@ -110,7 +110,8 @@ impl Symptoms<'_> {
             signs.push(self.no_reward());
         } else if self.is_aliased {
             // The gap to the optimum, and a critic that explains little, are then no fault of learning.
-            let Some(loops) = self.loops()? else {
+            let loops = if self.wants_an_end()? { self.loops()? } else { None };
+            let Some(loops) = loops else {
                 return Ok(self.still_improving()?.into_iter().collect());
             };
             return Ok(vec![aliasing::explain(&loops, &self.setup).unwrap_or(loops)]);
